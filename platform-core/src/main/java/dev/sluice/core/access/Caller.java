@@ -1,0 +1,86 @@
+package dev.sluice.core.access;
+
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.WireNames;
+import java.util.EnumSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The holder of the key on a request. Controllers take it as a parameter. */
+public final class Caller {
+    private final String actor;
+    private final boolean admin;
+    private final @Nullable Tenant tenant;
+    private final Set<Scope> scopes;
+    private final BooleanSupplier active;
+
+    private Caller(String actor, boolean admin, @Nullable Tenant tenant, Set<Scope> scopes, BooleanSupplier active) {
+        this.actor = actor;
+        this.admin = admin;
+        this.tenant = tenant;
+        this.scopes = Set.copyOf(scopes);
+        this.active = active;
+    }
+
+    public static Caller admin(@Nullable Tenant actingFor) {
+        return new Caller("admin", true, actingFor, EnumSet.allOf(Scope.class), () -> true);
+    }
+
+    public static Caller key(UUID keyId, Tenant tenant, Set<Scope> scopes, BooleanSupplier active) {
+        return new Caller("key " + keyId, false, tenant, scopes, active);
+    }
+
+    /** How the audit log names this caller. */
+    public String actor() {
+        return actor;
+    }
+
+    public boolean isAdmin() {
+        return admin;
+    }
+
+    public Set<Scope> scopes() {
+        return scopes;
+    }
+
+    /** False once the key is revoked, which matters to replies that last. */
+    public boolean isActive() {
+        return active.getAsBoolean();
+    }
+
+    public Tenant tenant() {
+        if (tenant == null) {
+            throw Problem.of(
+                    400,
+                    "tenant-required",
+                    "This route works on one tenant. With an admin key, name it in the Sluice-Tenant header.");
+        }
+        return tenant;
+    }
+
+    /** Empty for an admin who names no tenant, and so sees them all. */
+    public Optional<Tenant> tenantFilter() {
+        return Optional.ofNullable(tenant);
+    }
+
+    /** {@link #tenantFilter()} as a SQL parameter: {@code WHERE :tenant::bigint IS NULL OR tenant_id = :tenant}. */
+    public @Nullable Long tenantIdOrNull() {
+        return tenant == null ? null : tenant.id().value();
+    }
+
+    public void require(Scope scope) {
+        if (!scopes.contains(scope)) {
+            throw Problem.of(403, "missing-scope", "This needs a key with the " + WireNames.of(scope) + " scope.");
+        }
+    }
+
+    /** Refuses a tenant's key; {@code what} starts the sentence, as in "Setting sharedWith". */
+    public void requireAdmin(String what) {
+        if (!admin) {
+            throw Problem.of(403, "admin-required", what + " needs an admin key.");
+        }
+    }
+}

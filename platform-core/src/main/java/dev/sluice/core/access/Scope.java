@@ -1,0 +1,11 @@
+package dev.sluice.core.access;
+
+/** What a tenant's key may do. */
+public enum Scope {
+    READ,
+    SUBMIT,
+    INGEST,
+    CONSUME,
+    CONFIGURE,
+    CONTROL
+}

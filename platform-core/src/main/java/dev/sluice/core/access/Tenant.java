@@ -1,0 +1,3 @@
+package dev.sluice.core.access;
+
+public record Tenant(TenantId id, String name) {}

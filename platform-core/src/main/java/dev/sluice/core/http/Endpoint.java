@@ -1,0 +1,30 @@
+package dev.sluice.core.http;
+
+import dev.sluice.core.problem.Problem;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Where a call goes. With no key it carries an id and a timestamp but no signature. */
+public record Endpoint(URI url, @Nullable SigningKey key, Map<String, String> headers, Duration timeout) {
+    /** Refuses anything but an http or https address as a fault in {@code field}. */
+    public static URI parseUrl(String field, String text) {
+        try {
+            URI url = new URI(text);
+            if (!("http".equals(url.getScheme()) || "https".equals(url.getScheme()))
+                    || url.getHost() == null
+                    || url.getPort() > 65_535) {
+                throw Problem.invalid(field, Problem.quote(text) + " is not an http or https address.");
+            }
+            if (url.getUserInfo() != null) {
+                throw Problem.invalid(
+                        field, "must not hold a user name or password, since addresses are shown and logged.");
+            }
+            return url;
+        } catch (URISyntaxException e) {
+            throw Problem.invalid(field, Problem.quote(text) + " is not an address: " + e.getReason() + ".");
+        }
+    }
+}

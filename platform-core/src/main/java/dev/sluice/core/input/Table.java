@@ -1,0 +1,180 @@
+package dev.sluice.core.input;
+
+import static java.util.Objects.requireNonNull;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
+import dev.sluice.core.problem.Problem;
+import java.io.IOException;
+import java.io.PushbackReader;
+import java.io.Reader;
+import java.io.StringReader;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.SequenceReader;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
+
+/** Streams a CSV or TSV file as people save it: any usual separator, blank rows anywhere, and titles on top. */
+public final class Table implements Iterable<Table.Row> {
+    private static final int SAMPLE_CHARS = 1 << 16;
+
+    /** FastCSV lets an unclosed quote swallow the rest of the file. It then swallows this mark too, which shows it. */
+    private static final String END = "\0";
+
+    /** Rows below the header have exactly its number of cells. */
+    public record Row(long line, List<String> cells) {
+        long filled() {
+            return cells.stream().filter(cell -> !cell.isBlank()).count();
+        }
+
+        List<String> stripped() {
+            return cells.stream().map(String::strip).toList();
+        }
+    }
+
+    private final Iterator<CsvRecord> records;
+    private final TableLayout layout;
+    private final int maxRowChars;
+    private final List<String> header;
+    private long line;
+
+    private Table(Reader reader, TableLayout layout, int maxRowChars) {
+        this.layout = layout;
+        this.maxRowChars = maxRowChars;
+        this.records = CsvReader.builder()
+                .fieldSeparator(layout.separator())
+                .skipEmptyLines(false)
+                .allowExtraFields(true)
+                .allowMissingFields(true)
+                .maxBufferSize(Math.max(2 * maxRowChars, SAMPLE_CHARS))
+                .build(
+                        CsvRecordHandler.of(
+                                limits -> limits.maxFieldSize(maxRowChars).maxRecordSize(maxRowChars)),
+                        new SequenceReader(reader, new StringReader("\n" + END)))
+                .iterator();
+        Row row = nextFilled();
+        while (row != null && row.line() < layout.headerLine()) {
+            row = nextFilled();
+        }
+        this.header = requireNonNull(row).stripped();
+    }
+
+    /** Takes the first row that isn't a title for the header. */
+    public static Table open(Reader reader, int maxRowChars) {
+        return open(reader, maxRowChars, null)
+                .orElseThrow(() ->
+                        Problem.invalid(1, null, "the file is empty. It needs a header row that names the columns."));
+    }
+
+    /** Takes the first row whose trimmed cells pass {@code isHeader}; empty if the file starts with no such row. */
+    public static Optional<Table> open(Reader reader, int maxRowChars, @Nullable Predicate<List<String>> isHeader) {
+        try {
+            char[] start = new char[SAMPLE_CHARS];
+            int length = IOUtils.read(reader, start);
+            PushbackReader whole = new PushbackReader(reader, SAMPLE_CHARS);
+            whole.unread(start, 0, length);
+            return TableLayout.of(new String(start, 0, length), isHeader)
+                    .map(layout -> new Table(whole, layout, maxRowChars));
+        } catch (IOException e) {
+            throw Upload.unreadable(e);
+        } catch (CsvParseException e) {
+            throw Problem.tooLarge("The first rows of the file have too many columns.");
+        }
+    }
+
+    /** The trimmed column names. Some may be empty or repeated. */
+    public List<String> header() {
+        return header;
+    }
+
+    public long headerLine() {
+        return layout.headerLine();
+    }
+
+    public char separator() {
+        return layout.separator();
+    }
+
+    /** Can be used once. It throws a {@link Problem} at a broken quote or a row that overflows the header. */
+    @Override
+    public Iterator<Row> iterator() {
+        return Stream.iterate(nextFilled(), Objects::nonNull, row -> nextFilled())
+                .map(this::fit)
+                .iterator();
+    }
+
+    private Row fit(Row row) {
+        List<String> cells = row.cells();
+        if (cells.size() == header.size()) {
+            return row;
+        }
+        if (cells.stream().skip(header.size()).anyMatch(cell -> !cell.isBlank())) {
+            throw Problem.invalid(
+                    row.line(),
+                    null,
+                    "this row has " + cells.size() + " cells, but the header on line " + headerLine() + " has "
+                            + header.size()
+                            + ". Quote a value that holds the separator, or remove a title above the header.");
+        }
+        return new Row(
+                row.line(),
+                IntStream.range(0, header.size())
+                        .mapToObj(i -> i < cells.size() ? cells.get(i) : "")
+                        .toList());
+    }
+
+    private @Nullable Row nextFilled() {
+        try {
+            while (records.hasNext()) {
+                CsvRecord record = records.next();
+                line = record.getStartingLineNumber();
+                String last = record.getField(record.getFieldCount() - 1);
+                if (last.equals(END)) {
+                    return null;
+                } else if (last.endsWith(END)) {
+                    throw brokenQuote(line);
+                }
+                for (String cell : record.getFields()) {
+                    if (!cell.isBlank()) {
+                        return new Row(line, record.getFields());
+                    }
+                }
+            }
+            return null;
+        } catch (CsvParseException e) {
+            throw explain(e);
+        }
+    }
+
+    private Problem explain(CsvParseException failure) {
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+        if (cause instanceof Problem problem) {
+            return problem;
+        }
+        Matcher place = Pattern.compile("line (\\d+)").matcher(String.valueOf(failure.getMessage()));
+        long at = place.find() ? Long.parseLong(place.group(1)) : line + 1;
+        if (String.valueOf(cause.getMessage()).matches("(?is).*(exceed|maximum).*")) {
+            return Problem.tooLarge("line " + at + ": this row is over the limit of " + maxRowChars
+                    + " characters, or a quote in it is never closed.");
+        }
+        return brokenQuote(at);
+    }
+
+    private static Problem brokenQuote(long line) {
+        return Problem.invalid(
+                line,
+                null,
+                "a quote in this row is never closed, or text follows it. Write a quote inside a value as \"\".");
+    }
+}

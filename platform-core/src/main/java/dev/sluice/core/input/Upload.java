@@ -1,0 +1,123 @@
+package dev.sluice.core.input;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.core.problem.Problem;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.charset.Charset;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
+
+/** A request body that is read once, as text. Its faults surface as {@link Problem}s. */
+public final class Upload {
+    private final InputStream body;
+    private final MediaType type;
+    private final boolean gzipped;
+    private final long maxBytes;
+
+    public Upload(InputStream body, MediaType type, boolean gzipped, long maxBytes) {
+        this.body = body;
+        this.type = type;
+        this.gzipped = gzipped;
+        this.maxBytes = maxBytes;
+    }
+
+    /** {@code maxBytes} counts after inflation. */
+    public static Upload of(HttpServletRequest request, long maxBytes) throws IOException {
+        if (request.getContentLengthLong() > maxBytes) {
+            throw tooLarge(maxBytes);
+        }
+        String encoding = Objects.requireNonNullElse(request.getHeader("Content-Encoding"), "identity");
+        if (!encoding.matches("(?i)identity|gzip")) {
+            throw unsupported("Content-Encoding " + Problem.quote(encoding) + " is not supported. Use gzip or none.");
+        }
+        try {
+            MediaType type = MediaType.parseMediaType(
+                    Objects.requireNonNullElse(request.getContentType(), "application/octet-stream"));
+            return new Upload(request.getInputStream(), type, encoding.equalsIgnoreCase("gzip"), maxBytes);
+        } catch (InvalidMediaTypeException e) {
+            throw unsupported(e.getMessage() + ".");
+        }
+    }
+
+    public enum Format {
+        JSON,
+        NDJSON,
+        TABLE
+    }
+
+    /** What Content-Type says the body is, or a 415 that lists the choices. */
+    public Format format() {
+        return switch (type.getType() + "/" + type.getSubtype()) {
+            case "application/json" -> Format.JSON;
+            case "application/x-ndjson", "application/ndjson", "application/jsonl" -> Format.NDJSON;
+            case "text/csv", "text/tab-separated-values", "application/csv" -> Format.TABLE;
+            default ->
+                throw unsupported("Content-Type " + Problem.quote(type)
+                        + " doesn't say what the file is. Send application/json, application/x-ndjson or text/csv.");
+        };
+    }
+
+    public Reader reader() {
+        return reader(null, UnaryOperator.identity());
+    }
+
+    /**
+     * Reads UTF-8, unless a byte order mark, {@code charset} or Content-Type states otherwise, in that order.
+     *
+     * @param tap wraps the inflated bytes, for a digest
+     */
+    public Reader reader(@Nullable String charset, UnaryOperator<InputStream> tap) {
+        try {
+            InputStream bounded = BoundedInputStream.builder()
+                    .setInputStream(gzipped ? new GZIPInputStream(body, 1 << 16) : body)
+                    .setMaxCount(maxBytes + 1)
+                    .setOnMaxCount((max, count) -> {
+                        throw tooLarge(maxBytes);
+                    })
+                    .get();
+            BOMInputStream bytes = BOMInputStream.builder()
+                    .setInputStream(tap.apply(bounded))
+                    .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                    .get();
+            return new StrictReader(bytes, charset(bytes.hasBOM() ? bytes.getBOMCharsetName() : charset));
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    private Charset charset(@Nullable String name) {
+        try {
+            return name != null ? Charset.forName(name) : Objects.requireNonNullElse(type.getCharset(), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw Problem.invalid(
+                    "charset", Problem.quote(name) + " is not a known charset. Try windows-1252 or UTF-8.");
+        }
+    }
+
+    static Problem unreadable(IOException cause) {
+        return Problem.of(
+                400,
+                "unreadable-body",
+                "The body is cut short or isn't the gzip that it claims to be: "
+                        + Objects.requireNonNullElse(cause.getMessage(), "it ends early") + ".");
+    }
+
+    private static Problem tooLarge(long maxBytes) {
+        return Problem.tooLarge("The body, once inflated, is over the limit of " + maxBytes + " bytes.");
+    }
+
+    private static Problem unsupported(String detail) {
+        return Problem.of(415, "unsupported-media-type", detail);
+    }
+}

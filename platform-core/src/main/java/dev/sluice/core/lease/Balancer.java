@@ -1,0 +1,130 @@
+package dev.sluice.core.lease;
+
+import dev.sluice.core.loop.Loop;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings this node's share of one kind of lease to its quota. */
+final class Balancer {
+    private static final Logger log = LoggerFactory.getLogger(Balancer.class);
+
+    private final LeaseTable table;
+    private final LeaseHolder holder;
+    private final Heartbeat heartbeat;
+    private final Executor releases;
+    private final Loop loop;
+    private final Map<String, Lease> held = new ConcurrentHashMap<>();
+    private final Map<String, CompletableFuture<Void>> releasing = new ConcurrentHashMap<>();
+
+    Balancer(LeaseTable table, LeaseHolder holder, Heartbeat heartbeat, Executor releases) {
+        this.table = table;
+        this.holder = holder;
+        this.heartbeat = heartbeat;
+        this.releases = releases;
+        this.loop = Loop.every("leases-" + table.kind(), Duration.ofSeconds(1), this::balance);
+    }
+
+    Loop loop() {
+        return loop;
+    }
+
+    CompletableFuture<Void> releaseAll() {
+        loop.stop();
+        held.values().forEach(this::release);
+        return CompletableFuture.allOf(releasing.values().toArray(CompletableFuture[]::new));
+    }
+
+    private void balance() {
+        releasing.values().removeIf(CompletableFuture::isDone);
+        held.values().stream().filter(Lease::isLost).forEach(this::release);
+        Optional<Membership> membership = heartbeat.membership();
+        if (membership.isEmpty()) {
+            return;
+        }
+        Set<String> keys = holder.keys();
+        List<LeaseTable.Row> rows = table.rows();
+        reconcile(keys, rows);
+
+        Map<String, Integer> heldByNode = new HashMap<>();
+        table.candidates().forEach(node -> heldByNode.put(node, 0));
+        Set<String> free = new TreeSet<>(keys);
+        free.removeAll(releasing.keySet());
+        for (LeaseTable.Row row : rows) {
+            if (row.owner() != null && keys.contains(row.key())) {
+                free.remove(row.key());
+                heldByNode.computeIfPresent(row.owner(), (node, count) -> count + 1);
+            }
+        }
+        int missing = Quota.of(table.node(), heldByNode, keys.size()) - held.size();
+        if (missing < 0) {
+            held.values().stream()
+                    .sorted(Comparator.comparingLong(Lease::epoch).reversed())
+                    .limit(-missing)
+                    .forEach(this::release);
+        } else if (missing > 0 && !free.isEmpty()) {
+            table.take(free.stream().limit(missing).toList())
+                    .forEach(row -> acquire(new Lease(table.kind(), row.key(), row.epoch(), membership.get())));
+        }
+    }
+
+    /** Mends each difference between what we believe we hold, what the table says and what is still wanted. */
+    private void reconcile(Set<String> keys, List<LeaseTable.Row> rows) {
+        Map<String, Long> ours = new HashMap<>();
+        for (LeaseTable.Row row : rows) {
+            if (row.owner() == null && !keys.contains(row.key())) {
+                table.forget(row.key());
+            } else if (table.node().equals(row.owner())) {
+                ours.put(row.key(), row.epoch());
+                if (!held.containsKey(row.key()) && !releasing.containsKey(row.key())) {
+                    table.free(row.key(), row.epoch());
+                }
+            }
+        }
+        for (Lease lease : held.values()) {
+            if (ours.getOrDefault(lease.key(), -1L) != lease.epoch()) {
+                lease.revoke();
+            }
+            if (lease.isLost() || !keys.contains(lease.key())) {
+                release(lease);
+            }
+        }
+    }
+
+    private void acquire(Lease lease) {
+        held.put(lease.key(), lease);
+        try {
+            holder.acquired(lease);
+        } catch (RuntimeException e) {
+            log.warn("Could not start work on {}", lease, e);
+            release(lease);
+        }
+    }
+
+    private void release(Lease lease) {
+        if (!held.remove(lease.key(), lease)) {
+            return;
+        }
+        releasing.put(
+                lease.key(),
+                CompletableFuture.runAsync(() -> holder.released(lease), releases)
+                        .whenComplete((done, failure) -> {
+                            lease.revoke();
+                            table.free(lease.key(), lease.epoch());
+                        })
+                        .exceptionally(failure -> {
+                            log.warn("Could not hand over {} cleanly: {}", lease, failure.toString());
+                            return null;
+                        }));
+    }
+}

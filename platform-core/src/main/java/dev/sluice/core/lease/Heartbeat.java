@@ -1,0 +1,99 @@
+package dev.sluice.core.lease;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.WireNames;
+import java.lang.management.ManagementFactory;
+import java.sql.Timestamp;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** Keeps this node's row alive and removes those of dead nodes, on a connection that load can't take away. */
+final class Heartbeat implements AutoCloseable {
+    private static final Logger log = LoggerFactory.getLogger(Heartbeat.class);
+
+    private final HikariDataSource connection = new HikariDataSource();
+    private final JdbcClient jdbc = JdbcClient.create(connection);
+    private final String node;
+    private final String[] roles;
+    private volatile @Nullable Membership membership;
+    private long steadySince = System.nanoTime() - Leases.TERM.toNanos();
+
+    Heartbeat(HikariDataSource pool, String node, Set<Role> roles) {
+        this.node = node;
+        this.roles = roles.stream().sorted().map(WireNames::of).toArray(String[]::new);
+        connection.setJdbcUrl(pool.getJdbcUrl());
+        connection.setUsername(pool.getUsername());
+        connection.setPassword(pool.getPassword());
+        connection.setDataSourceProperties(pool.getDataSourceProperties());
+        connection.addDataSourceProperty("socketTimeout", "3");
+        connection.setPoolName("leases");
+        connection.setMaximumPoolSize(1);
+        connection.setConnectionTimeout(1000);
+        connection.setInitializationFailTimeout(-1);
+        connection.setConnectionInitSql("SET synchronous_commit = off; SET lock_timeout = '1s'");
+    }
+
+    Optional<Membership> membership() {
+        return Optional.ofNullable(membership).filter(Membership::isCurrent);
+    }
+
+    /** Returns whether a node came or went. */
+    synchronized boolean beat(Set<String> leaseKinds) {
+        String[] kinds = leaseKinds.toArray(String[]::new);
+        long sentAt = System.nanoTime();
+        Membership current = membership;
+        if (current == null || current.isEnded()) {
+            jdbc.sql("INSERT INTO nodes VALUES (?, ?, ?, ?, now()) ON CONFLICT (id) DO UPDATE SET seen_at = now()")
+                    .params(
+                            node,
+                            roles,
+                            kinds,
+                            new Timestamp(ManagementFactory.getRuntimeMXBean().getStartTime()))
+                    .update();
+            membership = new Membership(sentAt);
+            return true;
+        }
+        int found = jdbc.sql("UPDATE nodes SET seen_at = now(), lease_kinds = ? WHERE id = ?")
+                .params(kinds, node)
+                .update();
+        if (current.sinceRenewal().compareTo(Leases.TERM.dividedBy(2)) > 0) {
+            steadySince = System.nanoTime();
+        }
+        if (found == 0) {
+            log.warn("This node was silent for more than {} s, and its leases were taken", Leases.TERM.toSeconds());
+            current.end();
+            return true;
+        }
+        current.renewed(sentAt);
+        return removeDeadNodes();
+    }
+
+    /** What silenced us may have silenced the others, so after an outage they get one term to renew. */
+    private boolean removeDeadNodes() {
+        return System.nanoTime() - steadySince >= Leases.TERM.toNanos()
+                && jdbc.sql(
+                                        "DELETE FROM nodes WHERE greatest(seen_at, pg_postmaster_start_time()) < now() - make_interval(secs => ?)")
+                                .param(Leases.TERM.toSeconds())
+                                .update()
+                        > 0;
+    }
+
+    @Override
+    public synchronized void close() {
+        try (connection) {
+            Membership current = membership;
+            if (current != null) {
+                current.end();
+                jdbc.sql("DELETE FROM nodes WHERE id = ?").param(node).update();
+            }
+        } catch (DataAccessException e) {
+            log.warn("This node could not sign off, so its leases will expire instead: {}", e.getMessage());
+        }
+    }
+}

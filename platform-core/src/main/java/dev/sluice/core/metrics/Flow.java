@@ -1,0 +1,6 @@
+package dev.sluice.core.metrics;
+
+public enum Flow {
+    ITEMS,
+    VALUES
+}

@@ -1,0 +1,25 @@
+package dev.sluice.core.wire;
+
+import dev.sluice.core.problem.Problem;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import tools.jackson.databind.ext.javatime.DateTimeParseException;
+
+/** Reads ISO 8601 times. One with no offset is refused, since its zone would be a guess. */
+public final class Times {
+    private Times() {}
+
+    public static Instant parse(String text) {
+        try {
+            // An unescaped + in a query string arrives as a space.
+            OffsetDateTime time = OffsetDateTime.parse(text.replaceFirst(" (\\d\\d:\\d\\d)$", "+$1"));
+            if (time.getYear() < 1 || time.getYear() > 9999) {
+                throw new IllegalArgumentException(Problem.quote(text) + " is outside the years 1 to 9999.");
+            }
+            return time.toInstant();
+        } catch (DateTimeParseException e) {
+            throw new IllegalArgumentException(
+                    Problem.quote(text) + " is not a time with an offset. Write it like 2030-01-31T09:00:00Z.", e);
+        }
+    }
+}
