@@ -1,0 +1,31 @@
+package dev.sluice.local;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+
+public final class Ports {
+    private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
+
+    private Ports() {}
+
+    /** A port below the ephemeral range, so that no outgoing connection takes it while its server restarts. */
+    public static int free() {
+        return ThreadLocalRandom.current()
+                .ints(1000, 20_000, 32_000)
+                .filter(port -> HANDED_OUT.add(port) && isFree(port))
+                .findFirst()
+                .orElseThrow(() -> new LocalServiceException("No loopback port is free between 20000 and 32000."));
+    }
+
+    static boolean isFree(int port) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}
