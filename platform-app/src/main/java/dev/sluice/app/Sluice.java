@@ -1,0 +1,32 @@
+package dev.sluice.app;
+
+import dev.sluice.app.startup.Mode;
+import dev.sluice.app.startup.Startup;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
+
+@SpringBootApplication(scanBasePackages = "dev.sluice", proxyBeanMethods = false)
+@ConfigurationPropertiesScan("dev.sluice")
+public final class Sluice {
+    private Sluice() {}
+
+    public static void main(String[] arguments) {
+        Optional<Mode> mode = Stream.of(arguments).findFirst().flatMap(Mode::named);
+        if (mode.isEmpty()) {
+            System.err.print(Mode.USAGE);
+            System.exit(arguments.length == 1 && arguments[0].matches("-h|--help|help") ? 0 : 2);
+        }
+        SpringApplication application = new SpringApplication(Sluice.class);
+        application.setDefaultProperties(mode.get().defaults());
+        application.addListeners(new Startup(mode.get()));
+        try {
+            application.run(Arrays.copyOfRange(arguments, 1, arguments.length));
+        } catch (RuntimeException reported) {
+            System.exit(1);
+        }
+    }
+}

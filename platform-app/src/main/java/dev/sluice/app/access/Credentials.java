@@ -1,0 +1,114 @@
+package dev.sluice.app.access;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Scope;
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.access.Tenants;
+import dev.sluice.core.config.ConfigVersions;
+import dev.sluice.core.config.ReloadingCache;
+import dev.sluice.core.problem.Problem;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Turns keys and session tokens into callers, from a cache, so that it works while PostgreSQL is away. */
+@Component
+class Credentials {
+    static final String TOPIC = "credentials";
+
+    record Key(UUID id, Tenant tenant, Set<Scope> scopes) {}
+
+    private record Session(@Nullable UUID keyId, @Nullable String adminSeal, Instant expiresAt) {}
+
+    private record Index(Map<String, Key> keysByDigest, Map<UUID, Key> keysById, Map<String, Session> sessions) {}
+
+    private final String adminKey;
+    private final Tenants tenants;
+    private final ReloadingCache<Index> cache;
+
+    Credentials(
+            @Value("${sluice.admin-key}") String adminKey, Tenants tenants, JdbcClient jdbc, ConfigVersions versions) {
+        this.adminKey = adminKey;
+        this.tenants = tenants;
+        this.cache = versions.cache(Set.of(TOPIC, Tenants.TOPIC), () -> load(jdbc));
+    }
+
+    Caller ofKey(String secret, @Nullable String tenantName) {
+        return isAdminKey(secret) ? admin(tenantName) : caller(key(secret), tenantName);
+    }
+
+    Optional<Caller> ofSession(String token, @Nullable String tenantName) {
+        String digest = Digests.of(token);
+        return cache.find(index -> index.sessions().get(digest))
+                .filter(session -> session.expiresAt().isAfter(Instant.now()))
+                .flatMap(session -> session.adminSeal() != null
+                        ? Optional.of(session.adminSeal())
+                                .filter(adminSeal(token)::equals)
+                                .map(seal -> admin(tenantName))
+                        : Optional.ofNullable(cache.get().keysById().get(session.keyId()))
+                                .map(key -> caller(key, tenantName)));
+    }
+
+    boolean isAdminKey(String secret) {
+        return Digests.same(secret, adminKey);
+    }
+
+    /** Ties a session to the admin key, so that a new key ends it, without storing anything that the key could be guessed from. */
+    String adminSeal(String token) {
+        return Digests.of(token + adminKey);
+    }
+
+    Key key(String secret) {
+        String digest = Digests.of(secret);
+        return cache.find(index -> index.keysByDigest().get(digest))
+                .orElseThrow(() -> Problem.of(401, "unauthorized", "This key is unknown or has been revoked."));
+    }
+
+    private Caller admin(@Nullable String tenantName) {
+        return Caller.admin(tenantName == null ? null : tenants.require(tenantName));
+    }
+
+    private Caller caller(Key key, @Nullable String tenantName) {
+        Caller caller = Caller.key(
+                key.id(),
+                key.tenant(),
+                key.scopes(),
+                () -> cache.get().keysById().containsKey(key.id()));
+        if (tenantName != null && !tenantName.equals(key.tenant().name())) {
+            caller.requireAdmin("Acting for another tenant");
+        }
+        return caller;
+    }
+
+    private static Index load(JdbcClient jdbc) {
+        Index index = new Index(new HashMap<>(), new HashMap<>(), new HashMap<>());
+        jdbc.sql("SELECT k.id, t.id, t.name, k.scopes, k.sha256 FROM api_keys k JOIN tenants t ON t.id = k.tenant_id")
+                .query(row -> {
+                    Key key = new Key(
+                            row.getObject(1, UUID.class),
+                            new Tenant(new TenantId(row.getLong(2)), row.getString(3)),
+                            ApiKeys.scopes(row.getArray(4)));
+                    index.keysByDigest().put(row.getString(5), key);
+                    index.keysById().put(key.id(), key);
+                });
+        jdbc.sql("SELECT sha256, key_id, admin_seal, expires_at FROM console_sessions WHERE expires_at > now()")
+                .query(row -> {
+                    index.sessions()
+                            .put(
+                                    row.getString(1),
+                                    new Session(
+                                            row.getObject(2, UUID.class),
+                                            row.getString(3),
+                                            row.getTimestamp(4).toInstant()));
+                });
+        return index;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.sluice.app.access;
+
+import dev.sluice.core.config.ConfigVersions;
+import dev.sluice.local.Secrets;
+import java.sql.Timestamp;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.UUID;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.annotation.Transactional;
+
+/** The console's sessions. They are rows, so that every api node knows them. */
+@Component
+class Sessions {
+    static final String COOKIE = "sluice_session";
+    static final String CSRF_HEADER = "X-CSRF-Token";
+    static final Duration LIFETIME = Duration.ofHours(12);
+
+    private static final int MOST_PER_KEY = 100;
+
+    private final JdbcClient jdbc;
+    private final ConfigVersions versions;
+    private final Credentials credentials;
+
+    Sessions(JdbcClient jdbc, ConfigVersions versions, Credentials credentials) {
+        this.jdbc = jdbc;
+        this.versions = versions;
+        this.credentials = credentials;
+    }
+
+    /** Derived from the cookie, which other sites can make a browser send but can't read. */
+    static String csrfToken(String token) {
+        return Digests.of("csrf " + token);
+    }
+
+    /** Returns the token for the cookie. */
+    @Transactional
+    String open(String key) {
+        String token = Secrets.random();
+        UUID keyId = credentials.isAdminKey(key) ? null : credentials.key(key).id();
+        jdbc.sql("""
+                DELETE FROM console_sessions WHERE expires_at < now() OR sha256 IN (
+                    SELECT sha256 FROM console_sessions WHERE key_id IS NOT DISTINCT FROM ?::uuid ORDER BY expires_at DESC OFFSET ?)""").params(Arrays.asList(keyId, MOST_PER_KEY - 1)).update();
+        jdbc.sql("INSERT INTO console_sessions VALUES (?, ?, ?, ?)")
+                .params(Arrays.asList(
+                        Digests.of(token),
+                        keyId,
+                        keyId == null ? credentials.adminSeal(token) : null,
+                        Timestamp.from(Instant.now().plus(LIFETIME))))
+                .update();
+        versions.bump(Credentials.TOPIC);
+        return token;
+    }
+
+    @Transactional
+    void close(String token) {
+        jdbc.sql("DELETE FROM console_sessions WHERE sha256 = ?")
+                .param(Digests.of(token))
+                .update();
+        versions.bump(Credentials.TOPIC);
+    }
+}

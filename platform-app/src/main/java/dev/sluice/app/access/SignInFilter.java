@@ -1,0 +1,84 @@
+package dev.sluice.app.access;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.problem.Problem;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.Cookie;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Optional;
+import org.slf4j.MDC;
+import org.springframework.http.HttpHeaders;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.web.filter.OncePerRequestFilter;
+import org.springframework.web.servlet.HandlerExceptionResolver;
+import org.springframework.web.util.WebUtils;
+
+/** Finds the caller of a request, by its key or else its session cookie. */
+final class SignInFilter extends OncePerRequestFilter {
+    private static final String BEARER = "Bearer ";
+
+    private final Credentials credentials;
+    private final HandlerExceptionResolver problems;
+
+    SignInFilter(Credentials credentials, HandlerExceptionResolver problems) {
+        this.credentials = credentials;
+        this.problems = problems;
+    }
+
+    @Override
+    protected boolean shouldNotFilter(HttpServletRequest request) {
+        String path = request.getServletPath();
+        boolean signingIn = path.equals("/session") && request.getMethod().equals("POST");
+        return signingIn
+                || !(path.startsWith("/api/") || path.equals("/session") || path.equals("/actuator/prometheus"));
+    }
+
+    @Override
+    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws ServletException, IOException {
+        Optional<Caller> caller;
+        try {
+            caller = identify(request);
+        } catch (RuntimeException e) {
+            problems.resolveException(request, response, null, e);
+            return;
+        }
+        caller.ifPresent(found -> SecurityContextHolder.getContext().setAuthentication(new SignedIn(found)));
+        caller.flatMap(Caller::tenantFilter).ifPresent(tenant -> MDC.put("tenant", tenant.name()));
+        try {
+            chain.doFilter(request, response);
+        } finally {
+            MDC.remove("tenant");
+        }
+    }
+
+    private Optional<Caller> identify(HttpServletRequest request) {
+        String tenant = request.getHeader("Sluice-Tenant");
+        String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
+        if (authorization != null && authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
+            return Optional.of(
+                    credentials.ofKey(authorization.substring(BEARER.length()).strip(), tenant));
+        }
+        Cookie cookie = WebUtils.getCookie(request, Sessions.COOKIE);
+        if (cookie == null) {
+            return Optional.empty();
+        }
+        if (request.getMethod().equals("GET")) {
+            // A download link can't set a header.
+            return credentials.ofSession(
+                    cookie.getValue(), tenant != null ? tenant : request.getParameter("sluice-tenant"));
+        }
+        if (!Digests.same(
+                Sessions.csrfToken(cookie.getValue()), String.valueOf(request.getHeader(Sessions.CSRF_HEADER)))) {
+            throw Problem.of(
+                    403,
+                    "csrf",
+                    "A change made with a session cookie needs that session's " + Sessions.CSRF_HEADER
+                            + " header. Reload the page.");
+        }
+        return credentials.ofSession(cookie.getValue(), tenant);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sluice.app.startup;
+
+import dev.sluice.core.role.SluiceSettings;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.resource.Delay;
+import java.time.Duration;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.data.redis.autoconfigure.ClientResourcesBuilderCustomizer;
+import org.springframework.boot.data.redis.autoconfigure.LettuceClientOptionsBuilderCustomizer;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+
+@Configuration(proxyBeanMethods = false)
+class RedisConfiguration {
+    /** Left alone, Lettuce queues commands without limit while Redis is away, and sends them when they are stale. */
+    @Bean
+    LettuceClientOptionsBuilderCustomizer failWhileDisconnected() {
+        return options -> options.disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+                .requestQueueSize(100_000)
+                .replayFilter(command -> true);
+    }
+
+    @Bean
+    ClientResourcesBuilderCustomizer reconnectPromptly() {
+        return resources -> resources.reconnectDelay(Delay.constant(Duration.ofMillis(500)));
+    }
+
+    /** Checks Redis as soon as its client exists, before the slower beans are made. */
+    @Bean
+    static BeanPostProcessor checkRedis(Environment environment) {
+        return new BeanPostProcessor() {
+            @Override
+            public Object postProcessAfterInitialization(Object bean, String name) {
+                if (bean instanceof RedisConnectionFactory redis && name.equals("redisConnectionFactory")) {
+                    new ServerChecks(SluiceSettings.from(environment)).checkRedis(redis);
+                }
+                return bean;
+            }
+        };
+    }
+}

@@ -1,0 +1,79 @@
+package dev.sluice.app.startup;
+
+import dev.sluice.core.role.Role;
+import dev.sluice.core.role.SluiceSettings;
+import java.nio.file.Files;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Properties;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.env.Environment;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+
+/**
+ * Refuses to start without PostgreSQL and Redis, since at start-up their absence is most likely a wrong setting. A
+ * poller that has run before is the exception: it has its devices and a spool on disk.
+ */
+final class ServerChecks {
+    private static final Logger log = LoggerFactory.getLogger(ServerChecks.class);
+
+    private final boolean pollsFromDisk;
+    private final boolean onlyPolls;
+
+    ServerChecks(SluiceSettings settings) {
+        pollsFromDisk = settings.roles().contains(Role.POLLER)
+                && Files.isDirectory(settings.dataPath().resolve("poller"));
+        onlyPolls = settings.roles().size() == 1;
+    }
+
+    boolean postgresAnswers(Environment environment) {
+        String url = environment.getRequiredProperty("spring.datasource.url");
+        if (!url.startsWith("jdbc:postgresql:")) {
+            throw new StartupException("SPRING_DATASOURCE_URL must look like jdbc:postgresql://HOST:PORT/DATABASE.");
+        }
+        Properties login = new Properties();
+        login.put("loginTimeout", "20");
+        Optional.ofNullable(environment.getProperty("spring.datasource.username"))
+                .ifPresent(user -> login.put("user", user));
+        Optional.ofNullable(environment.getProperty("spring.datasource.password"))
+                .ifPresent(password -> login.put("password", password));
+        try (Connection connection = DriverManager.getConnection(url, login)) {
+            if (connection.getMetaData().getDatabaseMajorVersion() < 15) {
+                throw new StartupException("PostgreSQL 15 or later is needed, and this is "
+                        + connection.getMetaData().getDatabaseProductVersion() + ".");
+            }
+            return true;
+        } catch (SQLException e) {
+            String address = url.replaceAll("\\?.*|(?<=//)[^/]*@", "");
+            String cause = String.valueOf(e.getMessage()).replace(url, address);
+            refuseUnless(
+                    pollsFromDisk && onlyPolls,
+                    "PostgreSQL at " + address + " can't be used; check SPRING_DATASOURCE_*. " + cause);
+            return false;
+        }
+    }
+
+    void checkRedis(RedisConnectionFactory redis) {
+        try (RedisConnection connection = redis.getConnection()) {
+            connection.ping();
+            RedisWarnings.of(connection).forEach(log::warn);
+        } catch (RuntimeException e) {
+            refuseUnless(
+                    pollsFromDisk,
+                    "Redis can't be used; check SPRING_DATA_REDIS_*. "
+                            + NestedExceptionUtils.getMostSpecificCause(e).getMessage());
+        }
+    }
+
+    private static void refuseUnless(boolean tolerated, String fault) {
+        if (!tolerated) {
+            throw new StartupException(fault);
+        }
+        log.warn("{} Polling goes on from the data folder.", fault);
+    }
+}

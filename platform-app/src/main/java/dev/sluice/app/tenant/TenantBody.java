@@ -1,0 +1,40 @@
+package dev.sluice.app.tenant;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.sluice.core.http.Endpoint;
+import dev.sluice.core.http.SigningKey;
+import org.jspecify.annotations.Nullable;
+
+/** A class rather than a record, since an omitted secret and a null one mean different things. */
+final class TenantBody {
+    @JsonProperty
+    @Nullable
+    String name;
+
+    @JsonProperty
+    @Nullable
+    String webhookUrl;
+
+    @JsonIgnore
+    @Nullable
+    String secret;
+
+    @JsonIgnore
+    boolean secretGiven;
+
+    @JsonProperty
+    void setWebhookSecret(@Nullable String webhookSecret) {
+        secret = webhookSecret;
+        secretGiven = true;
+    }
+
+    void check() {
+        if (webhookUrl != null) {
+            Endpoint.parseUrl("webhookUrl", webhookUrl);
+        }
+        if (secret != null) {
+            SigningKey.parse("webhookSecret", secret);
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.sluice.app.tenant;
+
+import dev.sluice.core.access.Tenants;
+import dev.sluice.core.config.ConfigVersions;
+import dev.sluice.core.page.Page;
+import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.net.URI;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataIntegrityViolationException;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@RestController
+@RequestMapping("/api/v1/admin/tenants")
+@ConditionalOnRole(Role.API)
+@Tag(name = "Tenants")
+class TenantController {
+    /** Stricter than other names, because it travels in a header. */
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
+
+    private static final String COLUMNS =
+            "name, webhook_url, webhook_secret IS NOT NULL AS has_webhook_secret, created_at";
+
+    record TenantView(String name, @Nullable String webhookUrl, boolean hasWebhookSecret, Instant createdAt) {}
+
+    private final JdbcClient jdbc;
+    private final ConfigVersions versions;
+
+    TenantController(JdbcClient jdbc, ConfigVersions versions) {
+        this.jdbc = jdbc;
+        this.versions = versions;
+    }
+
+    @PostMapping
+    @Transactional
+    @Operation(summary = "Create a tenant")
+    @ResponseStatus(HttpStatus.CREATED)
+    ResponseEntity<TenantView> createTenant(@RequestBody TenantBody body) {
+        String name = body.name;
+        if (name == null || !NAME.matcher(name).matches()) {
+            throw Problem.invalid(
+                    "name",
+                    "must be 1 to 64 ASCII letters, digits, dots, dashes or underscores, starting with a letter or digit.");
+        }
+        body.check();
+        TenantView created = jdbc.sql(
+                        "INSERT INTO tenants (name, webhook_url, webhook_secret) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING "
+                                + COLUMNS)
+                .params(Arrays.asList(name, body.webhookUrl, body.secret))
+                .query(TenantView.class)
+                .optional()
+                .orElseThrow(() -> Problem.conflict("There is already a tenant " + Problem.quote(name) + "."));
+        versions.bump(Tenants.TOPIC);
+        return ResponseEntity.created(URI.create("/api/v1/admin/tenants/" + name))
+                .body(created);
+    }
+
+    @PutMapping("/{name}")
+    @Operation(summary = "Edit a tenant's webhook")
+    TenantView editTenant(@PathVariable String name, @RequestBody TenantBody body) {
+        if (body.name != null && !body.name.equals(name)) {
+            throw Problem.invalid("name", "a tenant can't be renamed.");
+        }
+        body.check();
+        return jdbc.sql(
+                        "UPDATE tenants SET webhook_url = ?, webhook_secret = CASE WHEN ? THEN ? ELSE webhook_secret END WHERE name = ? RETURNING "
+                                + COLUMNS)
+                .params(Arrays.asList(body.webhookUrl, body.secretGiven, body.secret, name))
+                .query(TenantView.class)
+                .optional()
+                .orElseThrow(() -> Problem.notFound("tenant", name));
+    }
+
+    @GetMapping("/{name}")
+    @Operation(summary = "Get a tenant")
+    TenantView getTenant(@PathVariable String name) {
+        return jdbc.sql("SELECT " + COLUMNS + " FROM tenants WHERE name = ?")
+                .param(name)
+                .query(TenantView.class)
+                .optional()
+                .orElseThrow(() -> Problem.notFound("tenant", name));
+    }
+
+    @GetMapping
+    @Operation(summary = "List the tenants")
+    Page<TenantView> listTenants(PageRequest page) {
+        return page.page(
+                jdbc.sql("SELECT " + COLUMNS + " FROM tenants WHERE name > ? ORDER BY name LIMIT ?")
+                        .params(page.afterText(), page.fetchSize())
+                        .query(TenantView.class)
+                        .list(),
+                TenantView::name);
+    }
+
+    @DeleteMapping("/{name}")
+    @Transactional
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    @Operation(summary = "Delete a tenant that owns nothing, with its keys")
+    void deleteTenant(@PathVariable String name) {
+        try {
+            if (jdbc.sql("DELETE FROM tenants WHERE name = ?").param(name).update() == 0) {
+                throw Problem.notFound("tenant", name);
+            }
+        } catch (DataIntegrityViolationException e) {
+            throw Problem.conflict("The tenant " + Problem.quote(name)
+                    + " still has task groups, devices, subscriptions or alarm rules.");
+        }
+        versions.bump(Tenants.TOPIC);
+    }
+}

@@ -1,0 +1,5 @@
+/** Creating and editing tenants. */
+@NullMarked
+package dev.sluice.app.tenant;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Delivers the outbox to tenants' webhooks. */
+@NullMarked
+package dev.sluice.app.webhook;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,104 @@
+spring:
+  application:
+    name: sluice
+  main:
+    banner-mode: "off"
+    log-startup-info: false
+  autoconfigure:
+    exclude: org.springframework.boot.security.autoconfigure.UserDetailsServiceAutoConfiguration
+  datasource:
+    hikari:
+      pool-name: sluice
+      maximum-pool-size: 24
+      minimum-idle: 2
+      connection-timeout: 10000
+      validation-timeout: 1000
+      initialization-fail-timeout: -1
+      connection-init-sql: SET jit = off
+      data-source-properties:
+        ApplicationName: sluice
+        connectTimeout: 5
+        tcpKeepAlive: true
+        # Otherwise a constraint's error quotes the row, secrets included.
+        logServerErrorDetail: false
+  data:
+    redis:
+      timeout: 5s
+      connect-timeout: 3s
+      repositories:
+        enabled: false
+      lettuce:
+        # Only blocking reads, pipelines and transactions take a pooled connection.
+        pool:
+          max-active: 512
+          max-idle: 64
+          max-wait: 2s
+        cluster:
+          refresh:
+            period: 5s
+  mvc:
+    formcontent:
+      filter:
+        enabled: false
+    async:
+      request-timeout: -1
+  servlet:
+    multipart:
+      enabled: false
+  task:
+    execution:
+      pool:
+        # Streamed downloads each hold a thread.
+        core-size: 64
+        queue-capacity: 1000
+  lifecycle:
+    timeout-per-shutdown-phase: 20s
+
+server:
+  tomcat:
+    # A client that is still sending reads our refusal only if we take the rest of its upload.
+    max-swallow-size: 256MB
+    max-keep-alive-requests: -1
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health,prometheus
+      discovery:
+        enabled: false
+  endpoint:
+    health:
+      probes:
+        enabled: true
+      group:
+        readiness:
+          include: readinessState,servers
+  health:
+    db:
+      enabled: false
+    redis:
+      enabled: false
+  observations:
+    enable:
+      spring.security: false
+      spring.integration: false
+      lettuce: false
+
+springdoc:
+  api-docs:
+    enabled: true
+  swagger-ui:
+    enabled: true
+    disable-swagger-default-url: true
+  paths-to-match: /api/v1/**
+  default-produces-media-type: application/json
+  writer-with-order-by-keys: true
+
+logging:
+  level:
+    root: warn
+    dev.sluice: info
+    # Sluice reports an outage once; these would report it for every connection.
+    com.zaxxer.hikari.pool: error
+    io.lettuce.core.protocol: error
