@@ -105,7 +105,7 @@
           <properties>
             <configurationParameters>
               jqwik.database=
-              jqwik.reporting.onlyFailures=true
+              jqwik.reporting.onlyfailures=true
             </configurationParameters>
           </properties>
         </configuration>

@@ -18,6 +18,7 @@ import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
 import org.apache.hc.core5.util.TimeValue;
@@ -65,7 +66,8 @@ public class SignedPoster implements AutoCloseable {
         request.setEntity(new ByteArrayEntity(body, JSON));
         Timeout deadline = deadlines.newTimeout(
                 expired -> request.cancel(), endpoint.timeout().toMillis(), TimeUnit.MILLISECONDS);
-        try (ClassicHttpResponse response = client.executeOpen(null, request, null)) {
+        try (ClassicHttpResponse response =
+                client.executeOpen(new HttpHost(request.getScheme(), request.getAuthority()), request, null)) {
             return read(request, response);
         } catch (IOException | IllegalStateException e) {
             if (deadline.isExpired()) {

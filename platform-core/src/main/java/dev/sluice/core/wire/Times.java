@@ -3,7 +3,7 @@ package dev.sluice.core.wire;
 import dev.sluice.core.problem.Problem;
 import java.time.Instant;
 import java.time.OffsetDateTime;
-import tools.jackson.databind.ext.javatime.DateTimeParseException;
+import java.time.format.DateTimeParseException;
 
 /** Reads ISO 8601 times. One with no offset is refused, since its zone would be a guess. */
 public final class Times {

@@ -1,0 +1,123 @@
+package dev.sluice.app.web;
+
+import dev.sluice.app.access.ScopeCheck;
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.WireNames;
+import io.swagger.v3.core.converter.ModelConverters;
+import io.swagger.v3.oas.models.Components;
+import io.swagger.v3.oas.models.OpenAPI;
+import io.swagger.v3.oas.models.Operation;
+import io.swagger.v3.oas.models.info.Info;
+import io.swagger.v3.oas.models.media.Content;
+import io.swagger.v3.oas.models.media.IntegerSchema;
+import io.swagger.v3.oas.models.media.MediaType;
+import io.swagger.v3.oas.models.media.Schema;
+import io.swagger.v3.oas.models.media.StringSchema;
+import io.swagger.v3.oas.models.parameters.HeaderParameter;
+import io.swagger.v3.oas.models.parameters.QueryParameter;
+import io.swagger.v3.oas.models.responses.ApiResponse;
+import io.swagger.v3.oas.models.security.SecurityRequirement;
+import io.swagger.v3.oas.models.security.SecurityScheme;
+import io.swagger.v3.oas.models.servers.Server;
+import java.math.BigDecimal;
+import java.util.List;
+import org.springdoc.core.customizers.OpenApiCustomizer;
+import org.springdoc.core.customizers.OperationCustomizer;
+import org.springdoc.core.utils.SpringDocUtils;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Adds to the OpenAPI document what every route has in common: its key, its scope, paging and problems. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnRole(Role.API)
+class OpenApiConfiguration {
+    private static final String SCOPE = "x-scope";
+
+    static {
+        SpringDocUtils.getConfig().addRequestWrapperToIgnore(Caller.class, PageRequest.class);
+    }
+
+    @Bean
+    OpenAPI sluiceApi() {
+        return new OpenAPI()
+                .info(
+                        new Info()
+                                .title("Sluice")
+                                .version("v1")
+                                .description(
+                                        "Bulk actions and device values. Errors are RFC 9457 problems. Clients must tolerate new fields and enum values."))
+                .addServersItem(new Server().url("/"))
+                .addSecurityItem(new SecurityRequirement().addList("key"))
+                .components(new Components()
+                        .addSecuritySchemes(
+                                "key",
+                                new SecurityScheme()
+                                        .type(SecurityScheme.Type.HTTP)
+                                        .scheme("bearer")));
+    }
+
+    @Bean
+    OperationCustomizer scopesAndPaging() {
+        return (operation, route) -> {
+            operation.addExtension(SCOPE, WireNames.of(ScopeCheck.neededBy(route)));
+            if (List.of(route.getMethod().getParameterTypes()).contains(PageRequest.class)) {
+                operation.addParametersItem(new QueryParameter()
+                        .name("limit")
+                        .schema(new IntegerSchema()
+                                ._default(PageRequest.DEFAULT_LIMIT)
+                                .minimum(BigDecimal.ONE)
+                                .maximum(BigDecimal.valueOf(PageRequest.MAX_LIMIT))));
+                operation.addParametersItem(new QueryParameter()
+                        .name("cursor")
+                        .description("The next field of the previous page")
+                        .schema(new StringSchema()));
+            }
+            return operation;
+        };
+    }
+
+    @Bean
+    OpenApiCustomizer keysAndProblems() {
+        return api -> {
+            ModelConverters.getInstance(true)
+                    .readAll(ProblemWriter.Body.class)
+                    .forEach(api.getComponents()::addSchemas);
+            api.getComponents()
+                    .addResponses(
+                            "Problem",
+                            new ApiResponse()
+                                    .description("A refusal, with its cause")
+                                    .content(new Content()
+                                            .addMediaType(
+                                                    "application/problem+json",
+                                                    new MediaType().schema(new Schema<>().$ref("Problem")))));
+            api.getComponents()
+                    .addParameters(
+                            "Tenant",
+                            new HeaderParameter()
+                                    .name("Sluice-Tenant")
+                                    .description("The tenant that an admin key acts for")
+                                    .schema(new StringSchema()));
+            api.getPaths()
+                    .forEach((path, item) -> item.readOperations()
+                            .forEach(operation -> describe(operation, path.startsWith("/api/v1/admin/"))));
+        };
+    }
+
+    private static void describe(Operation operation, boolean adminOnly) {
+        if (adminOnly) {
+            operation.addExtension(SCOPE, "admin");
+        } else {
+            operation.addParametersItem(new HeaderParameter().$ref("Tenant"));
+        }
+        String needs = adminOnly
+                ? "Needs an admin key."
+                : "Needs the `" + operation.getExtensions().get(SCOPE) + "` scope.";
+        operation.setDescription(
+                operation.getDescription() == null ? needs : operation.getDescription() + "\n\n" + needs);
+        operation.getResponses().addApiResponse("default", new ApiResponse().$ref("Problem"));
+    }
+}

@@ -1,0 +1,84 @@
+package dev.sluice.app;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.sluice.core.role.ConditionalOnRole;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.webmvc.error.ErrorController;
+import org.springframework.web.bind.annotation.RestController;
+
+class ModuleBoundariesTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> !location.contains("/dev/sluice/testing/"))
+            .importPackages("dev.sluice");
+
+    @Test
+    void theTwoHalvesMeetOnlyInTheApplication() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("app")
+                .definedBy("dev.sluice.app..")
+                .layer("bulk")
+                .definedBy("dev.sluice.bulk..")
+                .layer("iot")
+                .definedBy("dev.sluice.iot..")
+                .optionalLayer("bacnet")
+                .definedBy("dev.sluice.bacnet..")
+                .layer("core")
+                .definedBy("dev.sluice.core..")
+                .layer("local")
+                .definedBy("dev.sluice.local..")
+                .whereLayer("app")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("bacnet")
+                .mayNotBeAccessedByAnyLayer()
+                .whereLayer("bulk")
+                .mayOnlyBeAccessedByLayers("app")
+                .whereLayer("iot")
+                .mayOnlyBeAccessedByLayers("app", "bacnet")
+                .whereLayer("local")
+                .mayOnlyBeAccessedByLayers("app")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void gplCodeIsUsedOnlyByTheModuleThatABuildCanLeaveOut() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..bacnet..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("com.serotonin..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void routesExistOnlyOnApiNodes() {
+        classes()
+                .that()
+                .areAnnotatedWith(RestController.class)
+                .and()
+                .doNotImplement(ErrorController.class)
+                .should()
+                .beAnnotatedWith(ConditionalOnRole.class)
+                .check(PRODUCT);
+    }
+
+    @Test
+    void everyPackageIsNullMarked() {
+        assertThat(PRODUCT.stream()
+                        .map(JavaClass::getPackage)
+                        .distinct()
+                        .filter(found -> !found.isAnnotatedWith(NullMarked.class)))
+                .isEmpty();
+    }
+}

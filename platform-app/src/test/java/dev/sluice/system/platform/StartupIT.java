@@ -1,0 +1,99 @@
+package dev.sluice.system.platform;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.sluice.local.LocalPostgres;
+import dev.sluice.local.Ports;
+import dev.sluice.testing.Api;
+import dev.sluice.testing.Customer;
+import dev.sluice.testing.Installation;
+import dev.sluice.testing.Scratch;
+import dev.sluice.testing.Servers;
+import dev.sluice.testing.SluiceNode;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class StartupIT {
+    @Test
+    void aTakenPortGivesOneLine() throws IOException {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            assertRefused(
+                    new SluiceNode("local").setting("server.port", taken.getLocalPort()),
+                    "Port " + taken.getLocalPort() + " can't be used");
+        }
+    }
+
+    @Test
+    void aMissingOrWrongSettingGivesOneLine() {
+        assertRefused(
+                new SluiceNode("serve").environment(Map.of("SLUICE_ADMIN_KEY", "")), "serve needs SLUICE_ADMIN_KEY");
+        assertRefused(new SluiceNode("serve"), "serve needs SPRING_DATASOURCE_URL");
+        assertRefused(new SluiceNode("serve").roles("api,wroker"), "sluice.roles");
+    }
+
+    @Test
+    void anUnreachableServerGivesOneLine() {
+        Servers servers = Installation.shared().servers();
+        int closed = Ports.free();
+
+        assertRefused(
+                SluiceNode.serving(servers)
+                        .setting("spring.datasource.url", LocalPostgres.jdbcUrl(closed) + "?password=hush"),
+                "PostgreSQL at " + LocalPostgres.jdbcUrl(closed) + " can't be used");
+        assertRefused(SluiceNode.serving(servers).setting("spring.data.redis.port", closed), "Redis can't be used");
+    }
+
+    @Test
+    void localKeepsItsDataThroughKillNineAndLeavesNoProcessBehind() throws IOException {
+        Path copy = Files.copy(
+                Path.of(System.getProperty("sluice.jar")), Scratch.folder().resolve("sluice.jar"));
+        try (SluiceNode node = new SluiceNode("local")
+                .jar(copy)
+                .setting("sluice.local.bundled", true)
+                .environment(Map.of("SLUICE_ADMIN_KEY", ""))
+                .start()) {
+            Api admin = node.anonymous()
+                    .withKey(Files.readString(node.dataDir().resolve("admin.key"))
+                            .strip());
+            Customer customer = Customer.create(admin);
+            assertRefused(
+                    new SluiceNode("local").setting("sluice.data-dir", node.dataDir()), "Another Sluice is using");
+
+            List<ProcessHandle> children = node.process().descendants().toList();
+            node.kill();
+            awaitGone(children);
+            node.start();
+
+            customer.api().get("/webhook-deliveries").expect(200);
+            children = node.process().descendants().toList();
+            node.terminate();
+            awaitGone(children);
+            assertThat(node.output()).doesNotContain("ERROR");
+        }
+    }
+
+    /** An orphan that has ended but that nobody has reaped yet shows no command. */
+    private static void awaitGone(List<ProcessHandle> processes) {
+        assertThat(processes).hasSizeGreaterThan(2);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> processes.stream()
+                        .allMatch(process -> process.info().command().isEmpty()));
+    }
+
+    private static void assertRefused(SluiceNode node, String cause) {
+        assertThat(node.launch().awaitExit()).isEqualTo(1);
+        assertThat(node.output())
+                .hasLineCount(1)
+                .startsWith("sluice: ")
+                .contains(cause)
+                .doesNotContain("hush");
+    }
+}
