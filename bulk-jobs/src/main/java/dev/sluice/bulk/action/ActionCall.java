@@ -1,0 +1,46 @@
+package dev.sluice.bulk.action;
+
+import dev.sluice.core.access.Tenant;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
+
+/** One attempt at one item, or at a batch of them. Sluice implements this, and may add methods. */
+public interface ActionCall {
+
+    /** The same on every attempt: the item's id or, when {@link #batched()}, an id for its range and round. */
+    String id();
+
+    /** The name under which the action was registered. */
+    String action();
+
+    /** The {@code settings} object of the registration; empty when it has none. */
+    JsonNode settings();
+
+    Tenant tenant();
+
+    UUID taskGroupId();
+
+    /** Starts at 1, and rises with each retry-failed. */
+    int round();
+
+    /** Starts at 1 in each round. */
+    int attempt();
+
+    /** When this round of the group first ran. Attempts, pauses and takeovers leave it unchanged. */
+    Instant startedAt();
+
+    /** Who submitted the group, as the audit log names them. */
+    String submittedBy();
+
+    /** How long this call may take. */
+    Duration timeout();
+
+    /** Whether the group has a batch size above 1. Even then a call may hold a single item. */
+    boolean batched();
+
+    /** Never empty, and in order of index. */
+    List<Item> items();
+}
