@@ -33,7 +33,11 @@ public final class ItemResult {
     private final Duration retryAfter;
 
     private ItemResult(
-            Kind kind, @Nullable String errorCode, @Nullable String error, @Nullable JsonNode response, Duration retryAfter) {
+            Kind kind,
+            @Nullable String errorCode,
+            @Nullable String error,
+            @Nullable JsonNode response,
+            Duration retryAfter) {
         this.kind = kind;
         this.errorCode = errorCode;
         this.error = error;

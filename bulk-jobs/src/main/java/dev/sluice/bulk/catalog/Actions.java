@@ -1,0 +1,122 @@
+package dev.sluice.bulk.catalog;
+
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.config.ConfigVersions;
+import dev.sluice.core.config.ReloadingCache;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.WireFormat;
+import java.sql.ResultSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.annotation.Transactional;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Stores registrations, and finds actions without a query. */
+@Component
+public class Actions {
+
+    private static final Logger log = LoggerFactory.getLogger(Actions.class);
+    private static final String TOPIC = "bulk-actions";
+
+    /** A later release may store fields that this one doesn't know. */
+    private static final JsonMapper JSON = WireFormat.mapper()
+            .rebuild()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+
+    /** A registration has no action where this node lacks its type. */
+    private record Catalog(Map<String, Registration> registrations, Map<String, Action> actions) {}
+
+    private final JdbcClient jdbc;
+    private final ConfigVersions versions;
+    private final ActionTypes types;
+    private final ReloadingCache<Catalog> cache;
+
+    Actions(JdbcClient jdbc, ConfigVersions versions, ActionTypes types) {
+        this.jdbc = jdbc;
+        this.versions = versions;
+        this.types = types;
+        this.cache = versions.cache(TOPIC, this::load);
+    }
+
+    /** Every action, with all changes so far. It costs a query. */
+    public Collection<Action> fresh() {
+        return cache.fresh().actions().values();
+    }
+
+    /** The action that a tenant asks for. One that it may not use looks the same as one that doesn't exist. */
+    public Action require(Tenant tenant, String name) {
+        Action action = cache.fresh().actions().get(name);
+        if (action == null || !action.isOpenTo(tenant)) {
+            throw Problem.notFound("action", name);
+        }
+        return action;
+    }
+
+    /** The action as it has been edited since, from memory. */
+    public Action latest(Action action) {
+        return cache.ifLoaded()
+                .map(catalog -> catalog.actions().get(action.name()))
+                .orElse(action);
+    }
+
+    List<Registration> registrations() {
+        Catalog catalog = cache.fresh();
+        return catalog.registrations().entrySet().stream()
+                .map(entry -> entry.getValue().forReply(catalog.actions().get(entry.getKey())))
+                .toList();
+    }
+
+    @Transactional
+    void put(String name, Registration request) {
+        if (types.builtIn().stream().anyMatch(action -> action.name().equals(name))) {
+            throw Problem.conflict(Problem.quote(name) + " is built in. Choose another name.");
+        }
+        Registration stored = jdbc.sql("SELECT registration FROM bulk_actions WHERE name = ? FOR UPDATE")
+                .param(name)
+                .query((row, n) -> JSON.readValue(row.getString(1), Registration.class))
+                .optional()
+                .orElse(null);
+        Registration merged = request.over(name, stored);
+        types.build(name, merged);
+        jdbc.sql(
+                        "INSERT INTO bulk_actions VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET registration = excluded.registration")
+                .params(name, JSON.writeValueAsString(merged))
+                .update();
+        versions.bump(TOPIC);
+    }
+
+    @Transactional
+    void delete(String name) {
+        if (jdbc.sql("SELECT FROM task_groups WHERE action = ? AND finished_at IS NULL LIMIT 1")
+                .param(name)
+                .query(ResultSet::next)) {
+            throw Problem.conflict("Task groups of this action have not ended. Wait for them, or cancel them.");
+        }
+        jdbc.sql("DELETE FROM bulk_actions WHERE name = ?").param(name).update();
+        versions.bump(TOPIC);
+    }
+
+    private Catalog load() {
+        Catalog catalog = new Catalog(new HashMap<>(), new HashMap<>());
+        jdbc.sql("SELECT name, registration FROM bulk_actions").query(row -> {
+            catalog.registrations().put(row.getString(1), JSON.readValue(row.getString(2), Registration.class));
+        });
+        catalog.registrations().forEach((name, registration) -> {
+            try {
+                catalog.actions().put(name, types.build(name, registration));
+            } catch (Problem e) {
+                log.warn("This node can't run the action {}: {}", name, e.detail());
+            }
+        });
+        types.builtIn().forEach(action -> catalog.actions().putIfAbsent(action.name(), action));
+        return catalog;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.sluice.bulk.catalog;
+
+import com.networknt.schema.Schema;
+import com.networknt.schema.SchemaLocation;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SchemaRegistryConfig;
+import com.networknt.schema.SpecificationVersion;
+import dev.sluice.bulk.action.ItemProblem;
+import dev.sluice.core.problem.Problem;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+
+/** An action's JSON Schema for its items. It also says which CSV columns are not text. */
+public final class ItemSchema {
+
+    private static final SpecificationVersion DIALECT = SpecificationVersion.DRAFT_2020_12;
+
+    /** It loads nothing over the network, which is the library's default. */
+    private static final SchemaRegistry REGISTRY = SchemaRegistry.withDefaultDialect(
+            DIALECT,
+            registry -> registry.schemaRegistryConfig(SchemaRegistryConfig.builder()
+                    .locale(Locale.ENGLISH)
+                    .formatAssertionsEnabled(true)
+                    .build()));
+
+    private final JsonNode source;
+    private final Schema schema;
+
+    private ItemSchema(JsonNode source, Schema schema) {
+        this.source = source;
+        this.schema = schema;
+    }
+
+    static ItemSchema compile(JsonNode source) {
+        String fault;
+        try {
+            Schema metaSchema =
+                    REGISTRY.getSchema(SchemaLocation.of(source.path("$schema").asString(DIALECT.getDialectId())));
+            List<com.networknt.schema.Error> errors = metaSchema.validate(source);
+            if (errors.isEmpty()) {
+                Schema schema = REGISTRY.getSchema(source);
+                schema.initializeValidators();
+                schema.validate(JsonNodeFactory.instance.objectNode());
+                return new ItemSchema(source, schema);
+            }
+            fault = errors.get(0).toString();
+        } catch (RuntimeException e) {
+            fault = e.getMessage();
+        } catch (StackOverflowError e) {
+            fault = "it refers to itself without end";
+        }
+        throw Problem.invalid("itemSchema", "is not a self-contained JSON Schema: " + fault);
+    }
+
+    public List<ItemProblem> check(JsonNode item) {
+        return schema.validate(item).stream().map(ItemSchema::problem).toList();
+    }
+
+    /** The JSON types that the schema allows for a top-level field; empty where it doesn't say. */
+    public Set<String> typesOf(String field) {
+        JsonNode type = resolve(resolve(source).path("properties").path(field)).path("type");
+        return (type.isArray() ? type.valueStream() : Stream.of(type))
+                .filter(JsonNode::isString)
+                .map(JsonNode::asString)
+                .collect(Collectors.toSet());
+    }
+
+    private JsonNode resolve(JsonNode node) {
+        String reference = node.path("$ref").asString("");
+        return reference.startsWith("#/") ? source.at(reference.substring(1)) : node;
+    }
+
+    private static ItemProblem problem(com.networknt.schema.Error error) {
+        String place = error.getInstanceLocation() + (error.getProperty() == null ? "" : "/" + error.getProperty());
+        JsonNode value = error.getInstanceNode();
+        String found = value != null && value.isValueNode() ? " (found " + Problem.quote(value.asString()) + ")" : "";
+        return new ItemProblem(
+                place.isEmpty() ? null : place.substring(1).replace('/', '.'), error.getMessage() + found);
+    }
+}

@@ -1,0 +1,141 @@
+package dev.sluice.bulk.dispatch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.bulk.BulkSettings;
+import dev.sluice.bulk.SteadyClock;
+import dev.sluice.bulk.action.ItemResult;
+import dev.sluice.bulk.catalog.Action;
+import dev.sluice.bulk.catalog.Actions;
+import dev.sluice.bulk.item.Job;
+import dev.sluice.bulk.limit.TargetSignals;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.Durations;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+
+/** Has an action attempt a job, and passes on a verdict whatever the action does. */
+@Component
+@ConditionalOnRole(Role.WORKER)
+class ActionRunner {
+
+    private static final Logger log = LoggerFactory.getLogger(ActionRunner.class);
+
+    /** Lets an action that keeps its own deadline report it in its own words. */
+    private static final Duration GRACE = Duration.ofMillis(500);
+
+    private final Actions actions;
+    private final RetryPolicy policy;
+    private final MeterRegistry meters;
+    private final Map<String, Timer> timers = new ConcurrentHashMap<>();
+
+    ActionRunner(Actions actions, BulkSettings settings, MeterRegistry meters) {
+        this.actions = actions;
+        this.policy =
+                new RetryPolicy(settings.firstRetryDelay(), settings.maxRetryDelay(), settings.retryAfterDeadline());
+        this.meters = meters;
+    }
+
+    /** Returns when the worker is free. {@code answered} runs once, on whichever thread ends the call. */
+    void run(Call call, BiConsumer<Call, RetryPolicy.Verdict> answered) {
+        Action action = actions.latest(call.lane.action);
+        long started = System.nanoTime();
+        long deadline = started + action.timeout().plus(GRACE).toNanos();
+        CompletableFuture<List<ItemResult>> answer = new CompletableFuture<>();
+        var unused = answer.whenComplete((results, failure) -> {
+            timers.computeIfAbsent(action.name(), name -> meters.timer("sluice.bulk.calls", "action", name))
+                    .record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
+            List<ItemResult> all = failure == null
+                    ? results
+                    : Collections.nCopies(call.job.entries().size(), explain(action, failure));
+            answered.accept(call, judge(call, action, all));
+        });
+        Thread worker = Thread.currentThread();
+        call.timeoutNanos = deadline - started;
+        call.onTimeout = () -> {
+            answer.completeExceptionally(new TimeoutException());
+            worker.interrupt();
+        };
+        call.bay.calling.incrementAndGet();
+        perform(call, action, answer);
+        if (!answer.isDone()) {
+            answer.orTimeout(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private static void perform(Call call, Action action, CompletableFuture<List<ItemResult>> answer) {
+        try {
+            action.handler()
+                    .perform(new Attempt(call.lane.group, action, call.job))
+                    .thenApply(results -> oneForEachItem(results, call.job))
+                    .whenComplete((results, failure) -> {
+                        if (failure == null) {
+                            answer.complete(results);
+                        } else {
+                            answer.completeExceptionally(failure);
+                        }
+                    });
+        } catch (Throwable failure) {
+            // Also a missing class or a stack overflow in a user's action: the job must not go unanswered.
+            answer.completeExceptionally(failure);
+        }
+    }
+
+    private static List<ItemResult> oneForEachItem(List<ItemResult> results, Job job) {
+        if (results.size() != job.entries().size()) {
+            throw new IllegalStateException("The action gave " + results.size() + " results for "
+                    + job.entries().size() + " items");
+        }
+        // A response that can't be written as JSON is the action's fault, and must fail here.
+        results.stream().map(ItemResult::response).filter(Objects::nonNull).forEach(JsonNode::toString);
+        return List.copyOf(results);
+    }
+
+    private static ItemResult explain(Action action, Throwable failure) {
+        Throwable cause =
+                failure instanceof CompletionException ? requireNonNullElse(failure.getCause(), failure) : failure;
+        if (cause instanceof TimeoutException) {
+            return ItemResult.retryable("timeout", "no result within " + Durations.format(action.timeout()));
+        }
+        log.debug("The action {} threw", action.name(), cause);
+        return ItemResult.retryable("action-error", cause.toString());
+    }
+
+    private RetryPolicy.Verdict judge(Call call, Action action, List<ItemResult> results) {
+        long now = SteadyClock.millis();
+        double jitter = ThreadLocalRandom.current().nextDouble();
+        RetryPolicy.Verdict verdict = policy.judge(
+                call.job, results, new RetryPolicy.Circumstances(action.maxAttempts(), call.probe, now, jitter));
+        // Probes repeat items, which an action that allows one attempt forbids.
+        if (action.maxAttempts() > 1) {
+            call.lane.outage.record(results, call.job.attempts() == 0, now);
+        }
+        int stillCalling = call.bay.calling.decrementAndGet();
+        TargetSignals signals = call.bay.gate.signals();
+        if (verdict.pauseMillis() > 0) {
+            signals.askedToPause(verdict.pauseMillis());
+        } else if (!Outage.isSign(results)) {
+            signals.accepted();
+        } else if (results.get(0).kind() == ItemResult.Kind.OVERLOADED && !call.probe) {
+            signals.refused(stillCalling);
+        }
+        return verdict;
+    }
+}

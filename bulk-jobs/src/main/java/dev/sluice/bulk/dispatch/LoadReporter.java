@@ -1,0 +1,81 @@
+package dev.sluice.bulk.dispatch;
+
+import dev.sluice.bulk.partition.Partitioning;
+import dev.sluice.bulk.queue.JobQueue;
+import dev.sluice.bulk.queue.PartitionLoad;
+import dev.sluice.bulk.queue.Resize;
+import java.util.function.Supplier;
+
+/** Publishes a partition's load, and sizes its pool as the coordinator commands and the partitioning allows. */
+final class LoadReporter {
+
+    private static final long EVERY_MILLIS = 500;
+    private static final long SAMPLE_EVERY_MILLIS = 5000;
+
+    private final JobQueue queue;
+    private final StepExecutor executor;
+    private final Supplier<Partitioning> partitioning;
+    private volatile PartitionLoad latest = PartitionLoad.NONE;
+    private long nextAt;
+    private long nextSampleAt;
+    private long leaderEpoch;
+    private boolean restored;
+
+    LoadReporter(JobQueue queue, StepExecutor executor, Supplier<Partitioning> partitioning) {
+        this.queue = queue;
+        this.executor = executor;
+        this.partitioning = partitioning;
+    }
+
+    /** Takes up the pool's size where the previous owner left it. */
+    void restoreOnce() {
+        if (!restored) {
+            resize(queue.checkpointedWorkers().orElse(0));
+            restored = true;
+        }
+    }
+
+    void reportIfDue(Roster roster, boolean claiming, long now) {
+        resize(executor.workers());
+        if (now < nextAt) {
+            return;
+        }
+        nextAt = now + EVERY_MILLIS;
+        boolean sample = now >= nextSampleAt;
+        nextSampleAt = sample ? now + SAMPLE_EVERY_MILLIS : nextSampleAt;
+        latest = measure(roster, claiming, now);
+        for (Resize command : queue.report(latest, sample)) {
+            if (command.epoch() >= leaderEpoch) {
+                leaderEpoch = command.epoch();
+                resize(command.workers());
+            }
+        }
+    }
+
+    long nextAt() {
+        return nextAt;
+    }
+
+    PartitionLoad latest() {
+        return latest;
+    }
+
+    private void resize(int workers) {
+        executor.resize(partitioning.get().clamp(workers));
+    }
+
+    private PartitionLoad measure(Roster roster, boolean claiming, long now) {
+        long ready = 0;
+        long delayed = 0;
+        long inFlight = 0;
+        long waiting = 0;
+        for (Lane lane : roster.lanes()) {
+            ready += lane.ready();
+            delayed += lane.delayed();
+            inFlight += lane.held();
+            waiting += lane.assess(roster.bayOf(lane).gate.heldBy(now));
+        }
+        return new PartitionLoad(
+                now, executor.workers(), executor.takePeakBusy(), ready, delayed, inFlight, claiming ? waiting : 0);
+    }
+}

@@ -1,0 +1,91 @@
+package dev.sluice.bulk.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * What the step executor could take at one moment: a job for each free worker, and what the pool will start within
+ * {@link #PREFETCH_MILLIS}. Planning a claim spends it.
+ */
+final class Room {
+
+    static final double PREFETCH_MILLIS = 50;
+    static final int MAX_PREFETCH = 256;
+
+    /** One resource's part. */
+    static final class Share {
+        final int stuck;
+
+        /** The worker time that a job is charged. */
+        final double cost;
+
+        private final double prefetchCost;
+        private int spare;
+
+        private Share(int stuck, double cost, double prefetchCost, int spare) {
+            this.stuck = stuck;
+            this.cost = cost;
+            this.prefetchCost = prefetchCost;
+            this.spare = spare;
+        }
+
+        int spare() {
+            return spare;
+        }
+
+        void limitTo(int jobs) {
+            spare = Math.min(spare, jobs);
+        }
+    }
+
+    private final int workers;
+    private final double budget;
+    private final Map<String, Share> shares = new HashMap<>();
+    private int freeWorkers;
+    private double budgetLeft;
+
+    Room(int workers, int freeWorkers) {
+        this.workers = workers;
+        this.freeWorkers = freeWorkers;
+        this.budget = workers * PREFETCH_MILLIS;
+        this.budgetLeft = budget;
+    }
+
+    void add(String resourceKey, int running, int stuck, int prefetched, double usualMillis) {
+        // No job costs more than half the budget, or quicker resources could keep a slow one out for ever.
+        double prefetchCost = Math.min(Math.max(usualMillis, budget / MAX_PREFETCH), budget / 2);
+        int prefetch = 2 * stuck > workers ? 0 : (int) (budget / prefetchCost);
+        double cost = Math.min(Math.max(usualMillis, 1), StepExecutor.STUCK_MILLIS);
+        shares.put(
+                resourceKey,
+                new Share(stuck, cost, prefetchCost, Math.max(0, workers - running) + prefetch - prefetched));
+        if (stuck == 0) {
+            budgetLeft -= prefetched * prefetchCost;
+        }
+    }
+
+    Share of(String resourceKey) {
+        return requireNonNull(shares.get(resourceKey));
+    }
+
+    /** False while so much is prefetched that a claim would be a small one. */
+    boolean isWorthClaiming() {
+        return freeWorkers > 0 || budgetLeft >= budget / 2;
+    }
+
+    /** Makes room for a job of a resource that has {@link Share#spare()}; false when the pool is full. */
+    boolean take(Share share) {
+        if (freeWorkers > share.stuck) {
+            freeWorkers--;
+        } else if (share.stuck == 0) {
+            if (budgetLeft < share.prefetchCost) {
+                return false;
+            }
+            budgetLeft -= share.prefetchCost;
+        }
+        share.spare--;
+        return true;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.sluice.bulk.group;
+
+import dev.sluice.bulk.item.OutcomeStore;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.WireNames;
+import java.time.Instant;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.annotation.Transactional;
+
+/** The changes of status that a tenant asks for. Each may be repeated. The partition's owner then acts on them. */
+@Component
+@Transactional
+class GroupControl {
+
+    private final JdbcClient jdbc;
+    private final TaskGroups groups;
+    private final GroupClosing closing;
+    private final OutcomeStore outcomes;
+    private final PendingQuota quota;
+    private final GroupSignals signals;
+
+    GroupControl(
+            JdbcClient jdbc,
+            TaskGroups groups,
+            GroupClosing closing,
+            OutcomeStore outcomes,
+            PendingQuota quota,
+            GroupSignals signals) {
+        this.jdbc = jdbc;
+        this.groups = groups;
+        this.closing = closing;
+        this.outcomes = outcomes;
+        this.quota = quota;
+        this.signals = signals;
+    }
+
+    TaskGroup pause(long key) {
+        return set(lockOpen(key, "paused"), GroupStatus.PAUSED);
+    }
+
+    TaskGroup resume(long key) {
+        TaskGroup group = lockOpen(key, "resumed");
+        if (group.status() != GroupStatus.PAUSED) {
+            return group;
+        }
+        Instant startAt = group.startAt();
+        if (startAt != null && startAt.isAfter(Instant.now())) {
+            return set(group, GroupStatus.SCHEDULED);
+        }
+        return set(group, group.executing() && group.startedAt() != null ? GroupStatus.RUNNING : GroupStatus.QUEUED);
+    }
+
+    TaskGroup cancel(long key) {
+        TaskGroup group = groups.lock(key);
+        if (group.status() == GroupStatus.CANCELLED) {
+            return group;
+        }
+        set(lockOpen(key, "cancelled"), GroupStatus.CANCELLED);
+        if (!group.executing()) {
+            closing.close(key);
+        }
+        return groups.byKey(key);
+    }
+
+    /** The new round goes to {@code partition}, unless the old one's owner has yet to record its end. */
+    TaskGroup retryFailed(long key, int partition) {
+        TaskGroup group = groups.lock(key);
+        if (!group.ended()) {
+            throw Problem.conflict("The group has not ended. Wait for it, or cancel it first.");
+        }
+        if (group.failed() == 0) {
+            return group;
+        }
+        outcomes.reopenFailed(key);
+        quota.admit(group.tenantId(), group.failed());
+        jdbc.sql("""
+                        UPDATE task_groups SET round = round + 1, failed = 0, started_at = NULL, finished_at = NULL,
+                            partition = CASE WHEN executing THEN partition ELSE ? END
+                        WHERE key = ?""").params(partition, key).update();
+        return set(groups.byKey(key), GroupStatus.QUEUED);
+    }
+
+    private TaskGroup lockOpen(long key, String verb) {
+        TaskGroup group = groups.lock(key);
+        if (group.status() == GroupStatus.COMPLETED || group.status() == GroupStatus.CANCELLED) {
+            throw Problem.conflict("The group is " + WireNames.of(group.status()) + ", so it can't be " + verb + ".");
+        }
+        return group;
+    }
+
+    private TaskGroup set(TaskGroup group, GroupStatus status) {
+        jdbc.sql("UPDATE task_groups SET status = ? WHERE key = ?")
+                .params(WireNames.of(status), group.key())
+                .update();
+        signals.changed(group.partition());
+        return groups.byKey(group.key());
+    }
+}

@@ -1,0 +1,85 @@
+package dev.sluice.bulk.group;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.sluice.bulk.SteadyClock;
+import dev.sluice.core.loop.Loop;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntConsumer;
+import org.postgresql.PGConnection;
+import org.postgresql.PGNotification;
+import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Tells every node that a partition's groups have changed, when the change commits. A signal only saves time: whoever
+ * listens also looks for itself now and then.
+ */
+@Component
+public class GroupSignals {
+
+    private static final String CHANNEL = "sluice_task_groups";
+    private static final long CHECK_EVERY_MILLIS = 10_000;
+
+    private final JdbcClient jdbc;
+    private final HikariDataSource pool;
+    private final List<IntConsumer> listeners = new CopyOnWriteArrayList<>();
+    private final Loop loop = new Loop("task-group-signals", this::listenUntilStopped);
+
+    GroupSignals(JdbcClient jdbc, HikariDataSource pool) {
+        this.jdbc = jdbc;
+        this.pool = pool;
+    }
+
+    public void changed(int partition) {
+        jdbc.sql("SELECT pg_notify(?, ?)")
+                .params(CHANNEL, Integer.toString(partition))
+                .query(ResultSet::next);
+    }
+
+    /** {@code listener} gets the partition, and must be quick. */
+    public void onChange(IntConsumer listener) {
+        listeners.add(listener);
+    }
+
+    @Bean
+    @ConditionalOnRole({Role.API, Role.WORKER})
+    Loop groupSignalLoop() {
+        return loop;
+    }
+
+    /** On a connection of its own, since a listener keeps it for good. */
+    private Duration listenUntilStopped() throws SQLException {
+        Properties properties = new Properties();
+        properties.putAll(pool.getDataSourceProperties());
+        Optional.ofNullable(pool.getUsername()).ifPresent(user -> properties.put("user", user));
+        Optional.ofNullable(pool.getPassword()).ifPresent(password -> properties.put("password", password));
+        try (Connection connection = DriverManager.getConnection(pool.getJdbcUrl(), properties);
+                Statement statement = connection.createStatement()) {
+            long checkAt = 0;
+            while (loop.isRunning()) {
+                if (SteadyClock.millis() >= checkAt) {
+                    // Listening again changes nothing, but fails on a connection that has died in silence.
+                    statement.execute("LISTEN " + CHANNEL);
+                    checkAt = SteadyClock.millis() + CHECK_EVERY_MILLIS;
+                }
+                for (PGNotification signal :
+                        connection.unwrap(PGConnection.class).getNotifications(500)) {
+                    listeners.forEach(listener -> listener.accept(Integer.parseInt(signal.getParameter())));
+                }
+            }
+        }
+        return Duration.ZERO;
+    }
+}

@@ -1,0 +1,51 @@
+package dev.sluice.bulk.group;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.TenantId;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A group as it stood when it was read.
+ *
+ * @param startedAt when the present round first ran
+ * @param finishedAt null until the last call has ended, which for a cancelled group may be a moment after the cancel
+ * @param key what its items and outcomes are stored under
+ * @param executing whether a Spring Batch execution is open for it
+ */
+public record TaskGroup(
+        UUID id,
+        String tenant,
+        @Nullable String name,
+        String action,
+        int partition,
+        Priority priority,
+        GroupStatus status,
+        @Nullable WaitingReason waitingReason,
+        int round,
+        int total,
+        int succeeded,
+        int failed,
+        int cancelled,
+        int pending,
+        Instant createdAt,
+        @Nullable Instant startAt,
+        @Nullable Instant startedAt,
+        @Nullable Instant finishedAt,
+        @JsonIgnore long key,
+        @JsonIgnore TenantId tenantId,
+        @JsonIgnore int batchSize,
+        @JsonIgnore boolean executing,
+        @JsonIgnore String submittedBy,
+        @JsonIgnore @Nullable String fingerprint) {
+
+    public Tenant owner() {
+        return new Tenant(tenantId, tenant);
+    }
+
+    public boolean ended() {
+        return finishedAt != null;
+    }
+}

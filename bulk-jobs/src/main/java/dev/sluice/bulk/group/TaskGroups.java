@@ -1,0 +1,154 @@
+package dev.sluice.bulk.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.page.Page;
+import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.WireNames;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Reads groups. */
+@Component
+public class TaskGroups {
+
+    /** Any part may be left out. {@code text} is part of a name, or the start of an id. */
+    record Search(
+            @Nullable Long tenantId,
+            List<GroupStatus> statuses,
+            @Nullable String action,
+            @Nullable String text) {}
+
+    private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+    private final JdbcClient jdbc;
+
+    TaskGroups(JdbcClient jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    /** The group that a route names, or a 404, also when it is another tenant's. */
+    public TaskGroup require(Caller caller, String id) {
+        return Optional.of(id)
+                .filter(ID.asMatchPredicate())
+                .flatMap(text -> where("id = ?", UUID.fromString(text)).stream().findAny())
+                .filter(group -> caller.tenantFilter()
+                        .map(tenant -> tenant.id().equals(group.tenantId()))
+                        .orElse(true))
+                .orElseThrow(() -> Problem.notFound("task group", id));
+    }
+
+    public TaskGroup byKey(long key) {
+        return only(where("key = ?", key));
+    }
+
+    public List<TaskGroup> byKeys(Collection<Long> keys) {
+        return where("key = ANY (?::bigint[])", (Object)
+                keys.stream().mapToLong(Long::longValue).toArray());
+    }
+
+    public Optional<TaskGroup> byIdempotencyKey(TenantId tenant, String idempotencyKey) {
+        return where("tenant_id = ? AND idempotency_key = ?", tenant.value(), idempotencyKey).stream()
+                .findAny();
+    }
+
+    /** Keeps others from changing the group until the transaction ends. */
+    TaskGroup lock(long key) {
+        return only(where("key = ? FOR NO KEY UPDATE", key));
+    }
+
+    Page<TaskGroup> search(Search search, PageRequest page) {
+        // Only the conditions in use are sent, so that each combination gets a plan of its own.
+        Map<String, List<Object>> conditions = new LinkedHashMap<>();
+        conditions.put("key < ?", List.of(page.afterLong(Long.MAX_VALUE)));
+        Optional.ofNullable(search.tenantId()).ifPresent(id -> conditions.put("tenant_id = ?", List.of(id)));
+        Optional.ofNullable(search.action()).ifPresent(action -> conditions.put("action = ?", List.of(action)));
+        Optional.ofNullable(search.text())
+                .ifPresent(text -> conditions.put(
+                        "(strpos(lower(name), lower(?)) > 0 OR starts_with(id::text, lower(?)))", List.of(text, text)));
+        if (!search.statuses().isEmpty()) {
+            conditions.put(
+                    search.statuses().stream()
+                            .distinct()
+                            .map(WireNames::of)
+                            .collect(Collectors.joining("', '", "status IN ('", "')")),
+                    List.of());
+        }
+        String clause = String.join(" AND ", conditions.keySet()) + " ORDER BY key DESC LIMIT " + page.fetchSize();
+        return page.page(
+                where(clause, conditions.values().stream().flatMap(List::stream).toArray()), TaskGroup::key);
+    }
+
+    private List<TaskGroup> where(String clause, Object... parameters) {
+        return jdbc.sql(
+                        "SELECT *, (SELECT name FROM tenants t WHERE t.id = tenant_id) AS tenant FROM task_groups WHERE "
+                                + clause)
+                .params(parameters)
+                .query((row, n) -> read(row))
+                .list();
+    }
+
+    private static TaskGroup only(List<TaskGroup> found) {
+        return found.stream()
+                .findAny()
+                .orElseThrow(() -> Problem.of(404, "not-found", "The task group has just been purged."));
+    }
+
+    private static TaskGroup read(ResultSet row) throws SQLException {
+        GroupStatus status = WireNames.parse(GroupStatus.class, row.getString("status"));
+        String reason = status == GroupStatus.QUEUED
+                ? "queued"
+                : status == GroupStatus.RUNNING ? row.getString("waiting_reason") : null;
+        int total = row.getInt("total");
+        int succeeded = row.getInt("succeeded");
+        int failed = row.getInt("failed");
+        int cancelled = row.getInt("cancelled");
+        return new TaskGroup(
+                row.getObject("id", UUID.class),
+                row.getString("tenant"),
+                row.getString("name"),
+                row.getString("action"),
+                row.getInt("partition"),
+                Priority.ofWeight(row.getInt("priority")),
+                status,
+                reason == null ? null : WireNames.parse(WaitingReason.class, reason),
+                row.getInt("round"),
+                total,
+                succeeded,
+                failed,
+                cancelled,
+                total - succeeded - failed - cancelled,
+                requireNonNull(time(row, "created_at")),
+                time(row, "start_at"),
+                time(row, "started_at"),
+                time(row, "finished_at"),
+                row.getLong("key"),
+                new TenantId(row.getLong("tenant_id")),
+                row.getInt("batch_size"),
+                row.getBoolean("executing"),
+                row.getString("submitted_by"),
+                row.getString("fingerprint"));
+    }
+
+    private static @Nullable Instant time(ResultSet row, String column) throws SQLException {
+        OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
+        return time == null ? null : time.toInstant().truncatedTo(ChronoUnit.MILLIS);
+    }
+}

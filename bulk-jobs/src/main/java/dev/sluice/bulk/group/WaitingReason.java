@@ -1,0 +1,12 @@
+package dev.sluice.bulk.group;
+
+/** What keeps a group from going faster, other than a shortage of workers. */
+public enum WaitingReason {
+    RATE_LIMIT,
+    CONCURRENCY_LIMIT,
+    RETRY_AFTER,
+    TARGET_DOWN,
+    RESOURCE_PAUSED,
+    QUEUED,
+    RETRYING
+}

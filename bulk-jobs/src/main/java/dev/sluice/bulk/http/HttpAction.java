@@ -1,0 +1,121 @@
+package dev.sluice.bulk.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.bulk.action.ActionCall;
+import dev.sluice.bulk.action.BulkAction;
+import dev.sluice.bulk.action.Item;
+import dev.sluice.bulk.action.ItemResult;
+import dev.sluice.core.http.Endpoint;
+import dev.sluice.core.http.Reply;
+import dev.sluice.core.http.SignedPoster;
+import dev.sluice.core.wire.Durations;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.NoRouteToHostException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import javax.net.ssl.SSLHandshakeException;
+import org.apache.hc.client5.http.ConnectTimeoutException;
+
+/** Sends jobs to one endpoint. */
+public final class HttpAction implements BulkAction {
+
+    public static final String TYPE = "http";
+
+    private final SignedPoster poster;
+    private final Endpoint endpoint;
+
+    public HttpAction(SignedPoster poster, Endpoint endpoint) {
+        this.poster = poster;
+        this.endpoint = endpoint;
+    }
+
+    @Override
+    public String type() {
+        return TYPE;
+    }
+
+    @Override
+    public Duration timeout() {
+        return endpoint.timeout();
+    }
+
+    @Override
+    public CompletionStage<List<ItemResult>> perform(ActionCall call) {
+        List<Item> items = call.items();
+        String id = call.id();
+        List<ItemResult> results;
+        try {
+            Reply reply = poster.post(endpoint, id, body(id, call, items).getBytes(UTF_8));
+            results = call.batched() && reply.isSuccess()
+                    ? Replies.ofBatch(reply, items)
+                    : Collections.nCopies(items.size(), Replies.of(reply, Instant.now()));
+        } catch (IOException e) {
+            results = Collections.nCopies(items.size(), explain(e));
+        }
+        return CompletableFuture.completedFuture(results);
+    }
+
+    /** Items are JSON already, and ids and tenant names hold nothing that needs escaping. */
+    private static String body(String id, ActionCall call, List<Item> items) {
+        StringBuilder body = new StringBuilder(256)
+                .append("{\"id\":\"")
+                .append(id)
+                .append("\",\"taskGroupId\":\"")
+                .append(call.taskGroupId())
+                .append("\",\"tenant\":\"")
+                .append(call.tenant().name())
+                .append("\",\"attempt\":")
+                .append(call.attempt());
+        if (!call.batched()) {
+            return indexAndItem(body, items.get(0)).toString();
+        }
+        String separator = ",\"items\":[";
+        for (Item item : items) {
+            indexAndItem(
+                    body.append(separator)
+                            .append("{\"id\":\"")
+                            .append(item.id())
+                            .append('"'),
+                    item);
+            separator = ",";
+        }
+        return body.append("]}").toString();
+    }
+
+    private static StringBuilder indexAndItem(StringBuilder body, Item item) {
+        return body.append(",\"index\":")
+                .append(item.index())
+                .append(",\"item\":")
+                .append(item.json())
+                .append('}');
+    }
+
+    /** Tenants read these, so they don't repeat the exception's text, which names the target's address. */
+    private ItemResult explain(IOException failure) {
+        if (failure instanceof UnknownHostException) {
+            return ItemResult.unreachable("unreachable", "the target's host name does not resolve");
+        }
+        if (failure instanceof SSLHandshakeException) {
+            return ItemResult.unreachable("unreachable", "the TLS handshake with the target failed");
+        }
+        if (failure instanceof ConnectException
+                || failure instanceof ConnectTimeoutException
+                || failure instanceof NoRouteToHostException) {
+            return ItemResult.unreachable("unreachable", "the target does not accept connections");
+        }
+        if (failure instanceof SocketTimeoutException) {
+            return ItemResult.unavailable(
+                    "timeout", "no complete reply within " + Durations.format(endpoint.timeout()));
+        }
+        return ItemResult.unavailable(
+                "network-error", "the connection broke (" + failure.getClass().getSimpleName() + ")");
+    }
+}

@@ -1,0 +1,44 @@
+package dev.sluice.bulk.item;
+
+import java.util.function.Consumer;
+
+/** Packs items into chunks. A chunk ends where a job ends, unless the job itself grows too large to send. */
+public final class Chunker {
+
+    static final int USUAL_ITEMS = 250;
+    static final int USUAL_CHARS = 64 * 1024;
+    static final int MAX_JOB_CHARS = 1024 * 1024;
+
+    private final int batchSize;
+    private final Consumer<Chunk> sink;
+    private final StringBuilder text = new StringBuilder();
+    private int firstIndex;
+    private int count;
+
+    public Chunker(int batchSize, Consumer<Chunk> sink) {
+        this.batchSize = batchSize;
+        this.sink = sink;
+    }
+
+    public void add(String json) {
+        text.append(json).append('\n');
+        count++;
+        boolean jobEnds = count % batchSize == 0;
+        if (text.length() >= MAX_JOB_CHARS || (jobEnds && (count >= USUAL_ITEMS || text.length() >= USUAL_CHARS))) {
+            flush();
+        }
+    }
+
+    public void flush() {
+        if (count > 0) {
+            sink.accept(new Chunk(firstIndex, count, text.toString()));
+            firstIndex += count;
+            count = 0;
+            text.setLength(0);
+        }
+    }
+
+    public int total() {
+        return firstIndex + count;
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.bulk.item;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Records outcomes. An item's first final outcome stands, and its group's counts move in the same statement. */
+@Component
+public class OutcomeStore {
+
+    /** How many of a group's items a write ended. */
+    public record Ended(long groupKey, int succeeded, int failed) {}
+
+    /** The failures that share a code. {@code error} is that of the first. */
+    public record FailureKind(
+            @Nullable String errorCode, @Nullable String error, int count, int firstIndex) {}
+
+    private final JdbcClient jdbc;
+
+    OutcomeStore(JdbcClient jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    /** Safe to repeat. {@code byGroup} holds no item twice. */
+    public List<Ended> write(Map<Long, List<Outcome>> byGroup) {
+        List<Outcome> all = byGroup.values().stream().flatMap(List::stream).toList();
+        long[] keys = byGroup.entrySet().stream()
+                .flatMapToLong(group -> group.getValue().stream().mapToLong(outcome -> group.getKey()))
+                .toArray();
+        return jdbc.sql("""
+                        WITH written AS (
+                            INSERT INTO task_outcomes AS o
+                            SELECT key, index, status::item_status, attempts, code, error, response,
+                                   nullif(due, 0), nullif(deferred, 0)
+                            FROM unnest(?::bigint[], ?::int[], ?::text[], ?::int[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
+                                 AS new (key, index, status, attempts, code, error, response, due, deferred)
+                            ON CONFLICT (group_key, item_index) DO UPDATE
+                            SET (status, attempts, error_code, error, response, due_at, deferred_since) = (
+                                excluded.status, excluded.attempts, excluded.error_code, excluded.error, excluded.response,
+                                excluded.due_at, excluded.deferred_since)
+                            WHERE o.status = 'pending'
+                            RETURNING group_key, status),
+                        ended AS (
+                            SELECT group_key, count(*) FILTER (WHERE status = 'succeeded') AS succeeded,
+                                   count(*) FILTER (WHERE status = 'failed') AS failed
+                            FROM written WHERE status <> 'pending' GROUP BY group_key)
+                        UPDATE task_groups g SET succeeded = g.succeeded + ended.succeeded, failed = g.failed + ended.failed
+                        FROM ended WHERE g.key = ended.group_key
+                        RETURNING g.key, ended.succeeded, ended.failed""")
+                .params(
+                        keys,
+                        all.stream().mapToInt(Outcome::index).toArray(),
+                        all.stream().map(outcome -> outcome.status().stored).toArray(String[]::new),
+                        all.stream().mapToInt(Outcome::attempts).toArray(),
+                        all.stream().map(Outcome::errorCode).toArray(String[]::new),
+                        all.stream().map(Outcome::error).toArray(String[]::new),
+                        all.stream().map(Outcome::response).toArray(String[]::new),
+                        all.stream().mapToLong(Outcome::dueAt).toArray(),
+                        all.stream().mapToLong(Outcome::deferredSince).toArray())
+                .query((row, n) -> new Ended(row.getLong(1), row.getInt(2), row.getInt(3)))
+                .list();
+    }
+
+    /** Makes a group's failed items pending again, with fresh attempts. */
+    public void reopenFailed(long groupKey) {
+        jdbc.sql("""
+                        UPDATE task_outcomes SET status = 'pending', attempts = 0, due_at = NULL, deferred_since = NULL
+                        WHERE group_key = ? AND status = 'failed'""").param(groupKey).update();
+    }
+
+    /** Items that were never attempted have no row, and need none. */
+    public void cancelPending(long groupKey) {
+        jdbc.sql("UPDATE task_outcomes SET status = 'cancelled' WHERE group_key = ? AND status = 'pending'")
+                .param(groupKey)
+                .update();
+    }
+
+    /** The 100 commonest error codes among a group's failed items. */
+    public List<FailureKind> failureKinds(long groupKey) {
+        return jdbc.sql("""
+                        SELECT kind.error_code, o.error, kind.count, kind.first
+                        FROM (SELECT error_code, count(*), min(item_index) AS first FROM task_outcomes
+                              WHERE group_key = :key AND status = 'failed' GROUP BY 1 ORDER BY 2 DESC, 3 LIMIT 100) kind
+                        JOIN task_outcomes o ON o.group_key = :key AND o.item_index = kind.first
+                        ORDER BY 3 DESC, 4""")
+                .param("key", groupKey)
+                .query((row, n) -> new FailureKind(row.getString(1), row.getString(2), row.getInt(3), row.getInt(4)))
+                .list();
+    }
+}

@@ -1,0 +1,19 @@
+package dev.sluice.bulk.limit;
+
+import dev.sluice.bulk.group.WaitingReason;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a resource's key answers.
+ *
+ * @param limited false when calls need no permit
+ * @param heldBy why the partition got less than it wanted
+ * @param waitMillis when to ask again
+ */
+record PermitGrant(
+        boolean limited,
+        Map<Long, Integer> permits,
+        boolean othersGranted,
+        @Nullable WaitingReason heldBy,
+        long waitMillis) {}

@@ -1,0 +1,54 @@
+package dev.sluice.bulk.limit;
+
+import dev.sluice.core.redis.Stage;
+import dev.sluice.core.wire.WireFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.data.redis.core.script.RedisScript;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Exchanges requests for permits with each resource's key in Redis. */
+@Component
+public class Permits {
+
+    private static final RedisScript<String> SCRIPT =
+            RedisScript.of(new ClassPathResource("permits.lua", Permits.class), String.class);
+    private static final JsonMapper JSON = WireFormat.mapper();
+
+    private final StringRedisTemplate redis;
+    private final Stage stage;
+    private final Set<Gate> gates = ConcurrentHashMap.newKeySet();
+
+    public Permits(StringRedisTemplate redis, Stage stage) {
+        this.redis = redis;
+        this.stage = stage;
+    }
+
+    /** {@code wake} runs when there may be permits to collect. */
+    public Gate open(String resourceKey, int partition, Runnable wake) {
+        Gate gate = new Gate(this, resourceKey, partition, wake);
+        gates.add(gate);
+        return gate;
+    }
+
+    public void close(Gate gate) {
+        gates.remove(gate);
+    }
+
+    PermitGrant exchange(Gate asking, PermitRequest request) {
+        String key = stage.key("limits", Stage.escape(asking.resourceKey()));
+        PermitGrant grant = JSON.readValue(
+                redis.execute(SCRIPT, List.of(key), JSON.writeValueAsString(request)), PermitGrant.class);
+        // Partitions on other nodes learn of this when they next ask.
+        if (grant.othersGranted() || request.pauseMillis() > 0) {
+            gates.stream()
+                    .filter(gate -> gate.resourceKey().equals(asking.resourceKey()) && !gate.equals(asking))
+                    .forEach(Gate::nudge);
+        }
+        return grant;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.sluice.bulk.queue;
+
+import dev.sluice.core.redis.Stage;
+
+/** The braces keep all of a partition's keys in one Cluster slot. */
+record PartitionKeys(Stage stage, int partition) {
+
+    String ready(String resourceKey) {
+        return stage.key("queue", tag(), Stage.escape(resourceKey));
+    }
+
+    String delayed(int lane) {
+        return stage.key("delayed", tag(), lane);
+    }
+
+    String state() {
+        return own("state");
+    }
+
+    String registry() {
+        return own("queues");
+    }
+
+    String workers() {
+        return own("workers");
+    }
+
+    String commands() {
+        return own("commands");
+    }
+
+    String samples() {
+        return own("samples");
+    }
+
+    private String own(String name) {
+        return stage.key("partition", tag(), name);
+    }
+
+    private String tag() {
+        return "{partition_" + partition + "}";
+    }
+}

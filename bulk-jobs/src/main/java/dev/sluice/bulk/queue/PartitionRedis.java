@@ -1,0 +1,66 @@
+package dev.sluice.bulk.queue;
+
+import dev.sluice.bulk.BulkSettings;
+import dev.sluice.core.redis.Stage;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisURI;
+import java.net.URI;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.stereotype.Component;
+
+/** Finds each partition's Redis: the one set for it, or else the installation's. */
+@Component
+public class PartitionRedis implements DisposableBean {
+
+    private static final Duration TIMEOUT = Duration.ofSeconds(3);
+
+    private final StringRedisTemplate shared;
+    private final Stage stage;
+    private final Map<URI, LettuceConnectionFactory> factories = new HashMap<>();
+    private final Map<Integer, StringRedisTemplate> own = new HashMap<>();
+
+    public PartitionRedis(StringRedisTemplate shared, Stage stage, BulkSettings settings) {
+        this.shared = shared;
+        this.stage = stage;
+        settings.redis()
+                .forEach((partition, address) -> own.put(
+                        partition,
+                        new StringRedisTemplate(factories.computeIfAbsent(address, PartitionRedis::factory))));
+    }
+
+    StringRedisTemplate of(int partition) {
+        return own.getOrDefault(partition, shared);
+    }
+
+    PartitionKeys keys(int partition) {
+        return new PartitionKeys(stage, partition);
+    }
+
+    private static LettuceConnectionFactory factory(URI address) {
+        RedisURI uri = RedisURI.create(address);
+        // Refused commands make the consumer rebuild; buffered ones would only be replayed too late.
+        ClientOptions options = ClientOptions.builder()
+                .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+                .build();
+        LettuceConnectionFactory factory = new LettuceConnectionFactory(
+                LettuceConnectionFactory.createRedisConfiguration(uri),
+                LettuceClientConfiguration.builder()
+                        .apply(uri)
+                        .commandTimeout(TIMEOUT)
+                        .clientOptions(options)
+                        .build());
+        factory.start();
+        return factory;
+    }
+
+    @Override
+    public void destroy() {
+        factories.values().forEach(LettuceConnectionFactory::destroy);
+    }
+}

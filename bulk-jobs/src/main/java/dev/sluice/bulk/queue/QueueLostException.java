@@ -1,0 +1,11 @@
+package dev.sluice.bulk.queue;
+
+/** Redis no longer holds what the consumer put there, so the queues must be rebuilt. */
+public final class QueueLostException extends RuntimeException {
+
+    private static final long serialVersionUID = 1;
+
+    QueueLostException(String message) {
+        super(message);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.sluice.bulk.run;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/**
+ * Decides which waiting groups start. Each running group costs a thread and a window of jobs, so their number is capped,
+ * but a group only ever waits behind its own tenant's groups of the same action, of about its size, and of at least its
+ * priority.
+ */
+final class Admission {
+
+    /** {@code magnitude} is the number of digits in the count of items, less one item: 10 is 1, and 11 is 2. */
+    record Kind(long tenantId, String action, int magnitude) {
+
+        int slots() {
+            return magnitude <= 3 ? SMALL_SLOTS : LARGE_SLOTS;
+        }
+    }
+
+    record Candidate(long key, Kind kind, int weight) {}
+
+    /** An idle group has only retries to wait for. */
+    record Running(Candidate group, boolean idle) {}
+
+    static final int SMALL_SLOTS = 16;
+    static final int LARGE_SLOTS = 4;
+
+    /** Idle groups give up their slots, but not without bound. */
+    private static final int IDLE_FOR_EACH_SLOT = 8;
+
+    private Admission() {}
+
+    /** {@code waiting} is in order of priority, then age. */
+    static List<Candidate> choose(List<Candidate> waiting, Collection<Running> running) {
+        Map<Kind, List<Running>> byKind = running.stream()
+                .collect(Collectors.groupingBy(
+                        run -> run.group().kind(), HashMap::new, Collectors.toCollection(ArrayList::new)));
+        List<Candidate> chosen = new ArrayList<>();
+        for (Candidate candidate : waiting) {
+            List<Running> alike = byKind.computeIfAbsent(candidate.kind(), kind -> new ArrayList<>());
+            List<Running> ahead = alike.stream()
+                    .filter(run -> run.group().weight() >= candidate.weight())
+                    .toList();
+            int slots = candidate.kind().slots();
+            if (ahead.stream().filter(run -> !run.idle()).count() < slots
+                    && ahead.size() < slots * IDLE_FOR_EACH_SLOT) {
+                alike.add(new Running(candidate, false));
+                chosen.add(candidate);
+            }
+        }
+        return chosen;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.sluice.bulk.scaling;
+
+import dev.sluice.bulk.BulkSettings;
+import dev.sluice.bulk.partition.Partitionings;
+import dev.sluice.bulk.queue.PartitionBoard;
+import dev.sluice.bulk.queue.Resize;
+import dev.sluice.core.lease.Lease;
+import dev.sluice.core.lease.LeaseHolder;
+import dev.sluice.core.lease.Leases;
+import dev.sluice.core.loop.Loop;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.stereotype.Component;
+
+/** While it holds the lease, reads each partition's load and sends its consumer the policy's decisions. */
+@Component
+@ConditionalOnRole(Role.COORDINATOR)
+class Coordinator implements LeaseHolder {
+
+    private static final String KIND = "coordinator";
+    private static final Duration EVERY = Duration.ofMillis(400);
+
+    /** How long a command is given to take effect before it is decided again. */
+    private static final long COMMAND_MILLIS = 3000;
+
+    private final Partitionings partitionings;
+    private final PartitionBoard board;
+    private final ScalingLog decisions;
+    private final BulkSettings settings;
+    private final Map<Lease, Loop> loops = new ConcurrentHashMap<>();
+
+    /** What the leader knows of one partition. */
+    private static final class Pool {
+        ScalingPolicy.Trend trend = ScalingPolicy.Trend.NONE;
+        long reportedAt;
+        int commandedFrom;
+        long commandedAt;
+    }
+
+    Coordinator(
+            Leases leases,
+            Partitionings partitionings,
+            PartitionBoard board,
+            ScalingLog decisions,
+            BulkSettings settings) {
+        this.partitionings = partitionings;
+        this.board = board;
+        this.decisions = decisions;
+        this.settings = settings;
+        leases.spread(KIND, this);
+    }
+
+    @Override
+    public Set<String> keys() {
+        return Set.of("leader");
+    }
+
+    @Override
+    public void acquired(Lease lease) {
+        Map<Integer, Pool> pools = new HashMap<>();
+        loops.computeIfAbsent(lease, held -> Loop.every(KIND, EVERY, () -> coordinate(held, pools)))
+                .start();
+    }
+
+    @Override
+    public void released(Lease lease) {
+        Optional.ofNullable(loops.remove(lease)).ifPresent(Loop::stop);
+    }
+
+    private void coordinate(Lease lease, Map<Integer, Pool> pools) {
+        if (!lease.isCurrent()) {
+            return;
+        }
+        ScalingPolicy policy = new ScalingPolicy(partitionings.current(), settings.shrinkAfter());
+        for (int partition : partitionings.active()) {
+            Pool pool = pools.computeIfAbsent(partition, id -> new Pool());
+            board.load(partition).filter(load -> load.at() != pool.reportedAt).ifPresent(load -> {
+                pool.reportedAt = load.at();
+                pool.trend = policy.observe(pool.trend, load);
+                if (load.workers() != pool.commandedFrom || load.at() - pool.commandedAt > COMMAND_MILLIS) {
+                    policy.decide(pool.trend, load).ifPresent(decision -> {
+                        decisions.record(lease, partition, load.workers(), decision);
+                        board.send(partition, new Resize(lease.epoch(), decision.workers()));
+                        pool.commandedFrom = load.workers();
+                        pool.commandedAt = load.at();
+                    });
+                }
+            });
+        }
+    }
+}

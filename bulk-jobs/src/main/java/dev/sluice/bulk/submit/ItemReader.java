@@ -1,0 +1,115 @@
+package dev.sluice.bulk.submit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.sluice.bulk.ExactJson;
+import dev.sluice.bulk.action.ItemProblem;
+import dev.sluice.bulk.catalog.Action;
+import dev.sluice.bulk.catalog.ItemSchema;
+import dev.sluice.bulk.http.HttpAction;
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.input.JsonRecords;
+import dev.sluice.core.input.Table;
+import dev.sluice.core.input.Upload;
+import dev.sluice.core.problem.InputErrors;
+import dev.sluice.core.problem.Problem;
+import java.io.Reader;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/** Streams the items of one upload through the action's checks. */
+final class ItemReader {
+
+    static final int MAX_ITEM_BYTES = 256 * 1024;
+
+    private static final int ERRORS_REPORTED = 100;
+    private static final Pattern LONE_SURROGATE = Pattern.compile("\\p{Cs}");
+
+    private final Tenant tenant;
+    private final Action action;
+    private final int maxItems;
+    private final Consumer<String> sink;
+    private final boolean checked;
+    private final InputErrors errors = new InputErrors(ERRORS_REPORTED);
+    private int count;
+
+    /** {@code sink} gets each item as one line of JSON, until the first fault. */
+    ItemReader(Tenant tenant, Action action, int maxItems, Consumer<String> sink) {
+        this.tenant = tenant;
+        this.action = action;
+        this.maxItems = maxItems;
+        this.sink = sink;
+        // Building a tree of each item would double the time of an upload that nothing checks.
+        this.checked = action.itemSchema() != null || !(action.handler() instanceof HttpAction);
+    }
+
+    /** Returns the number of items, or throws a {@link Problem} that lists the faults. */
+    int read(Upload.Format format, Reader body) {
+        if (format == Upload.Format.TABLE) {
+            Table table = Table.open(body, MAX_ITEM_BYTES);
+            CsvItems items = new CsvItems(table, action.itemSchema());
+            for (Table.Row row : table) {
+                accept(row.line(), items.item(row).toString());
+            }
+        } else {
+            JsonRecords records = new JsonRecords(body, format == Upload.Format.JSON, MAX_ITEM_BYTES);
+            while (records.next()) {
+                accept(records.line(), records.text());
+            }
+        }
+        errors.throwIfAny();
+        if (count == 0) {
+            throw Problem.invalid(
+                    1,
+                    null,
+                    "the upload holds no items."
+                            + (format == Upload.Format.TABLE ? " Its first row is taken for the header." : ""));
+        }
+        return count;
+    }
+
+    private void accept(long line, String json) {
+        if (++count > maxItems) {
+            throw Problem.tooLarge(
+                    "line " + line + ": a group holds at most " + maxItems + " items. Split the upload.");
+        }
+        if (json.length() > MAX_ITEM_BYTES / 3 && json.getBytes(UTF_8).length > MAX_ITEM_BYTES) {
+            throw Problem.tooLarge("line " + line + ": this item is over the limit of " + MAX_ITEM_BYTES + " bytes.");
+        }
+        if (json.charAt(0) != '{') {
+            String hint =
+                    json.charAt(0) == '[' ? " To send an array of items, use Content-Type: application/json." : "";
+            errors.add(line, null, "an item must be a JSON object, not " + Problem.quote(json) + "." + hint);
+        } else if (checked) {
+            problems(json).forEach(problem -> errors.add(line, problem.field(), problem.message()));
+        }
+        if (errors.isEmpty()) {
+            sink.accept(encodable(json));
+        }
+    }
+
+    private List<ItemProblem> problems(String json) {
+        JsonNode item = ExactJson.parseOrQuote(json);
+        if (!item.isObject()) {
+            return List.of(new ItemProblem(null, "a number in this item is too large to read."));
+        }
+        ItemSchema schema = action.itemSchema();
+        List<ItemProblem> problems = schema == null ? List.of() : schema.check(item);
+        return problems.isEmpty() ? action.handler().check(tenant, item) : problems;
+    }
+
+    /** JSON may hold half of a surrogate pair as an escape, which UTF-8 can't carry otherwise. */
+    private static String encodable(String json) {
+        for (int i = 0; i < json.length(); i++) {
+            if (Character.isSurrogate(json.charAt(i))) {
+                return LONE_SURROGATE
+                        .matcher(json)
+                        .replaceAll(half ->
+                                "\\\\u" + Integer.toHexString(half.group().charAt(0)));
+            }
+        }
+        return json;
+    }
+}

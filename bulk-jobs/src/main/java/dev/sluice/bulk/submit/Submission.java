@@ -1,0 +1,17 @@
+package dev.sluice.bulk.submit;
+
+import dev.sluice.bulk.catalog.Action;
+import dev.sluice.bulk.group.Priority;
+import dev.sluice.core.access.Tenant;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** What a request asks for, apart from its items. */
+record Submission(
+        Tenant tenant,
+        String submittedBy,
+        Action action,
+        @Nullable String name,
+        Priority priority,
+        @Nullable Instant startAt,
+        @Nullable String idempotencyKey) {}

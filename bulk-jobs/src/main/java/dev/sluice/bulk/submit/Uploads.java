@@ -1,0 +1,95 @@
+package dev.sluice.bulk.submit;
+
+import dev.sluice.bulk.item.Chunk;
+import dev.sluice.bulk.item.ItemStore;
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.problem.Problem;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Keys that hold items but no group yet. An upload stores its items in short transactions, so that a slow client holds
+ * no database connection, and its row here lets whatever it leaves behind be found and deleted.
+ */
+@Component
+public class Uploads {
+
+    /** An upload that has shown no life for this long yields its idempotency key to a retry. */
+    static final Duration SILENCE = Duration.ofSeconds(30);
+
+    private final JdbcClient jdbc;
+    private final ItemStore items;
+
+    Uploads(JdbcClient jdbc, ItemStore items) {
+        this.jdbc = jdbc;
+        this.items = items;
+    }
+
+    /** Deletes what failed uploads, dead nodes and purges have left. */
+    public void sweep() {
+        jdbc.sql(
+                        "UPDATE task_uploads SET alive_at = NULL, idempotency_key = NULL WHERE alive_at < now() - interval '10 minutes'")
+                .update();
+        jdbc.sql("SELECT key FROM task_uploads WHERE alive_at IS NULL LIMIT 10000")
+                .query((row, n) -> row.getLong(1))
+                .list()
+                .forEach(this::delete);
+    }
+
+    long begin(TenantId tenant, @Nullable String idempotencyKey) {
+        if (idempotencyKey != null) {
+            jdbc.sql("""
+                            UPDATE task_uploads SET alive_at = NULL, idempotency_key = NULL
+                            WHERE tenant_id = ? AND idempotency_key = ? AND alive_at < now() - make_interval(secs => ?)""")
+                    .params(tenant.value(), idempotencyKey, SILENCE.toSeconds())
+                    .update();
+        }
+        return jdbc.sql(
+                        "INSERT INTO task_uploads VALUES (nextval('task_group_keys'), ?, ?, now()) ON CONFLICT DO NOTHING RETURNING key")
+                .param(tenant.value())
+                .param(idempotencyKey)
+                .query((row, n) -> row.getLong(1))
+                .optional()
+                .orElseThrow(() -> Problem.of(
+                                409, "upload-in-progress", "An upload with this Idempotency-Key is still in progress.")
+                        .retryAfter(Duration.ofSeconds(2)));
+    }
+
+    /** Call it in a transaction. */
+    void append(long key, List<Chunk> chunks) {
+        store(key, chunks, "UPDATE task_uploads SET alive_at = now() WHERE key = ? AND alive_at IS NOT NULL");
+    }
+
+    /** Call it in the transaction that makes the group. */
+    void finish(long key, List<Chunk> chunks) {
+        store(key, chunks, "DELETE FROM task_uploads WHERE key = ? AND alive_at IS NOT NULL");
+    }
+
+    /** Does nothing once the upload has finished, so it is safe after a commit whose fate is unknown. */
+    void discard(long key) {
+        if (jdbc.sql("UPDATE task_uploads SET alive_at = NULL, idempotency_key = NULL WHERE key = ?")
+                        .param(key)
+                        .update()
+                > 0) {
+            delete(key);
+        }
+    }
+
+    private void store(long key, List<Chunk> chunks, String claim) {
+        if (jdbc.sql(claim).param(key).update() == 0) {
+            throw Problem.conflict("This upload stalled for so long that it was given up. Send it again.");
+        }
+        items.insert(key, chunks);
+    }
+
+    private void delete(long key) {
+        boolean more = true;
+        while (more) {
+            more = items.deleteSome(key);
+        }
+        jdbc.sql("DELETE FROM task_uploads WHERE key = ?").param(key).update();
+    }
+}
