@@ -55,10 +55,14 @@ public record PageRequest(int limit, @Nullable String after) {
         if (rows.size() <= limit) {
             return Page.of(rows);
         }
-        byte[] last = sortKey.apply(rows.get(limit - 1)).toString().getBytes(UTF_8);
-        return new Page<>(
-                List.copyOf(rows.subList(0, limit)),
-                Base64.getUrlEncoder().withoutPadding().encodeToString(last));
+        return new Page<>(List.copyOf(rows.subList(0, limit)), cursor(sortKey.apply(rows.get(limit - 1))));
+    }
+
+    /** The cursor that follows a sort key, for a list that ends a page before its limit. */
+    public static String cursor(Object sortKey) {
+        return Base64.getUrlEncoder()
+                .withoutPadding()
+                .encodeToString(sortKey.toString().getBytes(UTF_8));
     }
 
     /** Pages a list that is already in memory, in the order of a unique key. */
