@@ -1,0 +1,87 @@
+package dev.sluice.iot.alarm;
+
+import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.value.ValueJson;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An alarm as GET and the webhook show it. {@code raisedAt} and {@code clearedAt} are measurement times.
+ *
+ * @param late whether it was found in values that came after newer ones
+ */
+record Alarm(
+        UUID id,
+        String tenant,
+        String rule,
+        String device,
+        String point,
+        AlarmState state,
+        Severity severity,
+        @Nullable Object value,
+        Instant raisedAt,
+        @Nullable Instant clearedAt,
+        boolean late,
+        @Nullable Instant acknowledgedAt,
+        @Nullable String note,
+        @Nullable Instant shelvedUntil) {
+
+    /** Follows a definition of {@code a}, a set of rows of {@code alarms}, and gives what {@link #of} reads. */
+    static final String SELECT = """
+             SELECT a.*, t.name AS tenant, s.shelved_until FROM a JOIN tenants t ON t.id = a.tenant_id
+            LEFT JOIN alarm_shelves s ON (s.rule_id, s.point_id) = (a.rule_id, a.point_id) AND s.shelved_until > now()
+            """;
+
+    enum AlarmState {
+        ACTIVE,
+        CLEARED
+    }
+
+    static Alarm of(ResultSet row) throws SQLException {
+        Long clearedAt = row.getObject("cleared_at", Long.class);
+        return new Alarm(
+                row.getObject("id", UUID.class),
+                row.getString("tenant"),
+                row.getString("rule"),
+                row.getString("device"),
+                row.getString("point"),
+                clearedAt == null ? AlarmState.ACTIVE : AlarmState.CLEARED,
+                WireNames.parse(Severity.class, row.getString("severity")),
+                ValueJson.parseScalar(row.getString("value")),
+                Instant.ofEpochMilli(row.getLong("raised_at")),
+                clearedAt == null ? null : Instant.ofEpochMilli(clearedAt),
+                row.getBoolean("late"),
+                instant(row, "acknowledged_at"),
+                row.getString("note"),
+                instant(row, "shelved_until"));
+    }
+
+    /** As it was when it was raised, for an alarm that cleared before anyone could be told. */
+    Alarm whileActive() {
+        return new Alarm(
+                id,
+                tenant,
+                rule,
+                device,
+                point,
+                AlarmState.ACTIVE,
+                severity,
+                value,
+                raisedAt,
+                null,
+                late,
+                acknowledgedAt,
+                note,
+                shelvedUntil);
+    }
+
+    private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {
+        OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
+        return time == null ? null : time.toInstant().truncatedTo(ChronoUnit.MILLIS);
+    }
+}

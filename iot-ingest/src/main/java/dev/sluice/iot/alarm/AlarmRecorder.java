@@ -1,0 +1,167 @@
+package dev.sluice.iot.alarm;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.outbox.Outbox;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.value.ValueJson;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Writes alarms and their webhook events. Every method joins the caller's transaction. */
+@Component
+@ConditionalOnRole(Role.PIPELINE)
+class AlarmRecorder {
+
+    private record Written(TenantId tenant, Alarm alarm) {}
+
+    private final JdbcClient jdbc;
+    private final Outbox outbox;
+
+    AlarmRecorder(JdbcClient jdbc, Outbox outbox) {
+        this.jdbc = jdbc;
+        this.outbox = outbox;
+    }
+
+    void record(Findings findings) {
+        clear(findings.cleared);
+        insert(findings.raised);
+        insert(lateAlarms(findings.late));
+    }
+
+    /** Tells the webhook of alarms that are still active when their shelf ends. */
+    void announceUnshelved() {
+        announced(jdbc.sql("""
+                WITH a AS (
+                    UPDATE alarms SET announced = true WHERE cleared_at IS NULL AND NOT announced AND NOT EXISTS (
+                        SELECT FROM alarm_shelves s
+                        WHERE (s.rule_id, s.point_id) = (alarms.rule_id, alarms.point_id) AND shelved_until > now())
+                    RETURNING *)""" + Alarm.SELECT)).forEach(this::publishRaised);
+    }
+
+    private void clear(Map<WatchKey, Long> times) {
+        if (times.isEmpty()) {
+            return;
+        }
+        announced(WatchKey.bind(jdbc.sql("""
+                WITH a AS (
+                    UPDATE alarms SET cleared_at = greatest(ended.at, raised_at)
+                    FROM unnest(?::bigint[], ?::bigint[], ?::bigint[]) AS ended (rule, point, at)
+                    WHERE (rule_id, point_id) = (ended.rule, ended.point) AND cleared_at IS NULL
+                    RETURNING alarms.*)""" + Alarm.SELECT), times.keySet())
+                        .param(times.values().stream()
+                                .mapToLong(Long::longValue)
+                                .toArray()))
+                .forEach(this::publishCleared);
+    }
+
+    private void insert(List<Findings.NewAlarm> alarms) {
+        if (alarms.isEmpty()) {
+            return;
+        }
+        List<Target> targets = alarms.stream().map(Findings.NewAlarm::target).toList();
+        var statement = WatchKey.bind(
+                        jdbc.sql("""
+                WITH a AS (
+                    INSERT INTO alarms (rule_id, point_id, tenant_id, rule, device, point, severity, value, raised_at, cleared_at, late, announced)
+                    SELECT new.*, NOT EXISTS (
+                        SELECT FROM alarm_shelves WHERE (rule_id, point_id) = (new.rule, new.point) AND shelved_until > now())
+                    FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[],
+                                ?::text[]::json[], ?::bigint[], ?::bigint[], ?::boolean[]) AS new (rule, point)
+                    RETURNING *)""" + Alarm.SELECT + "ORDER BY raised_at"),
+                        targets.stream().map(Target::key).toList())
+                .param(targets.stream()
+                        .mapToLong(target -> target.rule().tenant().id().value())
+                        .toArray())
+                .param(targets.stream().map(target -> target.rule().name()).toArray(String[]::new))
+                .param(targets.stream()
+                        .map(target -> target.point().deviceName())
+                        .toArray(String[]::new))
+                .param(targets.stream().map(target -> target.point().name()).toArray(String[]::new))
+                .param(targets.stream()
+                        .map(target -> WireNames.of(target.rule().severity()))
+                        .toArray(String[]::new))
+                .param(alarms.stream()
+                        .map(alarm -> ValueJson.scalar(alarm.value()))
+                        .toArray(String[]::new))
+                .param(alarms.stream().mapToLong(Findings.NewAlarm::raisedAt).toArray())
+                .param(alarms.stream().map(Findings.NewAlarm::clearedAt).toArray(Long[]::new))
+                .param(alarms.stream().map(Findings.NewAlarm::late).toArray(Boolean[]::new));
+        for (Written written : announced(statement)) {
+            publishRaised(written);
+            if (written.alarm().clearedAt() != null) {
+                publishCleared(written);
+            }
+        }
+    }
+
+    private List<Findings.NewAlarm> lateAlarms(List<Findings.LateSamples> late) {
+        Map<WatchKey, List<LateBreaches.Span>> recorded = late.isEmpty() ? Map.of() : recordedAround(late);
+        var alarms = new ArrayList<Findings.NewAlarm>();
+        for (Findings.LateSamples samples : late) {
+            Target target = samples.target();
+            var known = new ArrayList<>(recorded.getOrDefault(target.key(), List.of()));
+            if (samples.breachSince() != null) {
+                known.add(new LateBreaches.Span(
+                        samples.breachSince() + target.trigger().delay(), Long.MAX_VALUE));
+            }
+            for (LateBreaches.Found found : LateBreaches.find(target.trigger(), samples.samples(), known)) {
+                alarms.add(new Findings.NewAlarm(
+                        target, found.value(), found.span().from(), found.span().to(), true));
+            }
+        }
+        return alarms;
+    }
+
+    private Map<WatchKey, List<LateBreaches.Span>> recordedAround(List<Findings.LateSamples> late) {
+        var spans = new HashMap<WatchKey, List<LateBreaches.Span>>();
+        WatchKey.bind(
+                        jdbc.sql("""
+                SELECT rule_id, point_id, raised_at, cleared_at
+                FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[]) AS late (rule, point, earliest, latest)
+                JOIN alarms ON (rule_id, point_id) = (late.rule, late.point)
+                WHERE raised_at <= latest AND (cleared_at IS NULL OR cleared_at >= earliest)"""),
+                        late.stream().map(each -> each.target().key()).toList())
+                .param(late.stream()
+                        .mapToLong(each -> each.samples().get(0).at())
+                        .toArray())
+                .param(late.stream()
+                        .mapToLong(each ->
+                                each.samples().get(each.samples().size() - 1).at()
+                                        + each.target().trigger().delay())
+                        .toArray())
+                .query(row -> {
+                    long end = requireNonNullElse(row.getObject("cleared_at", Long.class), Long.MAX_VALUE);
+                    spans.computeIfAbsent(WatchKey.of(row), key -> new ArrayList<>())
+                            .add(new LateBreaches.Span(row.getLong("raised_at"), end));
+                });
+        return spans;
+    }
+
+    /** The alarms that a statement wrote, without those that a shelf keeps from the webhook. */
+    private static List<Written> announced(JdbcClient.StatementSpec statement) {
+        var written = new ArrayList<Written>();
+        statement.query(row -> {
+            if (row.getBoolean("announced")) {
+                written.add(new Written(new TenantId(row.getLong("tenant_id")), Alarm.of(row)));
+            }
+        });
+        return written;
+    }
+
+    private void publishRaised(Written written) {
+        Alarm alarm = written.alarm();
+        outbox.publish(written.tenant(), "alarm.raised", alarm.late() ? alarm : alarm.whileActive());
+    }
+
+    private void publishCleared(Written written) {
+        outbox.publish(written.tenant(), "alarm.cleared", written.alarm());
+    }
+}

@@ -1,0 +1,109 @@
+package dev.sluice.iot.alarm;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.page.Page;
+import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.problem.Names;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.catalog.PointPattern;
+import dev.sluice.iot.catalog.PointSelector;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Alarms")
+@RestController
+@RequestMapping("/api/v1/alarm-rules")
+@ConditionalOnRole(Role.API)
+class AlarmRuleController {
+
+    record RuleView(
+            String tenant,
+            String name,
+            List<PointPattern> points,
+            Condition condition,
+            @Nullable Object threshold,
+            @Nullable Double clearAt,
+            @JsonProperty("for") Duration delay,
+            Severity severity) {
+
+        static RuleView of(AlarmRule rule) {
+            Trigger trigger = rule.trigger();
+            return new RuleView(
+                    rule.tenant().name(),
+                    rule.name(),
+                    rule.points().patterns(),
+                    trigger.condition(),
+                    trigger.threshold(),
+                    trigger.clearAt(),
+                    Duration.ofMillis(trigger.delay()),
+                    rule.severity());
+        }
+    }
+
+    private final AlarmRules rules;
+
+    AlarmRuleController(AlarmRules rules) {
+        this.rules = rules;
+    }
+
+    @Operation(summary = "Create or replace an alarm rule")
+    @PutMapping("/{name}")
+    RuleView putAlarmRule(Caller caller, @PathVariable String name, @RequestBody RuleRequest request) {
+        rules.save(
+                caller.tenant().id(),
+                Names.check("name", name),
+                PointSelector.parse(request.points()),
+                request.trigger(),
+                requireNonNullElse(request.severity(), Severity.WARNING));
+        return getAlarmRule(caller, name);
+    }
+
+    @Operation(summary = "Show an alarm rule")
+    @GetMapping("/{name}")
+    RuleView getAlarmRule(Caller caller, @PathVariable String name) {
+        return RuleView.of(named(caller.tenant(), name));
+    }
+
+    @Operation(summary = "List alarm rules")
+    @GetMapping
+    Page<RuleView> listAlarmRules(Caller caller, PageRequest page) {
+        List<AlarmRule> visible = rules.fresh().stream()
+                .filter(rule -> caller.tenantFilter().map(rule.tenant()::equals).orElse(true))
+                .toList();
+        return page.slice(visible, rule -> rule.tenant().name() + "\n" + rule.name())
+                .map(RuleView::of);
+    }
+
+    @Operation(summary = "Delete an alarm rule. Its active alarms clear, and its past alarms stay")
+    @DeleteMapping("/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void deleteAlarmRule(Caller caller, @PathVariable String name) {
+        rules.delete(named(caller.tenant(), name));
+    }
+
+    private AlarmRule named(Tenant tenant, String name) {
+        return rules.fresh().stream()
+                .filter(rule ->
+                        rule.tenant().id().equals(tenant.id()) && rule.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> Problem.notFound("alarm rule", name));
+    }
+}

@@ -1,0 +1,112 @@
+package dev.sluice.iot.alarm;
+
+import dev.sluice.core.lease.Lease;
+import dev.sluice.core.lease.Leases;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.catalog.Catalog;
+import dev.sluice.iot.catalog.Catalogs;
+import dev.sluice.iot.ingest.Pass;
+import dev.sluice.iot.ingest.PipelineStage;
+import dev.sluice.iot.ingest.Shard;
+import dev.sluice.iot.ingest.StageProcessor;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The alarms stage. A pass's watermarks, alarms and webhook events commit together, under the shard's lease. */
+@Component
+@ConditionalOnRole(Role.PIPELINE)
+class AlarmStage implements StageProcessor {
+
+    private final AlarmRules rules;
+    private final Catalogs catalogs;
+    private final AlarmRecorder recorder;
+    private final JdbcClient jdbc;
+    private final TransactionTemplate transactions;
+    private final Leases leases;
+
+    AlarmStage(
+            AlarmRules rules,
+            Catalogs catalogs,
+            AlarmRecorder recorder,
+            JdbcClient jdbc,
+            TransactionTemplate transactions,
+            Leases leases) {
+        this.rules = rules;
+        this.catalogs = catalogs;
+        this.recorder = recorder;
+        this.jdbc = jdbc;
+        this.transactions = transactions;
+        this.leases = leases;
+    }
+
+    @Override
+    public PipelineStage stage() {
+        return PipelineStage.ALARMS;
+    }
+
+    @Override
+    public Consumer<Pass> open(Shard shard, Lease lease) {
+        return new Owner(shard, lease);
+    }
+
+    private final class Owner implements Consumer<Pass> {
+        private final Shard shard;
+        private final Lease lease;
+        private final WatchTable table;
+        private ShardWatches watches = new ShardWatches(Map.of());
+        private List<AlarmRule> rulesInUse = List.of();
+        private @Nullable Catalog catalogInUse;
+
+        Owner(Shard shard, Lease lease) {
+            this.shard = shard;
+            this.lease = lease;
+            this.table = new WatchTable(jdbc, shard);
+        }
+
+        @Override
+        public void accept(Pass pass) {
+            if (pass.resumed()) {
+                // Memory may be ahead of a commit that failed, or behind one by the last owner.
+                watches = new ShardWatches(table.load());
+                catalogInUse = null;
+            }
+            var findings = new Findings();
+            followSettings(pass, findings);
+            watches.evaluate(pass, findings);
+            if (!findings.hasNothing()) {
+                transactions.executeWithoutResult(status -> {
+                    leases.fence(lease);
+                    table.delete(findings.retired);
+                    table.save(findings.changed);
+                    recorder.record(findings);
+                });
+            }
+        }
+
+        /** Stored watches are compared with fresh settings only, or a cache that lags would end them. */
+        private void followSettings(Pass pass, Findings findings) {
+            List<AlarmRule> all = pass.resumed() ? rules.fresh() : rules.current();
+            Catalog cached = catalogs.current();
+            boolean behind = pass.resumed()
+                    || (!all.isEmpty() && !pass.batches().stream().allMatch(cached::knows));
+            Catalog catalog = behind ? catalogs.fresh() : cached;
+            if (all.equals(rulesInUse) && catalog.equals(catalogInUse)) {
+                return;
+            }
+            List<Target> targets = all.stream()
+                    .flatMap(rule -> catalog.select(rule.tenant().id(), rule.points()).stream()
+                            .filter(point -> Shard.of(point.device()).equals(shard))
+                            .map(point -> new Target(rule, point)))
+                    .toList();
+            watches.retarget(targets, pass.now(), findings);
+            rulesInUse = all;
+            catalogInUse = catalog;
+        }
+    }
+}

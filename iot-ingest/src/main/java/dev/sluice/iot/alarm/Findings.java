@@ -1,0 +1,55 @@
+package dev.sluice.iot.alarm;
+
+import dev.sluice.iot.value.Sample;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What one pass over a shard found. It is committed as a whole. */
+final class Findings {
+
+    /** An alarm to be recorded, which may already be over. */
+    record NewAlarm(
+            Target target,
+            @Nullable Object value,
+            long raisedAt,
+            @Nullable Long clearedAt,
+            boolean late) {}
+
+    /** Samples older than the watermark. {@code breachSince} is where a breach that is under way began. */
+    record LateSamples(
+            Target target, List<Sample> samples, @Nullable Long breachSince) {}
+
+    final Map<WatchKey, StoredWatch> changed = new LinkedHashMap<>();
+    final Set<WatchKey> retired = new HashSet<>();
+    /** When alarms of earlier passes cleared. */
+    final Map<WatchKey, Long> cleared = new LinkedHashMap<>();
+
+    final List<NewAlarm> raised = new ArrayList<>();
+    final List<LateSamples> late = new ArrayList<>();
+    private final Map<WatchKey, Integer> stillActive = new HashMap<>();
+
+    void add(Target target, Watch.Change change) {
+        if (change instanceof Watch.Change.Raised raising) {
+            stillActive.put(target.key(), raised.size());
+            raised.add(new NewAlarm(target, raising.value(), raising.at(), null, false));
+        } else if (change instanceof Watch.Change.Cleared clearing) {
+            Integer index = stillActive.remove(target.key());
+            if (index == null) {
+                cleared.put(target.key(), clearing.at());
+            } else {
+                NewAlarm alarm = raised.get(index);
+                raised.set(index, new NewAlarm(target, alarm.value(), alarm.raisedAt(), clearing.at(), false));
+            }
+        }
+    }
+
+    boolean hasNothing() {
+        return changed.isEmpty() && retired.isEmpty() && late.isEmpty();
+    }
+}

@@ -1,0 +1,128 @@
+package dev.sluice.iot.alarm;
+
+import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.ingest.Pass;
+import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.ValueBatch;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The watches of one shard, in memory. It turns passes into findings and does no I/O. */
+final class ShardWatches {
+
+    /** After an interruption, pollers need this long to replay their spools and clients to send again. */
+    private static final long GRACE = Duration.ofSeconds(15).toMillis();
+
+    private record Arrival(Sample sample, long arrivedAt) {}
+
+    private final Map<WatchKey, StoredWatch> watches;
+    private Map<PointId, List<Target>> targets = Map.of();
+    private long resumedAt;
+
+    ShardWatches(Map<WatchKey, StoredWatch> stored) {
+        this.watches = new HashMap<>(stored);
+    }
+
+    /** Follows a change of rules or points: watches that are no longer wanted end, and their alarms clear. */
+    void retarget(List<Target> wanted, long now, Findings findings) {
+        Map<WatchKey, Condition> conditions = wanted.stream()
+                .collect(
+                        Collectors.toMap(Target::key, target -> target.trigger().condition()));
+        for (var entry : List.copyOf(watches.entrySet())) {
+            WatchKey key = entry.getKey();
+            if (conditions.get(key) != entry.getValue().condition()) {
+                if (entry.getValue().watch().raisedAt() != null) {
+                    findings.cleared.put(key, now);
+                }
+                findings.retired.add(key);
+                watches.remove(key);
+            }
+        }
+        for (Target target : wanted) {
+            // A point that never reports goes stale too, counted from now.
+            if (target.trigger().condition() == Condition.STALE && !watches.containsKey(target.key())) {
+                keep(target, Watch.begin(now), findings);
+            }
+        }
+        targets = wanted.stream()
+                .collect(Collectors.groupingBy(target -> target.point().id()));
+    }
+
+    void evaluate(Pass pass, Findings findings) {
+        if (pass.resumed()) {
+            resumedAt = pass.now();
+        }
+        arrivalsOf(pass).forEach((point, arrivals) -> {
+            arrivals.sort(Comparator.comparing(Arrival::sample, Sample.BY_TIME));
+            targets.getOrDefault(point, List.of()).forEach(target -> observe(target, arrivals, findings));
+        });
+        for (List<Target> ofPoint : targets.values()) {
+            for (Target target : ofPoint) {
+                if (target.trigger().delay() > 0) {
+                    passTime(target, pass.consumed(), findings);
+                }
+            }
+        }
+    }
+
+    private Map<PointId, List<Arrival>> arrivalsOf(Pass pass) {
+        var byPoint = new LinkedHashMap<PointId, List<Arrival>>();
+        for (Pass.Entry entry : pass.entries()) {
+            for (ValueBatch batch : entry.batches()) {
+                for (Reading reading : batch.readings()) {
+                    if (targets.containsKey(reading.point())) {
+                        byPoint.computeIfAbsent(reading.point(), point -> new ArrayList<>())
+                                .add(new Arrival(reading.sample(), entry.arrivedAt()));
+                    }
+                }
+            }
+        }
+        return byPoint;
+    }
+
+    private void observe(Target target, List<Arrival> arrivals, Findings findings) {
+        StoredWatch stored = watches.get(target.key());
+        Watch before = stored == null ? Watch.begin(0) : stored.watch();
+        Watch watch = before;
+        var late = new ArrayList<Sample>();
+        for (Arrival arrival : arrivals) {
+            Sample sample = arrival.sample();
+            if (sample.at() > watch.watermark()) {
+                watch = watch.observe(
+                        target.trigger(), sample, arrival.arrivedAt(), change -> findings.add(target, change));
+            } else if (sample.at() < watch.watermark()) {
+                late.add(sample);
+            }
+        }
+        if (!watch.equals(before)) {
+            keep(target, watch, findings);
+        }
+        if (late.stream().anyMatch(sample -> target.trigger().judge(sample) == Trigger.Verdict.BREACH)) {
+            findings.late.add(new Findings.LateSamples(target, late, watch.breachSince()));
+        }
+    }
+
+    private void passTime(Target target, long consumed, Findings findings) {
+        StoredWatch stored = watches.get(target.key());
+        if (stored == null || (stored.watch().arrivedAt() < resumedAt && consumed < resumedAt + GRACE)) {
+            return;
+        }
+        Watch watch = stored.watch().pass(target.trigger(), consumed, change -> findings.add(target, change));
+        if (!watch.equals(stored.watch())) {
+            keep(target, watch, findings);
+        }
+    }
+
+    private void keep(Target target, Watch watch, Findings findings) {
+        var stored = new StoredWatch(target.trigger().condition(), watch);
+        watches.put(target.key(), stored);
+        findings.changed.put(target.key(), stored);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.sluice.iot.durable;
+
+import dev.sluice.core.redis.Stage;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.ingest.Lua;
+import dev.sluice.iot.subscription.Channel;
+import dev.sluice.iot.subscription.SubscriptionId;
+import dev.sluice.iot.value.Value;
+import dev.sluice.iot.value.ValueJson;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import org.springframework.data.redis.core.script.RedisScript;
+import org.springframework.stereotype.Component;
+
+/** Appends to subscriptions' streams. It uses a script, because each entry carries a running count of values. */
+@Component
+@ConditionalOnRole(Role.PIPELINE)
+public class StreamWriter {
+
+    private static final RedisScript<?> APPEND = Lua.script(Lua.STREAMS, "durable/append");
+
+    private final Lua lua;
+    private final Stage stage;
+    private final StreamTrimmer trimmer;
+
+    StreamWriter(Lua lua, Stage stage, StreamTrimmer trimmer) {
+        this.lua = lua;
+        this.stage = stage;
+        this.trimmer = trimmer;
+    }
+
+    /** Writes one entry, which becomes one delivery. */
+    public void append(SubscriptionId subscription, List<Value> values) {
+        LongSummaryStatistics times =
+                values.stream().mapToLong(value -> value.at().toEpochMilli()).summaryStatistics();
+        lua.run(
+                APPEND,
+                subscription.streamAndCounters(stage),
+                List.of(
+                        Channel.WAKE.of(stage, subscription),
+                        values.size(),
+                        times.getMin(),
+                        times.getMax(),
+                        ValueJson.write(values)));
+        trimmer.grew(subscription);
+    }
+}

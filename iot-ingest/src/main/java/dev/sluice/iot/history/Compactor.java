@@ -1,0 +1,123 @@
+package dev.sluice.iot.history;
+
+import dev.sluice.core.loop.Loop;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.ValueSettings;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Moves staged history into blocks, one band per transaction, and drops what is past the retention. */
+@Component
+@ConditionalOnRole(Role.PIPELINE)
+class Compactor {
+
+    /** Bounds the heap that one transaction needs. */
+    private static final int VALUES_PER_TURN = 200_000;
+
+    private static final int BYTES_PER_TURN = 8 << 20;
+    private static final Duration REST = Duration.ofSeconds(2);
+
+    private final JdbcClient jdbc;
+    private final TransactionTemplate transactions;
+    private final ValueSettings settings;
+    private final Partitions partitions;
+    private final Counter compacted;
+
+    Compactor(JdbcClient jdbc, TransactionTemplate transactions, ValueSettings settings, MeterRegistry meters) {
+        this.jdbc = jdbc;
+        this.transactions = transactions;
+        this.settings = settings;
+        this.partitions = new Partitions(jdbc);
+        this.compacted = meters.counter("sluice.history.compacted");
+    }
+
+    @Bean
+    Loop historyCompaction() {
+        return new Loop("history-compactor", () -> {
+            Optional<Long> band = jdbc.sql(
+                            "SELECT band FROM history_staged WHERE settle_by <= now() ORDER BY settle_by LIMIT 1")
+                    .query(Long.class)
+                    .optional();
+            return band.isPresent() && alone(() -> compact(band.get())) ? Duration.ZERO : REST;
+        });
+    }
+
+    @Bean
+    Loop historyRetention() {
+        return new Loop("history-retention", () -> {
+            boolean nothingLeft = alone(() -> !partitions.dropOneBefore(Day.of(earliestKept())));
+            return nothingLeft ? Duration.ofHours(1) : REST;
+        });
+    }
+
+    /** Runs {@code work} in a transaction, unless another node is compacting. False if it didn't run. */
+    private boolean alone(BooleanSupplier work) {
+        return Boolean.TRUE.equals(transactions.execute(status -> {
+            // The timeout frees the lock if this node freezes while it holds it.
+            boolean locked = jdbc.sql("""
+                    SELECT pg_try_advisory_xact_lock('history_blocks'::regclass::oid::bigint)
+                    FROM set_config('idle_in_transaction_session_timeout', '30s', true)""").query(Boolean.class).single();
+            return locked && work.getAsBoolean();
+        }));
+    }
+
+    private boolean compact(long band) {
+        var byPoint = new TreeMap<Long, List<Sample>>();
+        // Oldest rows first, so that of two values with one time the first is the one that reaches a block.
+        jdbc.sql("""
+                WITH taken AS (
+                    DELETE FROM history_staged WHERE band = :band AND id = ANY (ARRAY(
+                        SELECT id FROM (
+                            SELECT id, sum(count) OVER w - count AS values_before, sum(length(data)) OVER w - length(data) AS bytes_before
+                            FROM history_staged WHERE band = :band WINDOW w AS (ORDER BY id) ORDER BY id LIMIT 20000) oldest
+                        WHERE values_before < :values AND bytes_before < :bytes))
+                    RETURNING id, data)
+                SELECT data FROM taken ORDER BY id""")
+                .param("band", band)
+                .param("values", VALUES_PER_TURN)
+                .param("bytes", BYTES_PER_TURN)
+                .query(row -> {
+                    StagedRow.read(
+                            row.getBytes(1),
+                            point -> true,
+                            (point, samples) -> byPoint.computeIfAbsent(point, id -> new ArrayList<>())
+                                    .addAll(samples));
+                });
+        byDay(byPoint).forEach((day, samples) -> {
+            partitions.ensure(day);
+            new BlockStore(jdbc, day).add(samples);
+        });
+        compacted.increment(byPoint.values().stream().mapToInt(List::size).sum());
+        return true;
+    }
+
+    private Map<Day, Map<Long, List<Sample>>> byDay(Map<Long, List<Sample>> byPoint) {
+        long earliest = earliestKept();
+        var byDay = new HashMap<Day, Map<Long, List<Sample>>>();
+        byPoint.forEach((point, samples) -> Series.settle(samples).stream()
+                .filter(sample -> sample.at() >= earliest)
+                .collect(Collectors.groupingBy(sample -> Day.of(sample.at())))
+                .forEach((day, ofDay) ->
+                        byDay.computeIfAbsent(day, key -> new TreeMap<>()).put(point, ofDay)));
+        return byDay;
+    }
+
+    private long earliestKept() {
+        return settings.earliestAt(System.currentTimeMillis());
+    }
+}

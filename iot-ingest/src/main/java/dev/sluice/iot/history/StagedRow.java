@@ -1,0 +1,67 @@
+package dev.sluice.iot.history;
+
+import dev.sluice.iot.value.ByteSink;
+import dev.sluice.iot.value.ByteSource;
+import dev.sluice.iot.value.Sample;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.LongPredicate;
+
+/**
+ * What one pass of the history stage brought for a band of neighbouring points. A row per band keeps writes few
+ * whether devices have one point or thousands, and keeps a read of one point from wading through all the others.
+ */
+final class StagedRow {
+
+    /** Part of the stored format: rows are looked up by band. */
+    private static final int BAND_BITS = 7;
+
+    private static final int VERSION = 1;
+
+    private final ByteSink data = new ByteSink().octet(VERSION);
+    private long firstAt = Long.MAX_VALUE;
+    private long lastAt = Long.MIN_VALUE;
+    private int count;
+
+    static long bandOf(long point) {
+        return point >> BAND_BITS;
+    }
+
+    void add(long point, List<Sample> samples) {
+        data.unsigned(point).bytes(SeriesCodec.encode(samples));
+        for (Sample sample : samples) {
+            firstAt = Math.min(firstAt, sample.at());
+            lastAt = Math.max(lastAt, sample.at());
+        }
+        count += samples.size();
+    }
+
+    long firstAt() {
+        return firstAt;
+    }
+
+    long lastAt() {
+        return lastAt;
+    }
+
+    int count() {
+        return count;
+    }
+
+    byte[] data() {
+        return data.toArray();
+    }
+
+    static void read(byte[] data, LongPredicate wanted, BiConsumer<Long, List<Sample>> found) {
+        var in = new ByteSource(data);
+        in.expectVersion(VERSION, "a staged history row");
+        while (in.hasMore()) {
+            long point = in.unsigned();
+            if (wanted.test(point)) {
+                found.accept(point, SeriesCodec.decode(in.bytes()));
+            } else {
+                in.skipBytes();
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.sluice.iot.ingest;
+
+import dev.sluice.core.metrics.Flow;
+import dev.sluice.core.metrics.Throughput;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.redis.Stage;
+import dev.sluice.iot.value.ValueBatch;
+import dev.sluice.iot.value.ValueSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.springframework.data.redis.core.script.RedisScript;
+import org.springframework.stereotype.Component;
+
+/** Where pushed and polled values enter the pipeline. It needs no database. */
+@Component
+public class IngestStreams {
+
+    private static final RedisScript<?> APPEND = Lua.script(Lua.STREAMS, "ingest/append");
+
+    private final Lua lua;
+    private final Stage stage;
+    private final Throughput throughput;
+    private final long shardLimit;
+    private final Set<Shard> full = ConcurrentHashMap.newKeySet();
+
+    IngestStreams(Lua lua, Stage stage, Throughput throughput, ValueSettings settings) {
+        this.lua = lua;
+        this.stage = stage;
+        this.throughput = throughput;
+        this.shardLimit = settings.maxIngestBacklog().toBytes() / Shard.ALL.size();
+    }
+
+    /**
+     * Returns once Redis holds every value. It throws when Redis is away or the backlog is at its limit, and is then
+     * safe to repeat, since a value that arrives twice counts once.
+     */
+    public void append(List<ValueBatch> batches) {
+        Map<Shard, List<ValueBatch>> byShard =
+                batches.stream().collect(Collectors.groupingBy(batch -> Shard.of(batch.device())));
+        // Shards are in different slots, so room is checked before any is written: a refusal stores nothing.
+        for (Shard shard : byShard.keySet()) {
+            if (full.contains(shard) && write(shard, List.of())) {
+                throw Problem.of(
+                                503,
+                                "ingest-backlog-full",
+                                "The values waiting to be stored have reached their limit. Send these again later.")
+                        .retryAfter(Duration.ofSeconds(5));
+            }
+        }
+        byShard.forEach(this::write);
+        batches.stream()
+                .collect(Collectors.groupingBy(
+                        ValueBatch::tenant,
+                        Collectors.summingLong(batch -> batch.readings().size())))
+                .forEach((tenant, count) -> throughput.count(Flow.VALUES, tenant, count));
+    }
+
+    /** Returns whether the shard is full now. */
+    private boolean write(Shard shard, List<ValueBatch> batches) {
+        var arguments = new ArrayList<Object>();
+        for (EntryCodec.Packed entry : EntryCodec.pack(batches)) {
+            arguments.add(entry.count());
+            arguments.add(entry.data());
+        }
+        boolean atLimit =
+                lua.run(APPEND, shard.streamAndCounters(stage), arguments).number(0) >= shardLimit;
+        if (atLimit) {
+            full.add(shard);
+        } else {
+            full.remove(shard);
+        }
+        return atLimit;
+    }
+}

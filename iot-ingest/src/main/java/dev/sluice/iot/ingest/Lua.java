@@ -1,0 +1,84 @@
+package dev.sluice.iot.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.core.RedisTemplate;
+import org.springframework.data.redis.core.script.DefaultRedisScript;
+import org.springframework.data.redis.core.script.RedisScript;
+import org.springframework.data.redis.serializer.RedisSerializer;
+import org.springframework.stereotype.Component;
+
+/** Runs scripts whose arguments may be binary. */
+@Component
+public class Lua {
+
+    /** The functions that every script on a stream shares. */
+    public static final String STREAMS = "ingest/streams";
+
+    private final RedisTemplate<String, byte[]> redis = new RedisTemplate<>();
+
+    Lua(RedisConnectionFactory connections) {
+        redis.setConnectionFactory(connections);
+        redis.setKeySerializer(RedisSerializer.string());
+        redis.setHashKeySerializer(RedisSerializer.string());
+        redis.setDefaultSerializer(RedisSerializer.byteArray());
+        redis.afterPropertiesSet();
+    }
+
+    /** Joins files into one script, since scripts cannot import each other. It must return a list. */
+    public static RedisScript<?> script(String... files) {
+        var source = new StringBuilder();
+        for (String file : files) {
+            try {
+                source.append(new ClassPathResource("dev/sluice/iot/" + file + ".lua", Lua.class.getClassLoader())
+                        .getContentAsString(UTF_8));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return new DefaultRedisScript<>(source.toString(), List.class);
+    }
+
+    /** Byte arrays are passed as they are, and other arguments as their text. */
+    public Row run(RedisScript<?> script, List<String> keys, List<?> arguments) {
+        Object[] binary = arguments.stream()
+                .map(argument -> argument instanceof byte[] bytes
+                        ? bytes
+                        : argument.toString().getBytes(UTF_8))
+                .toArray();
+        return new Row((List<?>) requireNonNull(redis.execute(script, keys, binary)));
+    }
+
+    /** For plain commands with binary values. */
+    public RedisTemplate<String, byte[]> redis() {
+        return redis;
+    }
+
+    /** A list that a script returned. */
+    public record Row(List<?> cells) {
+
+        public long number(int index) {
+            return cells.get(index) instanceof Long number ? number : Long.parseLong(text(index));
+        }
+
+        public String text(int index) {
+            return new String((byte[]) cells.get(index), UTF_8);
+        }
+
+        public Row row(int index) {
+            return new Row((List<?>) cells.get(index));
+        }
+
+        public List<Row> rows(int index) {
+            return row(index).cells.stream()
+                    .map(cell -> new Row((List<?>) cell))
+                    .toList();
+        }
+    }
+}

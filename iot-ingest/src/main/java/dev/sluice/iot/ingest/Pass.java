@@ -1,0 +1,36 @@
+package dev.sluice.iot.ingest;
+
+import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.ValueBatch;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one turn of the consumer loop read from a shard. Times are on Redis's clock.
+ *
+ * @param consumed everything that entered the shard up to this time is in this pass or an earlier one
+ * @param resumed whether this is the first pass after a takeover or a failure
+ */
+public record Pass(List<Entry> entries, long consumed, long now, boolean resumed) {
+
+    /** One entry of the stream: the part of a poll or a push that belongs to this shard. */
+    public record Entry(long arrivedAt, List<ValueBatch> batches) {}
+
+    public List<ValueBatch> batches() {
+        return entries.stream().flatMap(entry -> entry.batches().stream()).toList();
+    }
+
+    /** The newest sample of each point. */
+    public Map<PointId, Sample> newest() {
+        var newest = new LinkedHashMap<PointId, Sample>();
+        for (ValueBatch batch : batches()) {
+            for (Reading reading : batch.readings()) {
+                newest.merge(reading.point(), reading.sample(), Sample::orNewer);
+            }
+        }
+        return newest;
+    }
+}

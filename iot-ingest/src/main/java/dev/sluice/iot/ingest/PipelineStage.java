@@ -1,0 +1,32 @@
+package dev.sluice.iot.ingest;
+
+import dev.sluice.core.wire.WireNames;
+import java.time.Duration;
+
+/** The consumer groups on the ingest streams. An entry leaves Redis when all of them have acknowledged it. */
+public enum PipelineStage {
+    ROUTER(0),
+    MIRROR(1500),
+    HISTORY(500),
+    ALARMS(250);
+
+    private final int paceMillis;
+
+    PipelineStage(int paceMillis) {
+        this.paceMillis = paceMillis;
+    }
+
+    /** The least time between two commits of a stage that keeps up, which is what makes its batches large. */
+    Duration pace() {
+        return Duration.ofMillis(paceMillis);
+    }
+
+    /** The router goes on through a database outage, during which no lease can be confirmed. */
+    boolean needsDatabase() {
+        return this != ROUTER;
+    }
+
+    String group() {
+        return WireNames.of(this);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.sluice.iot.ingest;
+
+import dev.sluice.core.redis.Stage;
+import dev.sluice.iot.device.DeviceId;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** One of the ingest streams. A device always uses the same one, so its values stay in order. */
+public record Shard(int index) {
+
+    /** Not a setting: a poller that disagreed with the pipeline would write to streams that nobody reads. */
+    private static final int COUNT = 4;
+
+    public static final List<Shard> ALL =
+            IntStream.range(0, COUNT).mapToObj(Shard::new).toList();
+
+    public static Shard of(DeviceId device) {
+        return ALL.get(Math.floorMod(device.value(), COUNT));
+    }
+
+    /** A key in this shard's Cluster slot. */
+    public String key(Stage stage, String name) {
+        return stage.key("ingest", "{shard_" + index + "}", name);
+    }
+
+    String stream(Stage stage) {
+        return key(stage, "stream");
+    }
+
+    List<String> streamAndCounters(Stage stage) {
+        return List.of(stream(stage), key(stage, "counters"));
+    }
+
+    String deadLetters(Stage stage, PipelineStage reader) {
+        return key(stage, "dead-letters/" + reader.group());
+    }
+}

@@ -1,0 +1,80 @@
+package dev.sluice.iot.ingest;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.core.lease.Lease;
+import dev.sluice.core.lease.LeaseHolder;
+import dev.sluice.core.lease.Leases;
+import dev.sluice.core.loop.Loop;
+import dev.sluice.core.loop.Threads;
+import dev.sluice.core.redis.Stage;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.springframework.stereotype.Component;
+
+/** Runs every stage on each shard that this node leases. One owner means that each point is seen in order. */
+@Component
+@ConditionalOnRole(Role.PIPELINE)
+class ShardOwner implements LeaseHolder {
+
+    private final List<StageProcessor> processors;
+    private final Lua lua;
+    private final Stage stage;
+    private final IngestDeadLetters deadLetters;
+    private final Map<Lease, List<Loop>> running = new ConcurrentHashMap<>();
+
+    ShardOwner(List<StageProcessor> processors, Lua lua, Stage stage, IngestDeadLetters deadLetters, Leases leases) {
+        this.processors = processors;
+        this.lua = lua;
+        this.stage = stage;
+        this.deadLetters = deadLetters;
+        leases.spread("shard", this);
+    }
+
+    @Override
+    public Set<String> keys() {
+        return Shard.ALL.stream().map(shard -> String.valueOf(shard.index())).collect(Collectors.toSet());
+    }
+
+    @Override
+    public void acquired(Lease lease) {
+        var shard = new Shard(Integer.parseInt(lease.key()));
+        List<Loop> loops = processors.stream()
+                .map(processor -> loop(processor, shard, lease))
+                .toList();
+        running.put(lease, loops);
+        loops.forEach(Loop::start);
+    }
+
+    @Override
+    public void released(Lease lease) {
+        List<Loop> loops = requireNonNullElse(running.remove(lease), List.of());
+        // Each may be in a blocking read, so they are stopped side by side.
+        CompletableFuture.allOf(loops.stream()
+                        .map(loop -> CompletableFuture.runAsync(
+                                loop::stop,
+                                task -> Threads.named("stage-stop")
+                                        .newThread(task)
+                                        .start()))
+                        .toArray(CompletableFuture[]::new))
+                .join();
+    }
+
+    private Loop loop(StageProcessor processor, Shard shard, Lease lease) {
+        PipelineStage reader = processor.stage();
+        return new Loop(
+                reader.group() + "-" + shard.index(),
+                new StageLoop(
+                        reader,
+                        lease,
+                        new GroupCursor(lua, shard.streamAndCounters(stage), reader),
+                        (id, data) -> deadLetters.decode(shard, reader, id, data),
+                        processor.open(shard, lease)));
+    }
+}

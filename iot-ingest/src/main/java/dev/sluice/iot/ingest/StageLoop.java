@@ -1,0 +1,87 @@
+package dev.sluice.iot.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.core.lease.Lease;
+import dev.sluice.core.loop.Loop;
+import dev.sluice.iot.value.ValueBatch;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.springframework.data.redis.connection.stream.MapRecord;
+
+/** The consumer loop that every stage runs on each shard: read, commit, then one acknowledgement. */
+final class StageLoop implements Loop.Step {
+
+    /** Bounds a pass, and with it the heap, however long the backlog is. About 30,000 values. */
+    private static final int PASS_BYTES = 640 * 1024;
+
+    private static final byte[] NO_DATA = {};
+
+    private final PipelineStage stage;
+    private final Lease lease;
+    private final GroupCursor cursor;
+    private final BiFunction<String, byte[], List<ValueBatch>> decoder;
+    private final Consumer<Pass> handler;
+    private boolean interrupted = true;
+
+    StageLoop(
+            PipelineStage stage,
+            Lease lease,
+            GroupCursor cursor,
+            BiFunction<String, byte[], List<ValueBatch>> decoder,
+            Consumer<Pass> handler) {
+        this.stage = stage;
+        this.lease = lease;
+        this.cursor = cursor;
+        this.decoder = decoder;
+        this.handler = handler;
+    }
+
+    @Override
+    public Duration run() {
+        boolean resumed = interrupted;
+        interrupted = true;
+        if (stage.needsDatabase() ? !lease.isCurrent() : lease.isLost()) {
+            return Duration.ofMillis(250);
+        }
+        if (resumed) {
+            cursor.acknowledge(List.of());
+        }
+
+        var records = new ArrayList<MapRecord<String, String, byte[]>>();
+        boolean more = cursor.read(true, records);
+        long started = System.nanoTime();
+        while (more && sizeOf(records) < PASS_BYTES) {
+            more = cursor.read(false, records);
+        }
+
+        List<Pass.Entry> entries = records.stream().map(this::decode).toList();
+        long consumed = more ? entries.get(entries.size() - 1).arrivedAt() : cursor.emptyAt();
+        handler.accept(new Pass(entries, consumed, cursor.now(), resumed));
+
+        if (!records.isEmpty() || cursor.isCheckDue()) {
+            cursor.acknowledge(
+                    records.stream().map(record -> record.getId().getValue()).toList());
+        }
+        interrupted = false;
+        Duration rest = stage.pace().minusNanos(System.nanoTime() - started);
+        return more || records.isEmpty() || rest.isNegative() ? Duration.ZERO : rest;
+    }
+
+    private Pass.Entry decode(MapRecord<String, String, byte[]> record) {
+        return new Pass.Entry(
+                requireNonNull(record.getId().getTimestamp()),
+                decoder.apply(record.getId().getValue(), dataOf(record)));
+    }
+
+    private static int sizeOf(List<MapRecord<String, String, byte[]>> records) {
+        return records.stream().mapToInt(record -> dataOf(record).length + 64).sum();
+    }
+
+    private static byte[] dataOf(MapRecord<String, String, byte[]> record) {
+        return record.getValue().getOrDefault("data", NO_DATA);
+    }
+}

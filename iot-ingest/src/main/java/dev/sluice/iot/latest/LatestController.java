@@ -1,0 +1,58 @@
+package dev.sluice.iot.latest;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.page.Page;
+import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.catalog.Catalogs;
+import dev.sluice.iot.catalog.VisiblePoint;
+import dev.sluice.iot.value.Value;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Values")
+@RestController
+@ConditionalOnRole(Role.API)
+class LatestController {
+
+    private final Catalogs catalogs;
+    private final LatestValues latest;
+
+    LatestController(Catalogs catalogs, LatestValues latest) {
+        this.catalogs = catalogs;
+        this.latest = latest;
+    }
+
+    @Operation(summary = "List the newest value of each point of a device, by point name")
+    @GetMapping("/api/v1/values/latest")
+    Page<Value> latestValues(
+            Caller caller,
+            @RequestParam String device,
+            @RequestParam(required = false) @Nullable String point,
+            PageRequest page) {
+        TenantId viewer = caller.tenant().id();
+        if (point != null) {
+            return Page.of(latest.of(List.of(catalogs.point(viewer, device, point))));
+        }
+        List<VisiblePoint> points =
+                catalogs.device(viewer, device).pointsFor(viewer, name -> name.compareTo(page.afterText()) > 0).stream()
+                        .sorted(Comparator.comparing(VisiblePoint::name))
+                        .toList();
+        var values = new ArrayList<Value>();
+        for (List<VisiblePoint> chunk : LatestHash.chunks(points)) {
+            if (values.size() < page.fetchSize()) {
+                values.addAll(latest.of(chunk));
+            }
+        }
+        return page.page(values, Value::point);
+    }
+}

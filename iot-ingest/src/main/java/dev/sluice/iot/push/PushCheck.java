@@ -1,0 +1,90 @@
+package dev.sluice.iot.push;
+
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.problem.InputErrors;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.catalog.KnownDevice;
+import dev.sluice.iot.device.DeviceId;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a push against the catalog, and finds the points that it would create. */
+final class PushCheck {
+
+    private static final Pattern POINT_NAME = Pattern.compile("(?!\\s)[^\\p{Cc}]{1,200}(?<!\\s)");
+
+    private final InputErrors errors;
+    private final int maxPoints;
+    private final Map<DeviceId, Set<String>> newPoints = new HashMap<>();
+
+    PushCheck(InputErrors errors, int maxPoints) {
+        this.errors = errors;
+        this.maxPoints = maxPoints;
+    }
+
+    Map<DeviceId, Set<String>> newPoints() {
+        return newPoints;
+    }
+
+    /** {@code values} all name one device, which is null if the tenant sees none by that name. */
+    void check(TenantId tenant, @Nullable KnownDevice device, List<PushedValue> values) {
+        PushedValue first = values.get(0);
+        String name = Problem.quote(first.device());
+        if (device == null) {
+            errors.add(
+                    first.line(),
+                    "device",
+                    "there is no device " + name + ". Create it with PUT /devices/{name} and the protocol push.");
+        } else if (!device.owner().id().equals(tenant)) {
+            errors.add(first.line(), "device", name + " is shared with you for reading only.");
+        } else if (!device.protocol().equals("push")) {
+            errors.add(
+                    first.line(),
+                    "device",
+                    name + " is polled over " + device.protocol() + ", so it takes no pushed values.");
+        } else if (!device.enabled()) {
+            errors.add(first.line(), "device", name + " is disabled.");
+        } else {
+            checkPoints(device, values);
+        }
+    }
+
+    private void checkPoints(KnownDevice device, List<PushedValue> values) {
+        var seen = new HashMap<String, PushedValue>();
+        for (PushedValue value : values) {
+            PushedValue earlier = seen.putIfAbsent(value.point(), value);
+            if (earlier == null && !device.points().containsKey(value.point())) {
+                checkNew(device, value);
+            } else if (earlier != null && (earlier.at() == null || value.at() == null)) {
+                errors.add(
+                        value.line(),
+                        "at",
+                        Problem.quote(value.point()) + " is also given on line " + earlier.line()
+                                + ". A point that is given twice needs at each time.");
+            }
+        }
+    }
+
+    private void checkNew(KnownDevice device, PushedValue value) {
+        Set<String> added = newPoints.computeIfAbsent(device.id(), id -> new HashSet<>());
+        added.add(value.point());
+        if (!POINT_NAME.matcher(value.point()).matches()) {
+            errors.add(
+                    value.line(),
+                    "point",
+                    Problem.quote(value.point())
+                            + " must be 1 to 200 characters, with no control character and no space at either end.");
+        } else if (device.points().size() + added.size() > maxPoints) {
+            errors.add(
+                    value.line(),
+                    "point",
+                    Problem.quote(value.point()) + " would take the device past its limit of " + maxPoints
+                            + " points.");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.sluice.iot.push;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Needs;
+import dev.sluice.core.access.Scope;
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.input.JsonRecords;
+import dev.sluice.core.input.Upload;
+import dev.sluice.core.problem.InputErrors;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.catalog.Catalog;
+import dev.sluice.iot.catalog.Catalogs;
+import dev.sluice.iot.catalog.KnownDevice;
+import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.ingest.IngestStreams;
+import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.Value;
+import dev.sluice.iot.value.ValueBatch;
+import dev.sluice.iot.value.ValueSettings;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Values")
+@RestController
+@ConditionalOnRole(Role.API)
+class PushController {
+
+    private static final long MAX_BYTES = 32L << 20;
+    private static final int MAX_RECORD_CHARS = 32 * 1024;
+
+    record Accepted(int accepted) {}
+
+    private final Catalogs catalogs;
+    private final PushedPoints points;
+    private final IngestStreams ingest;
+    private final ValueSettings settings;
+    private final PushClock clock = new PushClock();
+
+    PushController(Catalogs catalogs, PushedPoints points, IngestStreams ingest, ValueSettings settings) {
+        this.catalogs = catalogs;
+        this.points = points;
+        this.ingest = ingest;
+        this.settings = settings;
+    }
+
+    @Operation(
+            summary = "Push values, as NDJSON or an array of {device, point, value, at?, quality?, reason?}",
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            required = true,
+                            content = {
+                                @Content(
+                                        mediaType = "application/x-ndjson",
+                                        schema = @Schema(implementation = Value.class)),
+                                @Content(
+                                        mediaType = "application/json",
+                                        schema = @Schema(implementation = Value[].class))
+                            }))
+    @PostMapping("/api/v1/values")
+    @Needs(Scope.INGEST)
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    Accepted pushValues(Caller caller, HttpServletRequest request) throws IOException {
+        Tenant tenant = caller.tenant();
+        long now = System.currentTimeMillis();
+        var errors = new InputErrors();
+        List<PushedValue> values =
+                new PushParser(errors, settings.earliestAt(now), settings.latestAt(now)).parse(recordsOf(request));
+        Map<String, List<PushedValue>> byDevice = values.stream()
+                .collect(Collectors.groupingBy(PushedValue::device, LinkedHashMap::new, Collectors.toList()));
+
+        Catalog catalog = catalogWithPoints(tenant.id(), byDevice, errors);
+        ingest.append(byDevice.entrySet().stream()
+                .map(device -> batchOf(catalog.device(tenant.id(), device.getKey()), device.getValue(), now))
+                .toList());
+        return new Accepted(values.size());
+    }
+
+    private static JsonRecords recordsOf(HttpServletRequest request) throws IOException {
+        Upload upload = Upload.of(request, MAX_BYTES);
+        if (upload.format() == Upload.Format.TABLE) {
+            throw Problem.of(
+                    415, "unsupported-media-type", "Values are pushed as application/x-ndjson or application/json.");
+        }
+        return new JsonRecords(upload.reader(), true, MAX_RECORD_CHARS);
+    }
+
+    /** Points are created only once the whole push is known to be good. */
+    private Catalog catalogWithPoints(TenantId tenant, Map<String, List<PushedValue>> byDevice, InputErrors errors) {
+        Catalog cached = catalogs.current();
+        Catalog catalog = byDevice.keySet().stream().allMatch(name -> cached.device(tenant, name) != null)
+                ? cached
+                : catalogs.fresh();
+        var check = new PushCheck(errors, settings.maxPushedPoints());
+        byDevice.forEach((name, values) -> check.check(tenant, catalog.device(tenant, name), values));
+        errors.throwIfAny();
+        if (check.newPoints().isEmpty()) {
+            return catalog;
+        }
+        points.create(check.newPoints());
+        return catalogs.fresh();
+    }
+
+    private ValueBatch batchOf(@Nullable KnownDevice device, List<PushedValue> values, long now) {
+        if (device == null) {
+            throw changedMeanwhile();
+        }
+        var readings = new ArrayList<Reading>(values.size());
+        for (PushedValue value : values) {
+            PointId point = device.points().get(value.point());
+            if (point == null) {
+                throw changedMeanwhile();
+            }
+            long at = value.at() == null ? clock.stamp(point, now) : value.at();
+            readings.add(new Reading(point, value.point(), value.value(), at, value.quality(), value.reason()));
+        }
+        return new ValueBatch(device.owner().id(), device.owner().name(), device.id(), device.name(), readings);
+    }
+
+    private static Problem changedMeanwhile() {
+        return Problem.conflict(
+                "A device or its point list changed during this push, and nothing was stored. Send it again.");
+    }
+}

@@ -1,0 +1,199 @@
+package dev.sluice.iot.push;
+
+import dev.sluice.core.input.JsonRecords;
+import dev.sluice.core.problem.InputErrors;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.Times;
+import dev.sluice.iot.value.Quality;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+
+/** Reads the records of one push, and reports what is wrong with each. */
+final class PushParser {
+
+    private static final int MAX_VALUES = 100_000;
+    private static final int MAX_TEXT = 1024;
+
+    private final InputErrors errors;
+    private final long earliest;
+    private final long latest;
+    /** Records repeat their names and times, so each is checked and kept once. */
+    private final Map<String, String> names = new HashMap<>();
+
+    private final Map<String, Long> times = new HashMap<>();
+    private long line;
+    private boolean faulty;
+
+    /** Measurement times must lie from {@code earliest} to {@code latest}. */
+    PushParser(InputErrors errors, long earliest, long latest) {
+        this.errors = errors;
+        this.earliest = earliest;
+        this.latest = latest;
+    }
+
+    /** Returns the records that have no fault. */
+    List<PushedValue> parse(JsonRecords records) {
+        var values = new ArrayList<PushedValue>();
+        while (records.next()) {
+            if (values.size() == MAX_VALUES) {
+                throw Problem.tooLarge(
+                        "A push holds at most " + MAX_VALUES + " values. Send the rest in another request.");
+            }
+            line = records.line();
+            records.read(this::record).ifPresent(values::add);
+        }
+        return values;
+    }
+
+    private Optional<PushedValue> record(JsonParser in) {
+        faulty = false;
+        if (in.currentToken() != JsonToken.START_OBJECT) {
+            fault(
+                    null,
+                    "each record must be an object such as {\"device\": \"meter\", \"point\": \"power\", \"value\": 1.5}.");
+            in.skipChildren();
+            return Optional.empty();
+        }
+        String device = null;
+        String point = null;
+        boolean hasValue = false;
+        Object value = null;
+        Long at = null;
+        Quality quality = Quality.GOOD;
+        String reason = null;
+        for (String field = in.nextName(); field != null; field = in.nextName()) {
+            in.nextToken();
+            switch (field) {
+                case "device" -> device = name(in, field);
+                case "point" -> point = name(in, field);
+                case "value" -> {
+                    value = value(in);
+                    hasValue = true;
+                }
+                case "at" -> at = time(in);
+                case "quality" -> quality = quality(in);
+                case "reason" -> reason = text(in, field);
+                default -> fault(field, "is not a field of a value. Use device, point, value, at, quality and reason.");
+            }
+            in.skipChildren();
+        }
+        if (!faulty && (device == null || point == null || !hasValue)) {
+            fault(device == null ? "device" : point == null ? "point" : "value", "is required.");
+        }
+        return faulty || device == null || point == null
+                ? Optional.empty()
+                : Optional.of(new PushedValue(line, device, point, value, at, quality, reason));
+    }
+
+    private @Nullable String name(JsonParser in, String field) {
+        String name = text(in, field);
+        return name == null ? null : names.computeIfAbsent(name, same -> same);
+    }
+
+    private @Nullable Object value(JsonParser in) {
+        return switch (in.currentToken()) {
+            case VALUE_NULL -> null;
+            case VALUE_TRUE -> true;
+            case VALUE_FALSE -> false;
+            case VALUE_STRING -> text(in, "value");
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> number(in);
+            default -> {
+                fault("value", "must be a number, a boolean, a string or null. Give each part a point of its own.");
+                yield null;
+            }
+        };
+    }
+
+    private Object number(JsonParser in) {
+        if (in.currentToken() == JsonToken.VALUE_NUMBER_INT) {
+            if (in.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
+                return in.getLongValue();
+            }
+            BigInteger whole = in.getBigIntegerValue();
+            if (whole.signum() > 0 && whole.bitLength() == Long.SIZE) {
+                return whole;
+            }
+        }
+        double number = in.getDoubleValue();
+        if (!Double.isFinite(number)) {
+            fault("value", Problem.quote(in.getString()) + " is too large for a 64-bit float.");
+        }
+        return number;
+    }
+
+    private @Nullable Long time(JsonParser in) {
+        if (in.currentToken() == JsonToken.VALUE_NULL) {
+            return null;
+        }
+        String text = in.getString();
+        long at;
+        try {
+            at = times.computeIfAbsent(text, unseen -> Times.parse(unseen).toEpochMilli());
+        } catch (IllegalArgumentException e) {
+            fault("at", String.valueOf(e.getMessage()));
+            return null;
+        }
+        if (at > latest) {
+            fault(
+                    "at",
+                    text
+                            + " is in the future, and would hide every value until then. Check the sender's clock and offset.");
+        } else if (at < earliest) {
+            fault(
+                    "at",
+                    text + " is older than history's retention, which reaches back to " + Instant.ofEpochMilli(earliest)
+                            + ".");
+        }
+        return at;
+    }
+
+    private Quality quality(JsonParser in) {
+        String name = text(in, "quality");
+        Optional<Quality> quality = name == null ? Optional.of(Quality.GOOD) : Quality.named(name);
+        if (quality.isEmpty()) {
+            fault("quality", Problem.quote(name) + " is not one of good, uncertain, bad.");
+        }
+        return quality.orElse(Quality.BAD);
+    }
+
+    private @Nullable String text(JsonParser in, String field) {
+        if (in.currentToken() != JsonToken.VALUE_STRING) {
+            if (in.currentToken() != JsonToken.VALUE_NULL) {
+                fault(field, "must be a string.");
+            }
+            return null;
+        }
+        String text = in.getString();
+        if (text.length() > MAX_TEXT) {
+            fault(field, "is over the limit of " + MAX_TEXT + " characters.");
+        } else if (hasLoneSurrogate(text)) {
+            fault(field, "holds half of a surrogate pair, which is not a character.");
+        }
+        return text;
+    }
+
+    private static boolean hasLoneSurrogate(String text) {
+        int next = 0;
+        while (next < text.length()) {
+            int codePoint = text.codePointAt(next);
+            if (codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE) {
+                return true;
+            }
+            next += Character.charCount(codePoint);
+        }
+        return false;
+    }
+
+    private void fault(@Nullable String field, String message) {
+        faulty = true;
+        errors.add(line, field, message);
+    }
+}

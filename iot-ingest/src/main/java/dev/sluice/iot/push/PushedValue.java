@@ -1,0 +1,14 @@
+package dev.sluice.iot.push;
+
+import dev.sluice.iot.value.Quality;
+import org.jspecify.annotations.Nullable;
+
+/** One record of a push, with the line that it came from. */
+record PushedValue(
+        long line,
+        String device,
+        String point,
+        @Nullable Object value,
+        @Nullable Long at,
+        Quality quality,
+        @Nullable String reason) {}

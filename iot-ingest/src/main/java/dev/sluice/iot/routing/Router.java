@@ -1,0 +1,42 @@
+package dev.sluice.iot.routing;
+
+import dev.sluice.core.lease.Lease;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.ingest.Pass;
+import dev.sluice.iot.ingest.PipelineStage;
+import dev.sluice.iot.ingest.Shard;
+import dev.sluice.iot.ingest.StageProcessor;
+import dev.sluice.iot.latest.LatestHash;
+import java.util.function.Consumer;
+import org.springframework.integration.channel.DirectChannel;
+import org.springframework.messaging.support.GenericMessage;
+import org.springframework.stereotype.Component;
+
+/** The router stage: it feeds ingest entries to the flow. */
+@Component
+@ConditionalOnRole(Role.PIPELINE)
+class Router implements StageProcessor {
+
+    private final DirectChannel ingestEntries;
+    private final LatestHash latest;
+
+    Router(DirectChannel ingestEntries, LatestHash latest) {
+        this.ingestEntries = ingestEntries;
+        this.latest = latest;
+    }
+
+    @Override
+    public PipelineStage stage() {
+        return PipelineStage.ROUTER;
+    }
+
+    @Override
+    public Consumer<Pass> open(Shard shard, Lease lease) {
+        return pass -> {
+            // Stored before it is published, so a client that subscribes and then takes a snapshot misses nothing.
+            latest.offer(shard, pass.newest());
+            pass.entries().forEach(entry -> ingestEntries.send(new GenericMessage<>(entry)));
+        };
+    }
+}

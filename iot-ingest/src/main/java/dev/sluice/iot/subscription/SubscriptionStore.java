@@ -1,0 +1,139 @@
+package dev.sluice.iot.subscription;
+
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.config.ConfigVersions;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.catalog.PointSelector;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Changes subscriptions and their groups. Each change locks the subscription's row, so they take turns. */
+@Component
+@ConditionalOnRole(Role.API)
+@Transactional
+public class SubscriptionStore {
+
+    private static final int MAX_PER_TENANT = 1000;
+    private static final int MAX_GROUPS = 100;
+
+    private final JdbcClient jdbc;
+    private final ConfigVersions versions;
+
+    SubscriptionStore(JdbcClient jdbc, ConfigVersions versions) {
+        this.jdbc = jdbc;
+        this.versions = versions;
+    }
+
+    void save(
+            TenantId tenant,
+            String name,
+            PointSelector points,
+            DeliveryReliability reliability,
+            Duration retention,
+            long maxBacklog) {
+        long others = jdbc.sql(
+                        "SELECT count(*) FROM point_subscriptions WHERE tenant_id = ? AND name <> ? AND deleted_at IS NULL")
+                .params(tenant.value(), name)
+                .query(Long.class)
+                .single();
+        if (others >= MAX_PER_TENANT) {
+            throw Problem.conflict("A tenant has at most " + MAX_PER_TENANT + " subscriptions. Delete one first.");
+        }
+        long id = jdbc.sql("""
+                INSERT INTO point_subscriptions (tenant_id, name, points, delivery_reliability, retention_ms, max_backlog)
+                VALUES (?, ?, ?::jsonb, ?, ?, ?)
+                ON CONFLICT (tenant_id, name) WHERE deleted_at IS NULL DO UPDATE
+                SET points = excluded.points, delivery_reliability = excluded.delivery_reliability,
+                    retention_ms = excluded.retention_ms, max_backlog = excluded.max_backlog
+                RETURNING id""")
+                .params(
+                        tenant.value(),
+                        name,
+                        points.toJson(),
+                        WireNames.of(reliability),
+                        retention.toMillis(),
+                        maxBacklog)
+                .query(Long.class)
+                .single();
+        if (!reliability.isDurable()) {
+            refuseIfInUse(new SubscriptionId(id), "made realtime");
+        }
+        versions.bump(Subscriptions.TOPIC);
+    }
+
+    void delete(Subscription subscription) {
+        jdbc.sql("UPDATE point_subscriptions SET deleted_at = now() WHERE id = ?")
+                .param(subscription.id().value())
+                .update();
+        refuseIfInUse(subscription.id(), "deleted");
+        versions.bump(Subscriptions.TOPIC);
+    }
+
+    /** {@code onCreate} runs before the commit, and only for a group that is new. */
+    public void saveGroup(Subscription subscription, GroupSettings group, Runnable onCreate) {
+        if (!lock(subscription).isDurable()) {
+            throw Problem.conflict("Subscription " + Problem.quote(subscription.name())
+                    + " is realtime, so it keeps nothing for a group. Set its deliveryReliability to durable or both.");
+        }
+        List<String> existing = groupsOf(subscription.id());
+        boolean isNew = !existing.contains(group.name());
+        if (isNew && existing.size() >= MAX_GROUPS) {
+            throw Problem.conflict("A subscription has at most " + MAX_GROUPS + " groups. Delete one first.");
+        }
+        jdbc.sql("""
+                INSERT INTO subscription_groups VALUES (?, ?, ?, ?, ?)
+                ON CONFLICT (subscription_id, name) DO UPDATE
+                SET ack_timeout_ms = excluded.ack_timeout_ms, max_deliveries = excluded.max_deliveries""")
+                .params(
+                        subscription.id().value(),
+                        group.name(),
+                        WireNames.of(group.startFrom()),
+                        group.ackTimeout().toMillis(),
+                        group.maxDeliveries())
+                .update();
+        if (isNew) {
+            onCreate.run();
+        }
+        versions.bump(Subscriptions.TOPIC);
+    }
+
+    /** {@code onDelete} runs before the commit. */
+    public void deleteGroup(Subscription subscription, String group, Runnable onDelete) {
+        lock(subscription);
+        jdbc.sql("DELETE FROM subscription_groups WHERE subscription_id = ? AND name = ?")
+                .params(subscription.id().value(), group)
+                .update();
+        onDelete.run();
+        versions.bump(Subscriptions.TOPIC);
+    }
+
+    private DeliveryReliability lock(Subscription subscription) {
+        return jdbc.sql(
+                        "SELECT delivery_reliability FROM point_subscriptions WHERE id = ? AND deleted_at IS NULL FOR UPDATE")
+                .param(subscription.id().value())
+                .query((row, n) -> WireNames.parse(DeliveryReliability.class, row.getString(1)))
+                .optional()
+                .orElseThrow(() -> Problem.notFound("subscription", subscription.name()));
+    }
+
+    private void refuseIfInUse(SubscriptionId id, String change) {
+        List<String> groups = groupsOf(id);
+        if (!groups.isEmpty()) {
+            throw Problem.conflict("A subscription with consumer groups cannot be " + change + ". Delete them first: "
+                    + String.join(", ", groups) + ".");
+        }
+    }
+
+    private List<String> groupsOf(SubscriptionId id) {
+        return jdbc.sql("SELECT name FROM subscription_groups WHERE subscription_id = ? ORDER BY name")
+                .param(id.value())
+                .query((row, n) -> row.getString(1))
+                .list();
+    }
+}

@@ -1,0 +1,30 @@
+package dev.sluice.iot.value;
+
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Reading} without its point, for places that already know which point it is. */
+public record Sample(
+        long at,
+        @Nullable Object value,
+        Quality quality,
+        @Nullable String reason) {
+
+    public static final Comparator<Sample> BY_TIME = Comparator.comparingLong(Sample::at);
+
+    /** The value for arithmetic, where true is 1 and false is 0. NaN for text, null and bad quality. */
+    public double number() {
+        if (quality == Quality.BAD) {
+            return Double.NaN;
+        }
+        if (value instanceof Boolean flag) {
+            return flag ? 1 : 0;
+        }
+        return value instanceof Number number ? number.doubleValue() : Double.NaN;
+    }
+
+    /** Of two samples with one time, this one wins. */
+    public Sample orNewer(Sample other) {
+        return other.at > at ? other : this;
+    }
+}

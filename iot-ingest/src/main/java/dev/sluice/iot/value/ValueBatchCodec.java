@@ -1,0 +1,59 @@
+package dev.sluice.iot.value;
+
+import dev.sluice.core.access.TenantId;
+import dev.sluice.iot.device.DeviceId;
+import dev.sluice.iot.device.PointId;
+import java.util.ArrayList;
+
+/** The binary form of a batch, in the ingest streams and in a poller's spool. Its first byte is a version. */
+public final class ValueBatchCodec {
+
+    private static final int VERSION = 1;
+
+    private ValueBatchCodec() {}
+
+    public static byte[] encode(ValueBatch batch) {
+        var out = new ByteSink()
+                .octet(VERSION)
+                .unsigned(batch.tenant().value())
+                .text(batch.tenantName())
+                .unsigned(batch.device().value())
+                .text(batch.deviceName())
+                .unsigned(batch.readings().size());
+        long point = 0;
+        long at = 0;
+        for (Reading reading : batch.readings()) {
+            out.signed(reading.point().value() - point)
+                    .signed(reading.at() - at)
+                    .text(reading.name());
+            SampleCodec.write(out, reading.sample());
+            point = reading.point().value();
+            at = reading.at();
+        }
+        return out.toArray();
+    }
+
+    /** Throws {@link IllegalArgumentException} for bytes that {@link #encode} did not write. */
+    public static ValueBatch decode(byte[] bytes) {
+        var in = new ByteSource(bytes);
+        in.expectVersion(VERSION, "the batch");
+        var tenant = new TenantId(in.unsigned());
+        String tenantName = in.text();
+        var device = new DeviceId(in.unsigned());
+        String deviceName = in.text();
+        var readings = new ArrayList<Reading>();
+        long point = 0;
+        long at = 0;
+        for (long left = in.unsigned(); left > 0; left--) {
+            point += in.signed();
+            at += in.signed();
+            String name = in.text();
+            Sample sample = SampleCodec.read(in, at);
+            readings.add(new Reading(new PointId(point), name, sample.value(), at, sample.quality(), sample.reason()));
+        }
+        if (in.hasMore()) {
+            throw new IllegalArgumentException("the batch is followed by other bytes");
+        }
+        return new ValueBatch(tenant, tenantName, device, deviceName, readings);
+    }
+}

@@ -1,0 +1,86 @@
+-- Shared by the scripts that act on one consumer group.
+-- KEYS: the subscription's stream and counters, then the group's ledger, delays, dead letters and replays.
+-- ARGV: group, ackTimeout, maxDeliveries, maxBacklog, wake-up channel, then the script's own arguments.
+local stream, counters, ledger, delays, dead, replays = unpack(KEYS)
+local group, ack_timeout, max_deliveries, max_backlog = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
+local FIRST_ARG = 6
+
+-- A group reads two streams: the subscription's, and its own replayed dead letters, whose ids start with "r".
+local sources = {{key = replays, prefix = 'r'}, {key = stream, prefix = ''}}
+for _, source in ipairs(sources) do ensure_group(source.key, group) end
+
+local function locate(delivery)
+  if string.sub(delivery, 1, 1) == 'r' then return sources[1], string.sub(delivery, 2) end
+  return sources[2], delivery
+end
+
+local function wake()
+  redis.call('PUBLISH', ARGV[5], '')
+end
+
+local function fields_of(source, id)
+  local entry = redis.call('XRANGE', source.key, id, id)[1]
+  return entry and as_map(entry[2])
+end
+
+-- The pending entry as {id, consumer, idle, deliveries}, or nil.
+local function held(source, id)
+  return redis.call('XPENDING', source.key, group, id, id, 1)[1]
+end
+
+-- Gives a pending entry to `consumer` and starts its ackTimeout again.
+local function hold(source, id, consumer, deliveries)
+  redis.call('XCLAIM', source.key, group, consumer, 0, id, 'RETRYCOUNT', deliveries, 'JUSTID')
+end
+
+local function finish(source, id)
+  redis.call('ZREM', delays, source.prefix .. id)
+  local finished = redis.call('XACK', source.key, group, id)
+  if finished == 1 and source.key == replays then redis.call('XDEL', replays, id) end
+  return finished
+end
+
+local function bury(source, id, deliveries)
+  local entry = fields_of(source, id)
+  if entry then
+    redis.call('XADD', dead, '*', 'deliveries', deliveries,
+      'count', entry.count, 'from', entry.from, 'to', entry.to, 'values', entry.values)
+    local kept = redis.call('HINCRBY', ledger, 'deadValues', entry.count)
+    while kept > max_backlog and redis.call('XLEN', dead) > 1 do
+      local oldest_id, oldest = entry_from(dead, '-')
+      record_loss(ledger, oldest)
+      redis.call('XTRIM', dead, 'MINID', successor(oldest_id))
+      kept = redis.call('HINCRBY', ledger, 'deadValues', -oldest.count)
+    end
+  end
+  finish(source, id)
+end
+
+-- Removes a dead letter and returns its fields, or nil if there is none with that id.
+local function unbury(id)
+  local entry = fields_of({key = dead}, id)
+  if entry then
+    redis.call('XDEL', dead, id)
+    redis.call('HINCRBY', ledger, 'deadValues', -entry.count)
+  end
+  return entry
+end
+
+-- Moves what has timed out for the last time to dead letters, and returns what may be delivered again.
+local function sweep(limit)
+  local again = {}
+  for _, source in ipairs(sources) do
+    for _, pending in ipairs(redis.call('XPENDING', source.key, group, 'IDLE', ack_timeout, '-', '+', limit)) do
+      local id, consumer, deliveries = pending[1], pending[2], pending[4]
+      if redis.call('ZSCORE', delays, source.prefix .. id) then
+        -- Given back with a delay that outlasts the timeout. Keep it out of the next sweeps.
+        hold(source, id, consumer, deliveries)
+      elseif deliveries >= max_deliveries then
+        bury(source, id, deliveries)
+      else
+        again[#again + 1] = {source = source, id = id, deliveries = deliveries}
+      end
+    end
+  end
+  return again
+end
