@@ -102,3 +102,5 @@ logging:
     # Sluice reports an outage once; these would report it for every connection.
     com.zaxxer.hikari.pool: error
     io.lettuce.core.protocol: error
+    # It repeats a failed start's cause, wrapped in every bean on the way to it.
+    org.springframework.boot.web.server.servlet.context: error
