@@ -54,6 +54,12 @@
       <version>3.2.0</version>
     </dependency>
     <dependency>
+      <!-- Its standalone module holds Preact too. -->
+      <groupId>org.mvnpm</groupId>
+      <artifactId>htm</artifactId>
+      <version>3.1.1</version>
+    </dependency>
+    <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>uplot</artifactId>
       <version>1.6.30</version>

@@ -1,0 +1,24 @@
+import { html } from './lib.js';
+
+export const count = (number) => number?.toLocaleString('en-US', { maximumFractionDigits: number < 10 ? 1 : 0 }) ?? '–';
+export const words = (name) => name.replaceAll('-', ' ');
+
+/** A value or item exactly as it is. */
+export const literal = (value) => (value == null ? '–' : typeof value === 'string' ? value : JSON.stringify(value));
+
+export const patterns = (points) => points.map(({ device, point }) => `${device} / ${point}`).join(', ');
+
+export function span(millis) {
+  const seconds = Math.round(millis / 1000);
+  if (millis < 1000) return `${Math.round(millis)} ms`;
+  if (seconds < 90) return `${seconds} s`;
+  if (seconds < 5400) return `${Math.round(seconds / 60)} min`;
+  return seconds < 172_800 ? `${Math.round(seconds / 3600)} h` : `${Math.round(seconds / 86_400)} days`;
+}
+
+export function ago(time) {
+  if (!time) return '–';
+  const age = Date.now() - Date.parse(time);
+  const text = Math.abs(age) < 2000 ? 'now' : age > 0 ? `${span(age)} ago` : `in ${span(-age)}`;
+  return html`<time datetime=${time} title=${new Date(time).toLocaleString()}>${text}</time>`;
+}

@@ -1,0 +1,82 @@
+import { api, path } from '../api.js';
+import { ago, count, literal } from '../format.js';
+import { html, useState } from '../lib.js';
+import { useLive } from '../live.js';
+import { can, isAdmin } from '../session.js';
+import { Chart } from '../ui/chart.js';
+import { act, confirmDelete } from '../ui/dialog.js';
+import { badge, Card, Choice, Empty, Failure, Heading, Search, shown } from '../ui/parts.js';
+import { buttonColumn, PagedTable } from '../ui/table.js';
+import { editDevice } from './devices.js';
+import { importObjects, importPoints, wireAddress, writePoint } from './point-forms.js';
+
+const RANGES = [['900', '15 minutes'], ['3600', '1 hour'], ['86400', '1 day'], ['604800', '7 days'], ['2592000', '30 days']];
+const BUCKETS = 450;
+const SERIES = [{ field: 'avg', label: 'Average' }, { field: 'min', label: 'Min', tone: 'faint' }, { field: 'max', label: 'Max', tone: 'faint' }];
+
+/** Few enough that the longest names still fit in a URL. */
+const NAMES_PER_REQUEST = 5;
+
+function History({ client, device, point }) {
+  const [seconds, setSeconds] = useState('900');
+  const range = () => ({ device, point, from: new Date(Date.now() - seconds * 1000).toISOString() });
+  const buckets = useLive(() => client.items('/values/history', { ...range(), bucket: `${seconds / BUCKETS}s` }), [point, seconds], seconds > 3600 ? 60_000 : 2000);
+  const tools = html`<${Choice} label="Range" options=${RANGES} value=${seconds} set=${setSeconds} />
+    <a class="button" href=${client.link('/values/history', { ...range(), format: 'csv' })} download="${point}.csv">CSV</a>`;
+  return html`<${Card} title="History of ${point}" tools=${tools}>
+    ${shown(buckets, (rows) => (rows.length ? html`<${Chart} rows=${rows} series=${SERIES} height=${200} fromZero=${false} />` : html`<${Empty}>No good numeric value in this range.<//>`))}
+  <//>`;
+}
+
+async function pointsWithValues(client, device, page) {
+  const points = await client.get(path`/devices/${device}/points`, page);
+  const names = points.items.map(({ name }) => name);
+  const size = encodeURIComponent(names.join()).length < 6000 ? names.length : NAMES_PER_REQUEST;
+  const requests = [];
+  while (names.length) requests.push(client.items('/values/latest', { device, point: names.splice(0, size) }));
+  const latest = new Map((await Promise.all(requests)).flat().map((value) => [value.point, value]));
+  return { ...points, items: points.items.map((point) => ({ ...point, latest: latest.get(point.name) })) };
+}
+
+function Tools({ client, device }) {
+  const route = path`/devices/${device.name}`;
+  const remove = () => confirmDelete(`${device.name} and its history`, () => client.delete(route).then(() => void (location.hash = '#/devices')));
+  return html`${(isAdmin() || device.protocol === 'push') && html`<button onClick=${() => act(() => editDevice(device))}>Edit</button><button onClick=${remove}>Delete</button>`}
+    ${device.protocol === 'bacnet-ip' && html`<button onClick=${() => importObjects(client, device)}>Import objects</button>`}
+    <button class="primary" onClick=${() => importPoints(client, device)}>Import point list</button>`;
+}
+
+export function Device({ at: [tenant, name] }) {
+  const client = api(tenant);
+  const [q, search] = useState('');
+  const [charted, chart] = useState();
+  const owned = !name.includes(':');
+  async function load(page) {
+    const points = await pointsWithValues(client, name, page);
+    chart((chosen) => chosen ?? points.items.find(({ latest }) => typeof latest?.value === 'number')?.name);
+    return points;
+  }
+  const columns = (device) => [
+    ['Point', (point) => point.name, 'text'],
+    ['Value', ({ latest }) => html`<b>${literal(latest?.value)}</b>`, 'number'],
+    ['Unit', (point) => point.unit],
+    ['Quality', ({ latest }) => latest && html`${badge(latest.quality)}<small>${latest.reason}</small>`, 'text'],
+    ['Measured', ({ latest }) => ago(latest?.at)],
+    device.protocol !== 'push' && ['Wire address', wireAddress, 'code'],
+    buttonColumn((point) => [point.writable && owned && can('control') && ['Write', () => writePoint(client, device, point)], ['History', () => (chart(point.name), scrollTo(0, 0))]]),
+  ];
+  const tools = html`<${Search} label="Search points" set=${search} />
+    <a class="button" href=${client.link(path`/devices/${name}/points`, { format: 'csv' })} download="${name}.csv">Export</a>`;
+  return shown(useLive(() => client.get(path`/devices/${name}`)), (device) =>
+    html`<${Heading} title=${html`${device.name} ${badge(device.status)}`} back=${['#/devices', 'Devices']}
+        note=${[tenant, device.protocol, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${count(device.pointCount)} points`].filter(Boolean).join(' · ')}>
+        ${owned && can('configure') && html`<${Tools} client=${client} device=${device} />`}
+      <//>
+      <${Failure} error=${device.lastError && { message: `Last error: ${device.lastError}` }} />
+      ${charted && html`<${History} client=${client} device=${name} point=${charted} />`}
+      <${Card} title="Points" tools=${tools}>
+        <${PagedTable} load=${load} filter=${{ q }} columns=${columns(device)}
+          empty=${q ? 'No point matches.' : device.protocol === 'push' ? 'No points yet. POST values to /api/v1/values, and their points appear.' : 'No points yet. Import a point list.'} />
+      <//>`,
+  );
+}

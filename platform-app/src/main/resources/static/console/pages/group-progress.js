@@ -1,0 +1,30 @@
+import { ago, count, span, words } from '../format.js';
+import { html } from '../lib.js';
+import { useRate } from '../live.js';
+import { badge } from '../ui/parts.js';
+
+const REASONS = {
+  'rate-limit': 'Held by its rate limit',
+  'concurrency-limit': 'Held by its concurrency limit',
+  'retry-after': 'The target asked for a pause (Retry-After)',
+  'target-down': 'The target is down',
+  'resource-paused': 'An admin paused its resource',
+  queued: 'Waiting for another large group to end',
+  retrying: 'Waiting to retry',
+};
+
+export function GroupStatus({ group: { status, waitingReason, startAt } }) {
+  const why = status === 'scheduled' ? html`Starts ${ago(startAt)}` : waitingReason && (REASONS[waitingReason] ?? words(waitingReason));
+  return html`${badge(status)}${why && html`<small>${why}</small>`}`;
+}
+
+export function Progress({ group }) {
+  const done = group.total - group.pending;
+  const rate = useRate(done);
+  const pace = group.status === 'running' && rate ? ` · ${count(rate)}/s · ${span((1000 * group.pending) / rate)} left` : '';
+  const share = (part) => ({ width: `${(100 * group[part]) / group.total}%` });
+  return html`<div class="progress" role="progressbar" aria-label="Progress" aria-valuenow=${done} aria-valuemax=${group.total}>
+      ${['succeeded', 'failed', 'cancelled'].map((part) => group[part] > 0 && html`<span class=${part} style=${share(part)}></span>`)}
+    </div>
+    <small>${count(done)} of ${count(group.total)}${group.failed > 0 && html` · <b class="wrong">${count(group.failed)} failed</b>`}${pace}</small>`;
+}

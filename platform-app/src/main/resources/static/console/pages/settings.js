@@ -1,0 +1,56 @@
+import { api } from '../api.js';
+import { ago } from '../format.js';
+import { html, useState } from '../lib.js';
+import { can, currentTenant, isAdmin } from '../session.js';
+import { act } from '../ui/dialog.js';
+import { badge, Card, Heading, Search } from '../ui/parts.js';
+import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
+import { Actions, Limits } from './settings-actions.js';
+import { Tenants } from './settings-tenants.js';
+
+function Audit() {
+  const [q, search] = useState('');
+  const columns = [
+    ['When', (entry) => ago(entry.at)],
+    ['Who', (entry) => entry.actor, 'text'],
+    tenantColumn(),
+    ['Action', (entry) => entry.action, 'code'],
+    ['Target', (entry) => entry.target, 'text'],
+    ['Detail', (entry) => Object.keys(entry.detail).length > 0 && JSON.stringify(entry.detail), 'code'],
+  ];
+  return html`<${Card} title="Audit log" tools=${html`<${Search} label="Search the log" set=${search} />`}>
+    <${PagedTable} load=${(page) => api().get('/admin/audit', page)} filter=${{ q, tenant: currentTenant() }} columns=${columns} empty="No entry matches." />
+  <//>`;
+}
+
+function Webhooks() {
+  const last = ({ attempts }) => attempts.length > 0 && `${attempts.length} so far; the last gave ${attempts.at(-1).status ?? attempts.at(-1).error}`;
+  const columns = [
+    ['Event', (delivery) => delivery.type],
+    tenantColumn(),
+    ['Status', (delivery) => badge(delivery.status)],
+    ['Created', (delivery) => ago(delivery.createdAt)],
+    ['Attempts', last, 'text'],
+    can('configure') && buttonColumn((delivery) => [['Replay', () => act(() => api(delivery.tenant).post(`/webhook-deliveries/${delivery.id}/replay`))]]),
+  ];
+  return html`<${Card} title="Webhook deliveries">
+    <${PagedTable} load=${(page) => api().get('/webhook-deliveries', page)} columns=${columns}
+      empty="Nothing has been sent. Once an admin gives a tenant a webhook, it hears of finished groups and of alarms." />
+  <//>`;
+}
+
+const TABS = [
+  { at: 'tenants', title: 'Tenants and keys', Tab: Tenants, admin: true },
+  { at: 'actions', title: 'Actions', Tab: Actions, admin: true },
+  { at: 'limits', title: 'Limits', Tab: Limits, admin: true },
+  { at: 'webhooks', title: 'Webhooks', Tab: Webhooks },
+  { at: 'audit', title: 'Audit log', Tab: Audit, admin: true },
+];
+
+export function Settings({ at }) {
+  const tabs = TABS.filter(({ admin }) => !admin || isAdmin());
+  const tab = tabs.find((one) => one.at === at[0]) ?? tabs[0];
+  return html`<${Heading} title="Settings" />
+    <nav class="tabs" aria-label="Settings">${tabs.map((one) => html`<a href="#/settings/${one.at}" aria-current=${one === tab ? 'page' : null}>${one.title}</a>`)}</nav>
+    <${tab.Tab} />`;
+}

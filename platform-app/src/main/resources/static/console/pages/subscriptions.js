@@ -1,0 +1,102 @@
+import { api, path } from '../api.js';
+import { count, literal, patterns, span } from '../format.js';
+import { html, useState } from '../lib.js';
+import { can, isAdmin } from '../session.js';
+import { act, ask, confirmDelete } from '../ui/dialog.js';
+import { identityFields, pointsField } from '../ui/fields.js';
+import { Card, Heading } from '../ui/parts.js';
+import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
+
+const LAGGING_MS = 30_000;
+
+export const isLagging = (group) => group.oldestAgeMs > LAGGING_MS;
+
+const groupRoute = (group) => path`/subscriptions/${group.subscription}/groups/${group.name}`;
+const flagged = (text, wrong) => (wrong ? html`<b class="wrong">${text}</b>` : text);
+
+const PROGRESS_COLUMNS = [
+  ['Backlog', (group) => count(group.backlog), 'number'],
+  ['Pending', (group) => count(group.pending), 'number'],
+  ['Oldest', (group) => flagged(group.oldestAgeMs ? span(group.oldestAgeMs) : '–', isLagging(group)), 'number'],
+  ['Dead letters', (group) => flagged(count(group.deadLetters), group.deadLetters), 'number'],
+];
+
+async function editSubscription(existing) {
+  ask({
+    title: existing ? `Edit ${existing.name}` : 'Add a subscription',
+    fields: [
+      ...(await identityFields(existing)),
+      { name: 'deliveryReliability', label: 'Delivery', options: ['realtime', 'durable', 'both'], value: existing?.deliveryReliability ?? 'both' },
+      { name: 'retention', label: 'Retention', value: existing?.retention, hint: 'Such as 1h.' },
+      { name: 'maxBacklog', label: 'Backlog limit', type: 'number', value: existing?.maxBacklog },
+      pointsField(existing),
+    ],
+    action: ({ tenant = existing?.tenant, name, ...body }) => api(tenant).put(path`/subscriptions/${name}`, body),
+  });
+}
+
+const addGroup = ({ tenant, name: subscription }) =>
+  ask({
+    title: `Add a consumer group to ${subscription}`,
+    fields: [
+      { name: 'name', label: 'Name', required: true },
+      { name: 'startFrom', label: 'Start from', options: ['latest', 'earliest'] },
+      { name: 'ackTimeout', label: 'Redeliver after', hint: 'Such as 30s.' },
+      { name: 'maxDeliveries', label: 'Most deliveries', type: 'number' },
+    ],
+    action: ({ name, ...body }) => api(tenant).put(groupRoute({ subscription, name }), body),
+  });
+
+function DeadLetters({ group }) {
+  const route = `${groupRoute(group)}/dead-letters`;
+  const client = api(group.tenant);
+  const replay = (body) => act(() => client.post(`${route}/replay`, body));
+  const summary = (values) => values.slice(0, 3).map((one) => `${one.device} / ${one.point} = ${literal(one.value)}`).join(', ') + (values.length > 3 ? ` and ${values.length - 3} more` : '');
+  const columns = [
+    ['Id', (letter) => letter.id, 'code'],
+    ['Deliveries', (letter) => letter.deliveryCount, 'number'],
+    ['Values', (letter) => summary(letter.values), 'text'],
+    can('configure') && buttonColumn((letter) => [['Replay', () => replay({ ids: [letter.id] })]]),
+  ];
+  return html`<${Card} title="Dead letters of ${group.subscription} / ${group.name}" tools=${can('configure') && html`<button onClick=${() => replay({})}>Replay all</button>`}>
+    <${PagedTable} load=${(page) => client.get(route, page)} filter=${{}} key=${group.tenant + route} limit=${20} columns=${columns} empty="There are no dead letters." />
+  <//>`;
+}
+
+export function Subscriptions() {
+  const [opened, open] = useState();
+  const subscriptionColumns = [
+    ['Subscription', (one) => one.name, 'text'],
+    tenantColumn(),
+    ['Delivery', (one) => one.deliveryReliability],
+    ['Points', (one) => patterns(one.points), 'text'],
+    ['Retention', (one) => one.retention],
+    can('configure') && buttonColumn((one) => [
+      one.deliveryReliability !== 'realtime' && ['Add group', () => addGroup(one)],
+      ['Edit', () => act(() => editSubscription(one))],
+      ['Delete', () => confirmDelete(one.name, () => api(one.tenant).delete(path`/subscriptions/${one.name}`))],
+    ]),
+  ];
+  const groupColumns = [
+    ['Group', (group) => html`${group.name}<small>${group.subscription}</small>`, 'text'],
+    tenantColumn(),
+    ...PROGRESS_COLUMNS,
+    ['Dropped', (group) => flagged(count(group.dropped), group.dropped), 'number'],
+    ['Consumers', (group) => (group.consumers.length ? group.consumers.slice(0, 5).map((one) => html`<div>${one.name}<small>holds ${count(one.pending)}, idle ${span(one.idleMs)}</small></div>`) : 'None'), 'text'],
+    buttonColumn((group) => [
+      group.deadLetters > 0 && ['Dead letters', () => open(group)],
+      can('configure') && ['Delete', () => confirmDelete(`${group.name} and its position`, () => api(group.tenant).delete(groupRoute(group)).then(() => open(null)))],
+    ]),
+  ];
+  return html`<${Heading} title="Subscriptions">${can('configure') && html`<button class="primary" onClick=${() => act(() => editSubscription())}>Add a subscription</button>`}<//>
+    <${Card} title="Consumer groups">
+      <${PagedTable} load=${(page) => api().get('/consumer-groups', page)} columns=${groupColumns} empty="No consumer groups yet. Add one to a durable subscription, then pull from it." />
+    <//>
+    ${opened && html`<${DeadLetters} group=${opened} />`}
+    <${Card} title="Subscriptions">
+      <${PagedTable} load=${(page) => api().get('/subscriptions', page)} columns=${subscriptionColumns} empty="No subscriptions yet. Add one to send values to a dashboard or a service." />
+    <//>
+    ${isAdmin() && html`<${Card} title="Sluice's own pipeline">
+      <${PagedTable} load=${() => api().get('/admin/pipeline')} columns=${[['Stage', (row) => row.stage], ...PROGRESS_COLUMNS]} />
+    <//>`}`;
+}

@@ -1,0 +1,69 @@
+import { api, path } from '../api.js';
+import { ago, count, span } from '../format.js';
+import { html } from '../lib.js';
+import { useLive } from '../live.js';
+import { can } from '../session.js';
+import { act, ask } from '../ui/dialog.js';
+import { badge, Card, Figure, Heading, shown } from '../ui/parts.js';
+import { PagedTable, Table } from '../ui/table.js';
+import { GroupStatus, Progress } from './group-progress.js';
+
+const FAILURE_COLUMNS = [
+  ['Code', (cause) => cause.errorCode, 'code'],
+  ['Error', (cause) => cause.error, 'text'],
+  ['Items', (cause) => count(cause.count), 'number'],
+  ['First index', (cause) => cause.firstIndex, 'number'],
+];
+
+const STEP_COLUMNS = [
+  ['Step', (step) => step.name],
+  ['Status', (step) => badge(step.status)],
+  ['Read', (step) => count(step.readCount), 'number'],
+  ['Written', (step) => count(step.writeCount), 'number'],
+  ['Failed', (step) => count(step.failedCount), 'number'],
+  ['Took', ({ startedAt, endedAt }) => (startedAt ? span((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)) : '–'), 'number'],
+  ['Exit', (step) => html`${step.exitCode}<small>${step.exitMessage}</small>`, 'text'],
+];
+
+function Controls({ group, send }) {
+  const open = !group.finishedAt;
+  const cancel = () =>
+    ask({ title: 'Cancel this group?', text: `Its ${count(group.pending)} pending items will not be sent. Calls in flight finish.`, submit: 'Cancel group', danger: true, action: () => send('cancel') });
+  const button = (text, command) => html`<button key=${text} onClick=${() => act(() => send(command))}>${text}</button>`;
+  return html`${open && group.status !== 'cancelled' && [
+    group.status === 'paused' ? button('Resume', 'resume') : button('Pause', 'pause'),
+    html`<button key="cancel" onClick=${cancel}>Cancel</button>`,
+  ]}${!open && group.failed > 0 && button('Retry failed', 'retry-failed')}`;
+}
+
+function Executions({ load }) {
+  const executions = useLive(load);
+  const show = ({ id, status, startedAt, steps }) =>
+    html`<h3>Execution ${id} ${badge(status)} <span class="muted">started ${ago(startedAt)}</span></h3>
+      <${Table} columns=${STEP_COLUMNS} rows=${steps} empty="No step has started." />`;
+  return shown(executions, ({ items }) => (items.length ? items.map(show) : html`<p class="empty">No worker has started this group yet.</p>`));
+}
+
+export function TaskGroup({ at: [tenant, id] }) {
+  const route = path`/task-groups/${id}`;
+  const client = api(tenant);
+  const download = (text, format, status) =>
+    html`<a class="button" href=${client.link(`${route}/results`, { format, status })} download="${status ?? 'results'}-${id}.${format}">${text}</a>`;
+  return shown(useLive(() => client.get(route), [], 1000), (group) =>
+    html`<${Heading} title=${group.name ?? group.id} back=${['#/task-groups', 'Task groups']}
+        note=${`${group.tenant} · ${group.action} · ${group.priority} priority · partition ${group.partition} · round ${group.round} · ${group.id}`}>
+        ${can('submit') && html`<${Controls} group=${group} send=${(command) => client.post(`${route}/${command}`)} />`}
+      <//>
+      <div class="figures">
+        ${['Succeeded', 'Failed', 'Cancelled', 'Pending'].map((label) => html`<${Figure} label=${label} value=${count(group[label.toLowerCase()])} alert=${label === 'Failed' && group.failed} />`)}
+        <${Figure} label=${group.finishedAt ? 'Finished' : 'Submitted'} value=${ago(group.finishedAt ?? group.createdAt)} />
+      </div>
+      <${Card} title="Progress" tools=${html`${download('Results as CSV', 'csv')}${download('Results as NDJSON', 'ndjson')}`}>
+        <div class="padded"><p><${GroupStatus} group=${group} /></p><${Progress} group=${group} /></div>
+      <//>
+      <${Card} title="Failures by cause" tools=${group.failed > 0 && download('Failed items as CSV', 'csv', 'failed')}>
+        <${PagedTable} load=${(page) => client.get(`${route}/failures`, page)} columns=${FAILURE_COLUMNS} empty="No item has failed." />
+      <//>
+      <${Card} title="Spring Batch executions"><${Executions} load=${() => client.get(`${route}/executions`)} /><//>`,
+  );
+}

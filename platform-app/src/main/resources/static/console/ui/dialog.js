@@ -1,0 +1,65 @@
+import { html, render, useEffect, useRef, useState } from '../lib.js';
+import { refresh } from '../live.js';
+import { Field, readFields } from './fields.js';
+import { Failure } from './parts.js';
+
+const host = document.getElementById('dialog');
+
+function Dialog({ title, text, fields, review, submit, action, danger }) {
+  const dialog = useRef();
+  const [{ busy, error, reviewed, result }, setState] = useState({});
+  useEffect(() => dialog.current.showModal(), []);
+  const reviewing = review && !reviewed;
+
+  async function proceed(event) {
+    event.preventDefault();
+    setState({ busy: true, reviewed });
+    try {
+      const values = readFields(fields, event.target);
+      if (reviewing) return setState({ reviewed: await review.action(values) });
+      const outcome = await action(values);
+      refresh();
+      if (outcome?.props) setState({ result: outcome });
+      else dialog.current?.close();
+    } catch (failure) {
+      setState({ error: failure });
+    }
+  }
+
+  return html`<dialog ref=${dialog} aria-labelledby="dialog-title" onclose=${() => render(null, host)}>
+    <form onSubmit=${proceed} onInput=${() => reviewed && setState({})}>
+      <h2 id="dialog-title">${title}</h2>
+      ${text && html`<p>${text}</p>`}
+      ${!result && html`<div class="fields">${fields.map((field) => html`<${Field} key=${field.name} ...${field} />`)}</div>`}
+      <${Failure} error=${error} />
+      ${(result ?? reviewed) && html`<div class="outcome">${result ?? reviewed}</div>`}
+      <footer>
+        <button type="button" onClick=${() => dialog.current.close()}>${result || !action ? 'Close' : 'Back'}</button>
+        ${action && !result && html`<button class=${danger && !reviewing ? 'danger' : 'primary'} disabled=${busy}>${reviewing ? review.label : submit}</button>`}
+      </footer>
+    </form>
+  </dialog>`;
+}
+
+/**
+ * Opens a form. With `review`, its action must run, and the fields stay unchanged, before the form can be submitted.
+ * An `action` that returns markup keeps the dialog open to show it.
+ */
+export function ask({ fields = [], submit = 'Save', ...dialog }) {
+  render(null, host);
+  render(html`<${Dialog} fields=${fields.filter(Boolean)} submit=${submit} ...${dialog} />`, host);
+}
+
+export const confirmDelete = (what, action) => ask({ title: `Delete ${what}?`, text: 'This cannot be undone.', submit: 'Delete', danger: true, action });
+
+/** Runs an action that needs no form, and says so if it fails. */
+export async function act(action) {
+  try {
+    await action();
+  } catch (error) {
+    const notice = Object.assign(document.createElement('p'), { textContent: error.message });
+    document.getElementById('notices').append(notice);
+    setTimeout(() => notice.remove(), 8000);
+  }
+  refresh();
+}
