@@ -122,6 +122,23 @@
         </dependency>
       </dependencies>
     </profile>
+    <!-- Playwright is a large download, which a build with no tests is spared. -->
+    <profile>
+      <id>browser-tests</id>
+      <activation>
+        <property>
+          <name>!maven.test.skip</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>playwright</artifactId>
+          <version>1.64.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <!-- Faults on real processes, and checks against other people's protocol stacks, in place of the usual tests. -->
     <profile>
       <id>drills</id>

@@ -1,0 +1,66 @@
+package dev.sluice.app.demo;
+
+import dev.sluice.iot.driver.Simulator;
+import dev.sluice.local.Ports;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.http.HttpMethod;
+
+/** A building with simulated devices, one that is offline, an alarm that comes and goes, and three kinds of consumer. */
+final class SampleSite implements AutoCloseable {
+    private static final String GROUPS = "/subscriptions/building/groups/";
+
+    private final DemoClient owner;
+    private final List<Simulator.Running> simulated;
+    private final Map<String, Map<String, Object>> devices = new LinkedHashMap<>();
+
+    SampleSite(DemoClient owner, List<Simulator> simulators) {
+        this.owner = owner;
+        simulated = simulators.stream().map(Simulator::start).toList();
+        owner.put("/subscriptions/building", Map.of("points", List.of(Map.of("device", "*", "point", "*")), "deliveryReliability", "both"));
+        owner.put(GROUPS + "billing", Map.of("startFrom", "latest"));
+        owner.put(GROUPS + "archive", Map.of("startFrom", "earliest"));
+        owner.put(GROUPS + "reports", Map.of("startFrom", "latest", "ackTimeout", "1s", "maxDeliveries", 1));
+        owner.put("/alarm-rules/peak-demand", Map.of("points", List.of(Map.of("device", "main-meter", "point", "power")),
+                "condition", "above", "threshold", 65, "clearAt", 60, "severity", "critical"));
+        owner.put("/alarm-rules/sensor-fault", Map.of("points", List.of(Map.of("device", "*", "point", "*")), "condition", "bad-quality"));
+        owner.put("/devices/weather", Map.of("protocol", "push"));
+        simulated.forEach(device -> install(device.name(), device.device(), device.pointListQuery(), device.pointList()));
+        install("roof-inverter", Map.of("protocol", "modbus-tcp", "host", "127.0.0.1", "port", Ports.free()), "addressing=wire", "name,table,address,type,unit\nyield,input,0,uint16,kWh\n");
+    }
+
+    /** Billing keeps up, reports drops a delivery now and then, and the archive is never read. */
+    void step(int second) {
+        owner.post("/values", List.of(Map.of("device", "weather", "point", "outdoor temperature", "value", Math.round(120 + 30 * Math.sin(second / 100.0)) / 10.0)));
+        consume("billing", 0);
+        consume("reports", second % 120 == 2 ? 1 : 0);
+    }
+
+    void stopPolling() {
+        devices.forEach((name, device) -> {
+            device.put("enabled", false);
+            owner.put("/devices/" + name, device);
+        });
+    }
+
+    private void install(String name, Map<String, Object> device, String pointListQuery, String pointList) {
+        devices.put(name, new HashMap<>(device));
+        owner.put("/devices/" + name, device);
+        owner.csv(HttpMethod.PUT, "/devices/" + name + "/points?" + pointListQuery, pointList);
+    }
+
+    private void consume(String group, int dropped) {
+        List<String> ids = owner.post(GROUPS + group + "/pull", Map.of("consumer", group + "-1")).path("deliveries").valueStream()
+                .skip(dropped).map(delivery -> delivery.path("id").asString()).toList();
+        if (!ids.isEmpty()) {
+            owner.post(GROUPS + group + "/ack", Map.of("ids", ids));
+        }
+    }
+
+    @Override
+    public void close() {
+        simulated.forEach(Simulator.Running::close);
+    }
+}
