@@ -23,8 +23,9 @@ function editAction(existing) {
       field('batchSize', 'Batch size', { type: 'number' }),
       field('resourceKey', 'Resource', { hint: 'Actions with one resource share its limits.' }),
       field('type', 'Type', { required: true, value: existing?.type ?? 'http' }),
-      { name: 'headers', label: 'Headers', type: 'json', hint: kept },
+      field('headers', 'Headers', { type: 'json', hint: existing && 'A hidden value is kept.' }),
       field('itemSchema', 'Item schema', { type: 'json' }),
+      field('settings', 'Settings of a type other than http', { type: 'json' }),
     ],
     action: ({ name, ...body }) => api().put(actionRoute(name), body),
   });
