@@ -26,7 +26,8 @@ public interface Simulator {
     }
 
     /** A running simulator that is stopped by a call. */
-    record Served(String name, Map<String, Object> device, String pointList, String pointListQuery, Runnable stop) implements Running {
+    record Served(String name, Map<String, Object> device, String pointList, String pointListQuery, Runnable stop)
+            implements Running {
 
         @Override
         public void close() {

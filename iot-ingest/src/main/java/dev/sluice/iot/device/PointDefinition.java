@@ -1,0 +1,45 @@
+package dev.sluice.iot.device;
+
+import java.math.BigDecimal;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of a point list. A value is {@code raw * scale + offset}; deadband, min and max apply to that value.
+ *
+ * @param settings the driver's own columns, such as a register's address
+ */
+public record PointDefinition(
+        String name,
+        @Nullable String unit,
+        @Nullable BigDecimal scale,
+        @Nullable BigDecimal offset,
+        @Nullable BigDecimal deadband,
+        boolean writable,
+        @Nullable BigDecimal min,
+        @Nullable BigDecimal max,
+        Map<String, Object> settings) {
+
+    /** The row as the API shows it and as an import takes it, without its empty cells. */
+    public Map<String, Object> columns() {
+        var columns = new LinkedHashMap<String, Object>();
+        BiConsumer<String, @Nullable Object> put = (column, value) -> {
+            if (value != null) {
+                columns.put(column, value);
+            }
+        };
+        put.accept("name", name);
+        columns.putAll(new TreeMap<>(settings));
+        put.accept("unit", unit);
+        put.accept("scale", scale);
+        put.accept("offset", offset);
+        put.accept("deadband", deadband);
+        put.accept("writable", writable);
+        put.accept("min", min);
+        put.accept("max", max);
+        return columns;
+    }
+}

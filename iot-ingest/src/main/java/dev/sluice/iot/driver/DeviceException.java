@@ -1,0 +1,53 @@
+package dev.sluice.iot.driver;
+
+import java.time.Duration;
+
+/** Why a device did not do as asked. Tenants that a device is shared with see the message, so it names no address. */
+public class DeviceException extends Exception {
+
+    private static final long serialVersionUID = 1L;
+
+    public enum Kind {
+        /** No trustworthy reply came. A write may or may not have landed. */
+        UNREACHABLE,
+        /** The device answered with an error. */
+        REFUSED,
+        /** The value does not suit the point. Nothing was sent. */
+        INVALID,
+        /** The protocol has no such service. */
+        UNSUPPORTED,
+        /** The write's permit ran out. Nothing was sent. */
+        WITHHELD
+    }
+
+    private final Kind kind;
+
+    public DeviceException(Kind kind, String message) {
+        super(message);
+        this.kind = kind;
+    }
+
+    public static DeviceException unreachable(String message) {
+        return new DeviceException(Kind.UNREACHABLE, message);
+    }
+
+    public static DeviceException silent(Duration timeout) {
+        return unreachable("no reply within " + timeout.toMillis() + " ms");
+    }
+
+    public static DeviceException invalid(String message) {
+        return new DeviceException(Kind.INVALID, message);
+    }
+
+    public static DeviceException unsupported(String message) {
+        return new DeviceException(Kind.UNSUPPORTED, message);
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public String reason() {
+        return String.valueOf(getMessage());
+    }
+}

@@ -1,0 +1,62 @@
+package dev.sluice.iot.driver;
+
+import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.device.Device;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** The drivers in this build, by protocol. */
+@Component
+public class Drivers {
+
+    private final Map<String, Driver> byProtocol = new TreeMap<>();
+
+    public Drivers(List<Driver> drivers) {
+        for (Driver driver : drivers) {
+            for (String protocol : driver.protocols()) {
+                if (byProtocol.put(protocol, driver) != null) {
+                    throw new IllegalStateException("Two drivers serve the protocol " + protocol);
+                }
+            }
+        }
+    }
+
+    public Optional<Driver> find(String protocol) {
+        return Optional.ofNullable(byProtocol.get(protocol));
+    }
+
+    public Driver require(String protocol) {
+        return find(protocol).orElseThrow(() -> Problem.invalid("protocol", whyMissing(protocol)));
+    }
+
+    /** Null for a push device. */
+    public @Nullable Driver of(Device device) {
+        return device.definition().polled() ? require(device.definition().protocol()) : null;
+    }
+
+    public Set<Driver> all() {
+        return Set.copyOf(byProtocol.values());
+    }
+
+    /** The number by which a point list may name the device; empty if it has none. */
+    public String identityOf(Device device) {
+        return find(device.definition().protocol())
+                .flatMap(Driver::identitySetting)
+                .map(device.definition().settings()::get)
+                .map(Object::toString)
+                .orElse("");
+    }
+
+    private String whyMissing(String protocol) {
+        if (protocol.equals("bacnet-ip")) {
+            return "bacnet-ip is not in this build of Sluice. Build it without -DwithoutBacnet to include BACnet.";
+        }
+        return Problem.quote(protocol) + " is not a protocol. Use push, " + String.join(", ", byProtocol.keySet())
+                + ".";
+    }
+}

@@ -1,0 +1,46 @@
+package dev.sluice.iot.driver;
+
+import dev.sluice.iot.device.Point;
+import dev.sluice.iot.value.Reading;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * A driver's conversation with one device. No call may wait longer than the device's timeout for any one reply.
+ * Values are scaled, as {@link Scaling} does it.
+ */
+public interface Session extends AutoCloseable {
+
+    /**
+     * Reads the points that are due. A fault of one point is a bad reading; an exception means that the device
+     * cannot be reached, and Sluice then marks bad every point that was not reported.
+     */
+    void poll(Consumer<Reading> readings) throws DeviceException;
+
+    /** Reads one point now. */
+    Reading read(Point point) throws DeviceException;
+
+    /** Sends a write once, never again by itself, and returns when the device has confirmed it. */
+    default void write(Point point, Command command) throws DeviceException {
+        throw DeviceException.unsupported("this protocol cannot write");
+    }
+
+    /** Reads what the request names, with whatever raw detail helps to get a point list right. */
+    default Map<String, Object> testRead(Fields request) throws DeviceException {
+        throw DeviceException.unsupported("this protocol can test only listed points");
+    }
+
+    /** Raw detail to show beside a listed point's value in a test read. */
+    default Map<String, Object> inspect(Point point) throws DeviceException {
+        return Map.of();
+    }
+
+    /** Point-list rows for whatever the device offers beyond the points it already has. */
+    default List<Map<String, Object>> discoverPoints() throws DeviceException {
+        throw DeviceException.unsupported("this protocol cannot list a device's points; upload a point list");
+    }
+
+    @Override
+    default void close() {}
+}

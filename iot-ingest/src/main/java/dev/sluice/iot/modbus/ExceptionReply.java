@@ -1,0 +1,37 @@
+package dev.sluice.iot.modbus;
+
+import dev.sluice.iot.driver.DeviceException;
+
+/** A unit's own refusal of a request. */
+final class ExceptionReply extends DeviceException {
+
+    private static final long serialVersionUID = 1L;
+
+    private final int code;
+
+    private ExceptionReply(int code, String message) {
+        super(Kind.REFUSED, message);
+        this.code = code;
+    }
+
+    /** Codes 10 and 11 come from a gateway, and say that the unit behind it is not there. */
+    static DeviceException of(int code) {
+        String meaning = switch (code) {
+            case 1 -> "illegal function";
+            case 2 -> "illegal data address";
+            case 3 -> "illegal data value";
+            case 4 -> "device failure";
+            case 5, 6 -> "device busy";
+            case 10 -> "the gateway has no path to the unit";
+            case 11 -> "the unit did not answer the gateway";
+            default -> "unknown";
+        };
+        String message = "Modbus exception " + code + ": " + meaning;
+        return code == 10 || code == 11 ? unreachable(message) : new ExceptionReply(code, message);
+    }
+
+    /** Whether a shorter request might be answered. */
+    boolean blamesRange() {
+        return code == 2 || code == 3;
+    }
+}

@@ -1,0 +1,81 @@
+package dev.sluice.iot.modbus;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.iot.device.Point;
+import dev.sluice.iot.driver.Command;
+import dev.sluice.iot.driver.DeviceException;
+import dev.sluice.iot.driver.Fields;
+import dev.sluice.iot.driver.Session;
+import dev.sluice.iot.value.Reading;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Polls, reads and writes one unit's points. */
+final class ModbusSession implements Session {
+
+    private final Unit unit;
+    private final ReadLimits limits;
+    private final List<PointCodec> codecs;
+    private final ReadPlan plan;
+
+    ModbusSession(Channel channel, ModbusSettings settings, List<Point> points) {
+        this.unit = new Unit(channel, settings);
+        this.limits = settings.limits();
+        this.codecs = points.stream().map(PointCodec::new).toList();
+        this.plan = new ReadPlan(
+                codecs.stream().map(codec -> codec.location().wholeSpan()).toList(), limits);
+    }
+
+    @Override
+    public void poll(Consumer<Reading> readings) throws DeviceException {
+        var blocks = new HashMap<Span, Block>(codecs.size() * 2);
+        try {
+            plan.run(unit, blocks);
+        } finally {
+            for (PointCodec codec : codecs) {
+                Reading reading = codec.decode(blocks);
+                if (reading != null) {
+                    readings.accept(reading);
+                }
+            }
+        }
+    }
+
+    @Override
+    public Reading read(Point point) throws DeviceException {
+        var codec = new PointCodec(point);
+        return requireNonNull(codec.decode(fetch(codec.location())));
+    }
+
+    @Override
+    public void write(Point point, Command command) throws DeviceException {
+        var codec = new PointCodec(point);
+        Location location = codec.location();
+        if (location.table().holdsBits()) {
+            unit.writeCoil(location.address(), command);
+        } else {
+            byte[] registers = codec.encode(command, codec.needsCurrent() ? fetch(location) : Map.of());
+            unit.writeRegisters(location.address(), registers, command);
+        }
+    }
+
+    @Override
+    public Map<String, Object> testRead(Fields request) throws DeviceException {
+        return TestRead.asked(request, unit);
+    }
+
+    @Override
+    public Map<String, Object> inspect(Point point) throws DeviceException {
+        Span span = Location.of(point.definition()).span();
+        return TestRead.describe(span, unit.read(span.table(), span.start(), span.count()));
+    }
+
+    private Map<Span, Block> fetch(Location location) throws DeviceException {
+        var blocks = new HashMap<Span, Block>();
+        new ReadPlan(List.of(location.wholeSpan()), limits).run(unit, blocks);
+        return blocks;
+    }
+}
