@@ -1,0 +1,15 @@
+package dev.sluice.iot.polling;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.Point;
+import java.util.List;
+
+/** All that it takes to poll one device. */
+record Assignment(Device device, List<Point> points) {
+
+    String link() {
+        return requireNonNull(device.definition().link());
+    }
+}

@@ -1,0 +1,92 @@
+package dev.sluice.iot.polling;
+
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.DeviceId;
+import dev.sluice.iot.driver.Drivers;
+import dev.sluice.iot.spool.Forwarder;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** The lanes that are running on this node, by the name of their link. */
+@Component
+@ConditionalOnRole(Role.POLLER)
+class Lanes {
+
+    private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
+    private final Drivers drivers;
+    private final Forwarder forwarder;
+    private final PollMeters meters;
+
+    Lanes(Drivers drivers, Forwarder forwarder, MeterRegistry registry) {
+        this.drivers = drivers;
+        this.forwarder = forwarder;
+        this.meters = PollMeters.in(registry);
+        Gauge.builder(
+                        "sluice.devices",
+                        () -> devices()
+                                .filter(device -> device.health() != null
+                                        && device.outage().isEmpty())
+                                .count())
+                .tag("status", "online")
+                .register(registry);
+        Gauge.builder(
+                        "sluice.devices",
+                        () -> devices()
+                                .filter(device -> device.outage().isPresent())
+                                .count())
+                .tag("status", "offline")
+                .register(registry);
+    }
+
+    Optional<Lane> find(String link) {
+        return Optional.ofNullable(lanes.get(link));
+    }
+
+    Set<String> links() {
+        return Set.copyOf(lanes.keySet());
+    }
+
+    Stream<PolledDevice> devices() {
+        return lanes.values().stream().flatMap(lane -> lane.devices().stream());
+    }
+
+    Set<DeviceId> assigned() {
+        return lanes.values().stream()
+                .flatMap(lane -> lane.assignments().keySet().stream())
+                .collect(Collectors.toSet());
+    }
+
+    boolean hasDriverFor(Device device) {
+        return drivers.find(device.definition().protocol()).isPresent();
+    }
+
+    /** The assignments are those of one link, and there is at least one. */
+    void assign(List<Assignment> assignments) {
+        Device first = assignments.get(0).device();
+        lanes.computeIfAbsent(
+                        assignments.get(0).link(),
+                        link -> new Lane(
+                                link,
+                                drivers.require(first.definition().protocol()).link(first),
+                                forwarder::offer,
+                                meters))
+                .assign(assignments.stream()
+                        .collect(Collectors.toMap(
+                                assignment -> assignment.device().id(), assignment -> assignment)));
+    }
+
+    /** The caller closes the lane, which may take as long as a poll. */
+    Optional<Lane> remove(String link) {
+        return Optional.ofNullable(lanes.remove(link));
+    }
+}

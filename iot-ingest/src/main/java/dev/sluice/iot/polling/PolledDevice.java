@@ -1,0 +1,173 @@
+package dev.sluice.iot.polling;
+
+import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.Point;
+import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.driver.DeviceException;
+import dev.sluice.iot.driver.Link;
+import dev.sluice.iot.driver.Readings;
+import dev.sluice.iot.driver.Session;
+import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.ValueBatch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One device on a lane: its session, when it is due, and how it has fared. The lane's lock guards it. */
+public final class PolledDevice {
+
+    private static final Logger log = LoggerFactory.getLogger(PolledDevice.class);
+
+    /** A call to a session. */
+    public interface Call<T> {
+        T run() throws DeviceException;
+    }
+
+    private final Assignment assignment;
+    private final Consumer<ValueBatch> outlet;
+    private final Deadbands deadbands;
+    private final Timetable timetable;
+    private final Session session;
+    private volatile @Nullable Health health;
+    private long due = System.nanoTime();
+    private int failures;
+    private long outageReportedAt;
+
+    PolledDevice(Assignment assignment, Link link, Consumer<ValueBatch> outlet) {
+        this.assignment = assignment;
+        this.outlet = outlet;
+        this.deadbands =
+                new Deadbands(assignment.points(), device().definition().heartbeat());
+        this.timetable = Timetable.of(device());
+        this.session = link.session(device(), assignment.points(), this::publish);
+    }
+
+    public Device device() {
+        return assignment.device();
+    }
+
+    public List<Point> points() {
+        return assignment.points();
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    /** Why the device is offline, if it is. */
+    public Optional<String> outage() {
+        return Optional.ofNullable(health).map(Health::error);
+    }
+
+    /** Has the next poll start at once, to learn whether the device is still there. */
+    public void pollSoon() {
+        due = System.nanoTime();
+    }
+
+    /**
+     * Repeats a read once if the device was not known to be offline: one lost frame, or an idle connection that the
+     * other end has closed, is not an outage.
+     */
+    public <T> T patiently(Call<T> read) throws DeviceException {
+        try {
+            return read.run();
+        } catch (DeviceException e) {
+            if (failures > 0 || e.kind() != DeviceException.Kind.UNREACHABLE) {
+                throw e;
+            }
+            return read.run();
+        }
+    }
+
+    /** Safe on any thread. */
+    public void publish(List<Reading> readings) {
+        List<Reading> news = deadbands.filter(readings);
+        if (!news.isEmpty()) {
+            Device device = device();
+            outlet.accept(
+                    new ValueBatch(device.tenant().id(), device.tenant().name(), device.id(), device.name(), news));
+        }
+    }
+
+    long due() {
+        return due;
+    }
+
+    @Nullable
+    Health health() {
+        return health;
+    }
+
+    void poll(boolean sharesLink, PollMeters meters) {
+        long start = System.nanoTime();
+        if (health != null && failures == 0) {
+            meters.late().increment((double) timetable.lateness(due, start));
+        }
+        var readings = new ArrayList<Reading>(points().size());
+        String error = attempt(readings);
+        long end = System.nanoTime();
+        (error == null ? meters.good() : meters.failed()).record(end - start, TimeUnit.NANOSECONDS);
+        Health before = health;
+        health = new Health(
+                error, !readings.isEmpty() ? System.currentTimeMillis() : before == null ? 0 : before.lastSeenAt());
+        if (error == null) {
+            if (failures > 0) {
+                log.info(
+                        "Device {} of {} answers again",
+                        device().name(),
+                        device().tenant().name());
+            }
+            failures = 0;
+            due = timetable.nextTick(start);
+        } else {
+            markUnread(readings, error, end);
+            due = end + timetable.pause(++failures, end - start, sharesLink);
+        }
+        publish(readings);
+    }
+
+    /** Returns why the device cannot be reached, or null. */
+    private @Nullable String attempt(List<Reading> readings) {
+        try {
+            patiently(() -> {
+                readings.clear();
+                session.poll(readings::add);
+                return readings;
+            });
+            return null;
+        } catch (DeviceException e) {
+            return e.reason();
+        } catch (RuntimeException | LinkageError e) {
+            if (failures == 0) {
+                log.error("The driver of device {} failed", device().name(), e);
+            }
+            return "the driver failed; the poller's log has the cause";
+        }
+    }
+
+    private void markUnread(List<Reading> readings, String error, long now) {
+        if (failures == 0) {
+            log.warn(
+                    "Device {} of {} is offline: {}",
+                    device().name(),
+                    device().tenant().name(),
+                    error);
+        } else if (readings.isEmpty()
+                && now - outageReportedAt < device().definition().heartbeat().toNanos()) {
+            return;
+        }
+        outageReportedAt = now;
+        Set<PointId> read = readings.stream().map(Reading::point).collect(Collectors.toSet());
+        long at = System.currentTimeMillis();
+        points().stream()
+                .filter(point -> !read.contains(point.id()))
+                .forEach(point -> readings.add(Readings.bad(point, at, error)));
+    }
+}

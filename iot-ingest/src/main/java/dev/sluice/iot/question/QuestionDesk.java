@@ -1,0 +1,120 @@
+package dev.sluice.iot.question;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.core.loop.Loop;
+import dev.sluice.core.loop.Threads;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.device.DeviceId;
+import dev.sluice.iot.driver.DeviceException;
+import dev.sluice.iot.driver.Drivers;
+import dev.sluice.iot.driver.Fields;
+import dev.sluice.iot.polling.Lane;
+import dev.sluice.iot.polling.Poller;
+import dev.sluice.iot.polling.PollingSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Takes the questions that this poller can answer, each on a thread of its own. */
+@Component
+@ConditionalOnRole(Role.POLLER)
+class QuestionDesk {
+
+    private static final Logger log = LoggerFactory.getLogger(QuestionDesk.class);
+
+    private final JdbcClient jdbc;
+    private final JsonMapper json;
+    private final Poller poller;
+    private final Drivers drivers;
+    private final String site;
+    private final ExecutorService answering = Executors.newCachedThreadPool(Threads.named("question"));
+
+    QuestionDesk(JdbcClient jdbc, JsonMapper json, Poller poller, Drivers drivers, PollingSettings settings) {
+        this.jdbc = jdbc;
+        this.json = json;
+        this.poller = poller;
+        this.drivers = drivers;
+        this.site = settings.site();
+    }
+
+    @Bean
+    Loop questionIntake() {
+        return Loop.every("question-intake", Duration.ofMillis(250), this::takeOpenQuestions);
+    }
+
+    private void takeOpenQuestions() {
+        List<Question> open = jdbc.sql("""
+                SELECT q.id, kind, q.protocol, link, device_id, revision, body
+                FROM poller_questions q LEFT JOIN devices d ON d.id = device_id
+                WHERE q.site = ? AND NOT taken AND expires_at > now() ORDER BY q.id""")
+                .param(site)
+                .query((row, n) -> new Question(
+                        row.getLong(1),
+                        Question.Kind.valueOf(row.getString(2)),
+                        row.getString(3),
+                        row.getString(4),
+                        new DeviceId(row.getLong(5)),
+                        row.getLong(6),
+                        row.getString(7)))
+                .list();
+        for (Question question : open) {
+            String link = question.link();
+            Lane lane = link == null ? null : poller.lane(link).orElse(null);
+            boolean ours = link == null
+                    ? drivers.find(question.protocol()).isPresent()
+                    : lane != null && lane.serves(question.device(), question.revision());
+            if (ours
+                    && jdbc.sql("UPDATE poller_questions SET taken = true WHERE id = ? AND NOT taken")
+                                    .param(question.id())
+                                    .update()
+                            == 1) {
+                answering.execute(() -> jdbc.sql("UPDATE poller_questions SET answer = ? WHERE id = ?")
+                        .params(json.writeValueAsString(answer(question, lane)), question.id())
+                        .update());
+            }
+        }
+    }
+
+    private Question.Answer answer(Question question, @Nullable Lane lane) {
+        try {
+            Map<String, @Nullable Object> request = json.readValue(question.body(), new TypeReference<>() {});
+            Object result = switch (question.kind()) {
+                case DISCOVER_DEVICES -> drivers.require(question.protocol()).discover(Fields.of(request));
+                case DISCOVER_POINTS ->
+                    requireNonNull(lane)
+                            .use(question.device(), device -> device.session().discoverPoints());
+                case TEST_READ -> TestReads.run(requireNonNull(lane), question.device(), request);
+            };
+            return Question.Answer.of(json.<JsonNode>valueToTree(result));
+        } catch (DeviceException e) {
+            return Question.Answer.of(
+                    switch (e.kind()) {
+                        case UNREACHABLE ->
+                            Problem.of(502, "device-unreachable", "The device cannot be reached: " + e.reason() + ".");
+                        case REFUSED -> Problem.of(502, "device-refused", "The device refused: " + e.reason() + ".");
+                        case INVALID, UNSUPPORTED -> Problem.conflict("This cannot be done: " + e.reason() + ".");
+                        case WITHHELD -> Problem.unavailable("Try again: " + e.reason() + ".");
+                    });
+        } catch (Problem problem) {
+            return Question.Answer.of(problem);
+        } catch (RuntimeException e) {
+            log.error("The {} driver failed on a {}", question.protocol(), question.kind(), e);
+            return Question.Answer.of(
+                    Problem.of(502, "driver-failed", "The driver failed. The poller's log has the cause."));
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package dev.sluice.iot.spool;
+
+import dev.sluice.core.loop.Loop;
+import dev.sluice.iot.value.ValueBatch;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Sends polls to the ingest streams in groups, so that no polling thread waits for Redis. While anything is spooled,
+ * new polls queue behind it: alarms then see each point in order.
+ */
+public final class Forwarder implements SmartLifecycle {
+
+    private static final Logger log = LoggerFactory.getLogger(Forwarder.class);
+    private static final int MOST_VALUES_IN_MEMORY = 250_000;
+    private static final Duration LINGER = Duration.ofMillis(5);
+    private static final Duration WHILE_SPOOLING = Duration.ofMillis(250);
+    /** Stops after the lanes and before the connection to Redis. */
+    private static final int PHASE = 1000;
+
+    private final Consumer<List<ValueBatch>> target;
+    private final Backlog backlog;
+    private final Queue<ValueBatch> waiting = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger waitingValues = new AtomicInteger();
+    private final Loop loop = new Loop("forwarder", this::forward);
+    private boolean failing;
+
+    /** {@code target} throws if it cannot take the batches. */
+    public Forwarder(Consumer<List<ValueBatch>> target, Path spoolFile, long capacity, MeterRegistry registry)
+            throws IOException {
+        this.target = target;
+        this.backlog = new Backlog(spoolFile, capacity, registry);
+    }
+
+    public void offer(ValueBatch batch) {
+        waiting.add(batch);
+        if (waitingValues.addAndGet(batch.readings().size()) > MOST_VALUES_IN_MEMORY) {
+            // The forwarding thread is stuck on a Redis that neither answers nor refuses.
+            backlog.add(drain());
+        } else if (backlog.isEmpty()) {
+            loop.wake();
+        }
+    }
+
+    private Duration forward() {
+        if (backlog.isEmpty()) {
+            LockSupport.parkNanos(LINGER.toNanos());
+            send(drain());
+            return backlog.isEmpty() ? Duration.ofSeconds(1) : WHILE_SPOOLING;
+        }
+        backlog.add(drain());
+        return succeeds(() -> backlog.replay(target)) ? Duration.ZERO : WHILE_SPOOLING;
+    }
+
+    private void send(List<ValueBatch> batches) {
+        if (!batches.isEmpty() && !(backlog.isEmpty() && succeeds(() -> target.accept(batches)))) {
+            backlog.add(batches);
+        }
+    }
+
+    private boolean succeeds(Runnable delivery) {
+        try {
+            delivery.run();
+            if (failing) {
+                log.info("Redis takes values again; replaying the spool");
+            }
+            failing = false;
+        } catch (RuntimeException e) {
+            if (!failing) {
+                log.warn("Spooling values to disk: {}", e.getMessage());
+            }
+            failing = true;
+        }
+        return !failing;
+    }
+
+    private List<ValueBatch> drain() {
+        var batches = new ArrayList<ValueBatch>();
+        for (ValueBatch batch = waiting.poll(); batch != null; batch = waiting.poll()) {
+            waitingValues.addAndGet(-batch.readings().size());
+            batches.add(batch);
+        }
+        return batches;
+    }
+
+    @Override
+    public void start() {
+        loop.start();
+    }
+
+    @Override
+    public void stop() {
+        loop.stop();
+        send(drain());
+        backlog.close();
+    }
+
+    @Override
+    public boolean isRunning() {
+        return loop.isRunning();
+    }
+
+    @Override
+    public int getPhase() {
+        return PHASE;
+    }
+}
