@@ -1,0 +1,74 @@
+package dev.sluice.iot.pointlist;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Scope;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.Point;
+import dev.sluice.iot.device.PointDefinition;
+import dev.sluice.iot.device.PointStore;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Stores checked lists. A key without the control scope can neither make a point writable nor alter one that is. */
+@Component
+class ListKeeper {
+
+    private final DeviceStore devices;
+    private final PointStore points;
+    private final TransactionTemplate transaction;
+
+    ListKeeper(DeviceStore devices, PointStore points, TransactionTemplate transaction) {
+        this.devices = devices;
+        this.points = points;
+        this.transaction = transaction;
+    }
+
+    /** Runs a change to the tenant's lists as a whole or not at all. A dry run is carried out and then undone. */
+    <T> T change(Caller caller, boolean dryRun, Supplier<T> change) {
+        return requireNonNull(transaction.execute(status -> {
+            devices.lockDevicesOf(caller.tenant());
+            T result = change.get();
+            if (dryRun) {
+                status.setRollbackOnly();
+            } else {
+                devices.announceChange();
+            }
+            return result;
+        }));
+    }
+
+    /** Returns the names that left the list. */
+    List<String> replace(Caller caller, Device device, List<PointDefinition> list) {
+        List<PointDefinition> before =
+                points.of(device.id()).stream().map(Point::definition).toList();
+        if (!caller.scopes().contains(Scope.CONTROL)) {
+            Set<PointDefinition> allowed = Set.copyOf(before);
+            list.stream()
+                    .filter(point -> point.writable() && !allowed.contains(point))
+                    .findFirst()
+                    .ifPresent(point -> {
+                        throw Problem.of(
+                                403,
+                                "missing-scope",
+                                "Making " + Problem.quote(point.name())
+                                        + " writable, or changing it while it is, needs a key with the control scope. To import a list for reading only, pass readOnly=true.");
+                    });
+        }
+        if (!before.equals(list)) {
+            points.replace(device.id(), list);
+        }
+        Set<String> kept = list.stream().map(PointDefinition::name).collect(Collectors.toSet());
+        return before.stream()
+                .map(PointDefinition::name)
+                .filter(name -> !kept.contains(name))
+                .toList();
+    }
+}

@@ -1,0 +1,138 @@
+package dev.sluice.iot.pointlist;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.input.Upload;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.device.DeviceDefinition;
+import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.driver.Drivers;
+import dev.sluice.iot.question.Questions;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Points")
+@RestController
+@RequestMapping("/api/v1")
+@ConditionalOnRole(Role.API)
+class PointListController {
+
+    private final DeviceStore devices;
+    private final Drivers drivers;
+    private final DeviceLists lists;
+    private final SiteImport siteImport;
+    private final Questions questions;
+
+    PointListController(
+            DeviceStore devices, Drivers drivers, DeviceLists lists, SiteImport siteImport, Questions questions) {
+        this.devices = devices;
+        this.drivers = drivers;
+        this.lists = lists;
+        this.siteImport = siteImport;
+        this.questions = questions;
+    }
+
+    @Operation(
+            summary = "Replace a device's point list",
+            description =
+                    "Takes CSV, TSV or a JSON array: Sluice's own columns, VOLTTRON, ioBroker, EDE, or any other with map. History is kept.",
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content = @Content(mediaType = "text/csv", schema = @Schema(type = "string"))))
+    @PutMapping("/devices/{name}/points")
+    ImportResult putPoints(
+            Caller caller,
+            @PathVariable String name,
+            @ParameterObject ImportOptions options,
+            HttpServletRequest request)
+            throws IOException {
+        devices.require(caller.tenant(), name);
+        return lists.replace(caller, name, read(request, options), Boolean.TRUE.equals(options.dryRun()));
+    }
+
+    @Operation(
+            summary = "Change some columns of one point",
+            description = "Null clears a column. A new name keeps the history.")
+    @PatchMapping("/devices/{name}/points")
+    Map<String, Object> patchPoint(
+            Caller caller,
+            @PathVariable String name,
+            @RequestParam String point,
+            @RequestBody Map<String, @Nullable Object> changes) {
+        return lists.edit(caller, name, point, changes);
+    }
+
+    @Operation(
+            summary = "Remove every point of a device",
+            description = "History is kept, and returns with a point of the same name.")
+    @DeleteMapping("/devices/{name}/points")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void deletePoints(Caller caller, @PathVariable String name) {
+        lists.clear(caller, name);
+    }
+
+    @Operation(
+            summary = "Add a BACnet device's objects to its point list",
+            description = "Points already listed stay as they are.")
+    @PostMapping("/devices/{name}/points/discover")
+    ImportResult discoverPoints(
+            Caller caller, @PathVariable String name, @RequestParam(defaultValue = "false") boolean dryRun) {
+        return lists.extend(caller, name, questions.discoverPoints(devices.require(caller.tenant(), name)), dryRun);
+    }
+
+    @Operation(
+            summary = "Replace the point lists of all the devices that a file covers",
+            description =
+                    "Its device column holds names, BACnet instances or unit ids. createAs registers missing devices under that protocol.",
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content = @Content(mediaType = "text/csv", schema = @Schema(type = "string"))))
+    @PostMapping("/point-imports")
+    ImportResult.OfMany importPoints(
+            Caller caller,
+            @ParameterObject ImportOptions options,
+            @RequestParam(required = false) @Nullable String createAs,
+            @RequestParam(defaultValue = "true") boolean enabled,
+            HttpServletRequest request)
+            throws IOException {
+        if (createAs != null && !createAs.equals(DeviceDefinition.PUSH)) {
+            caller.requireAdmin("Registering devices that Sluice connects to");
+        }
+        SiteImport.Template template = createAs == null ? null : new SiteImport.Template(createAs, enabled);
+        return siteImport.run(caller, read(request, options), template, Boolean.TRUE.equals(options.dryRun()));
+    }
+
+    private PointList read(HttpServletRequest request, ImportOptions options) throws IOException {
+        // A misspelt dryRun must not replace the list.
+        for (String parameter : request.getParameterMap().keySet()) {
+            if (!ImportOptions.PARAMETERS.contains(parameter)
+                    && request.getQueryString() != null
+                    && request.getQueryString().contains(parameter)) {
+                throw Problem.invalid(
+                        parameter,
+                        "is not a parameter of an import. These are: " + String.join(", ", ImportOptions.PARAMETERS)
+                                + ".");
+            }
+        }
+        return PointList.read(Upload.of(request, Sheet.MAX_BYTES), drivers.all(), options);
+    }
+}

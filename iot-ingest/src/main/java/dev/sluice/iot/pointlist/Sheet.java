@@ -1,0 +1,138 @@
+package dev.sluice.iot.pointlist;
+
+import dev.sluice.core.input.CsvExport;
+import dev.sluice.core.input.JsonRecords;
+import dev.sluice.core.input.Table;
+import dev.sluice.core.input.Upload;
+import dev.sluice.core.problem.InputError;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.driver.Decimals;
+import java.io.IOException;
+import java.io.PushbackReader;
+import java.io.Reader;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A list as text cells under a header, whatever form it came in.
+ *
+ * @param decimals what the form alone says about numbers
+ * @param faults what kept the rest of the file from being read
+ */
+record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimals decimals, List<InputError> faults) {
+
+    static final int MAX_ROWS = 100_000;
+    static final int MAX_BYTES = 16 << 20;
+
+    private static final int MAX_ROW_CHARS = 1 << 16;
+    private static final int MAX_COLUMNS = 100;
+
+    /** Its cells may end before the header does. */
+    record Row(long line, List<String> cells) {
+
+        String cell(int index) {
+            return index < cells.size() ? cells.get(index) : "";
+        }
+    }
+
+    static Sheet read(Upload upload, @Nullable String charset, Predicate<List<String>> isHeader) throws IOException {
+        Upload.Format format = upload.format();
+        Reader reader = upload.reader(charset, UnaryOperator.identity());
+        if (format == Upload.Format.TABLE) {
+            return ofTable(IOUtils.toString(reader), isHeader);
+        }
+        var pushback = new PushbackReader(reader);
+        int first = pushback.read();
+        if (first < 0) {
+            throw Problem.invalid(1, null, "the body is empty. To remove every point, send [].");
+        }
+        pushback.unread(first);
+        var json = new JsonRecords(pushback, true, MAX_ROW_CHARS);
+        var objects = new ObjectRows();
+        while (json.next()) {
+            objects.add(json.line(), json.tree());
+        }
+        return objects.sheet();
+    }
+
+    static Sheet of(List<JsonNode> objects) {
+        var rows = new ObjectRows();
+        objects.forEach(object -> rows.add(1, object));
+        return rows.sheet();
+    }
+
+    private static Sheet ofTable(String text, Predicate<List<String>> isHeader) {
+        // With no header that we know, the likeliest one lets the error list the file's columns.
+        Table table = Table.open(new StringReader(text), MAX_ROW_CHARS, isHeader)
+                .orElseGet(() -> Table.open(new StringReader(text), MAX_ROW_CHARS));
+        checkSize(0, table.header().stream().filter(name -> !name.isEmpty()).count());
+        var rows = new ArrayList<Row>();
+        List<InputError> faults = List.of();
+        long cells = 0;
+        try {
+            for (Table.Row row : table) {
+                rows.add(new Row(
+                        row.line(), row.cells().stream().map(CsvExport::unguard).toList()));
+                cells += row.cells().size();
+                checkSize(Math.max(rows.size(), cells / 40), 0);
+            }
+        } catch (Problem problem) {
+            if (problem.errors().isEmpty()) {
+                throw problem;
+            }
+            faults = problem.errors();
+        }
+        return new Sheet(
+                table.header(),
+                table.headerLine(),
+                rows,
+                table.separator() == ';' ? Decimals.DOUBTFUL : Decimals.UNSTATED,
+                faults);
+    }
+
+    private static void checkSize(long rows, long columns) {
+        if (rows > MAX_ROWS || columns > MAX_COLUMNS) {
+            throw Problem.tooLarge("A point list has at most %d rows, %d columns and %d cells. Split the file."
+                    .formatted(MAX_ROWS, MAX_COLUMNS, MAX_ROWS * 40));
+        }
+    }
+
+    /** Lays JSON objects out as rows, with a column for each field that any of them has. */
+    private static final class ObjectRows {
+
+        private final List<String> header = new ArrayList<>();
+        private final List<Row> rows = new ArrayList<>();
+        private final List<InputError> faults = new ArrayList<>();
+
+        void add(long line, JsonNode object) {
+            checkSize(rows.size() + faults.size() + 1L, 0);
+            if (!object.isObject()) {
+                faults.add(InputError.at(line, null, "a point is a JSON object, such as {\"name\": \"power\"}."));
+                return;
+            }
+            checkSize(0, object.size());
+            object.propertyNames().stream()
+                    .filter(name -> !header.contains(name))
+                    .forEach(header::add);
+            checkSize(0, header.size());
+            rows.add(new Row(
+                    line, header.stream().map(name -> cell(object.path(name))).toList()));
+        }
+
+        private static String cell(JsonNode value) {
+            return value.isContainer()
+                    ? value.toString()
+                    : value.isNull() || value.isMissingNode() ? "" : value.asString();
+        }
+
+        Sheet sheet() {
+            return new Sheet(header.isEmpty() ? List.of("name") : header, 1, rows, Decimals.POINT, faults);
+        }
+    }
+}
