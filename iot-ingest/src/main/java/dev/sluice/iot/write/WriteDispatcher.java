@@ -1,0 +1,98 @@
+package dev.sluice.iot.write;
+
+import dev.sluice.core.lease.Lease;
+import dev.sluice.core.loop.Loop;
+import dev.sluice.core.loop.Threads;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.polling.Lane;
+import dev.sluice.iot.polling.Poller;
+import dev.sluice.iot.polling.PollingSettings;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.stereotype.Component;
+
+/** Works off the pending writes of this poller's links: in order on each link, and on several links at once. */
+@Component
+@ConditionalOnRole(Role.POLLER)
+class WriteDispatcher {
+
+    private static final Logger log = LoggerFactory.getLogger(WriteDispatcher.class);
+    private static final int LINKS_AT_ONCE = 32;
+    /** A link then goes to the back of the queue, so that slow ones cannot keep every thread. */
+    private static final int WRITES_PER_TURN = 25;
+
+    private final Poller poller;
+    private final WriteLog writes;
+    private final WriteProcedure procedure;
+    private final String site;
+    private final Set<String> busy = ConcurrentHashMap.newKeySet();
+    private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
+            LINKS_AT_ONCE, LINKS_AT_ONCE, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named("write"));
+
+    WriteDispatcher(Poller poller, WriteLog writes, WriteProcedure procedure, PollingSettings settings) {
+        this.poller = poller;
+        this.writes = writes;
+        this.procedure = procedure;
+        this.site = settings.site();
+        threads.allowCoreThreadTimeOut(true);
+    }
+
+    @Bean
+    Loop writeDispatch() {
+        return Loop.every("write-dispatch", Duration.ofMillis(200), this::dispatch);
+    }
+
+    private void dispatch() {
+        for (String link : poller.isIdle() ? List.<String>of() : writes.linksWithWork(site)) {
+            if (poller.lane(link).isPresent() && busy.add(link)) {
+                threads.execute(() -> takeTurn(link));
+            }
+        }
+    }
+
+    private void takeTurn(String link) {
+        boolean progressed = false;
+        try {
+            Lane lane = poller.lane(link).orElse(null);
+            Lease lease = poller.lease(link).orElse(null);
+            if (lane != null && lease != null) {
+                progressed = runNext(link, lane, lease);
+            }
+        } catch (RuntimeException e) {
+            log.warn("Writes on {} will be tried again: {}", link, e.toString());
+        } finally {
+            if (progressed) {
+                threads.execute(() -> takeTurn(link));
+            } else {
+                busy.remove(link);
+            }
+        }
+    }
+
+    private boolean runNext(String link, Lane lane, Lease lease) {
+        boolean progressed = false;
+        // Once a point's write has to wait, its later ones wait too, or they would supersede it.
+        Set<PointId> waiting = new HashSet<>();
+        for (Write write : writes.next(site, link, WRITES_PER_TURN)) {
+            if (!waiting.contains(write.point())
+                    && lane.serves(write.device(), write.revision())
+                    && procedure.run(lane, lease, write)) {
+                progressed = true;
+            } else {
+                waiting.add(write.point());
+            }
+        }
+        return progressed;
+    }
+}

@@ -1,0 +1,23 @@
+package dev.sluice.iot.write;
+
+/** Why a write failed. */
+public enum WriteFailure {
+    UNKNOWN_DEVICE,
+    UNKNOWN_POINT,
+    DEVICE_DISABLED,
+    NOT_WRITABLE,
+    OUT_OF_RANGE,
+    INVALID_VALUE,
+    /** The device answered with an error. */
+    REFUSED,
+    EXPIRED,
+    SUPERSEDED,
+    /** The device did not answer. */
+    UNREACHABLE,
+    /** No poller got to the write within the attempt. */
+    NOT_SENT;
+
+    public boolean mayPass() {
+        return this == UNREACHABLE || this == NOT_SENT;
+    }
+}

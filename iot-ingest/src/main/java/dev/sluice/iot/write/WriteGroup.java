@@ -1,0 +1,14 @@
+package dev.sluice.iot.write;
+
+import dev.sluice.core.access.Tenant;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+
+/**
+ * The group that some writes belong to, and how long their present attempt may take.
+ *
+ * @param startedAt only the first that is given for a group counts
+ * @param actor who asked for the writes, as the audit log names them
+ */
+public record WriteGroup(UUID id, Tenant tenant, String actor, Instant startedAt, Duration attemptTime) {}

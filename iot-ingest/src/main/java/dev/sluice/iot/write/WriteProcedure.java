@@ -1,0 +1,178 @@
+package dev.sluice.iot.write;
+
+import dev.sluice.core.lease.Lease;
+import dev.sluice.core.loop.Threads;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.device.Point;
+import dev.sluice.iot.driver.DeviceException;
+import dev.sluice.iot.polling.Lane;
+import dev.sluice.iot.polling.PolledDevice;
+import dev.sluice.iot.value.Reading;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Carries out one write: reads the point, moves its mark, sends the value, and reads it back. */
+@Component
+@ConditionalOnRole(Role.POLLER)
+class WriteProcedure {
+
+    private static final Logger log = LoggerFactory.getLogger(WriteProcedure.class);
+    /** The link is held meanwhile, so a database that hangs must not keep it from its polls for longer. */
+    private static final Duration MARK_TIME = Duration.ofSeconds(2);
+
+    /** What the link saw. A null outcome leaves the write pending. */
+    private record Attempt(@Nullable WriteOutcome outcome, Wire wire) {}
+
+    private enum Wire {
+        /** The mark was not moved. */
+        UNTRIED,
+        /** The mark was moved, but the device is as it was. */
+        UNTOUCHED,
+        UNCONFIRMED,
+        CONFIRMED
+    }
+
+    private final WriteMarks marks;
+    private final WriteLog writes;
+    private final JsonMapper json;
+    private final MeterRegistry meters;
+    private final ExecutorService marking = Executors.newCachedThreadPool(Threads.named("write-mark"));
+
+    WriteProcedure(WriteMarks marks, WriteLog writes, JsonMapper json, MeterRegistry meters) {
+        this.marks = marks;
+        this.writes = writes;
+        this.json = json;
+        this.meters = meters;
+    }
+
+    /** Returns whether the write has ended. */
+    boolean run(Lane lane, Lease lease, Write write) {
+        Attempt attempt;
+        try {
+            attempt = marks.isSuperseded(write)
+                    ? new Attempt(WriteOutcome.superseded(), Wire.UNTRIED)
+                    : lane.use(write.device(), device -> attempt(device, lease, write));
+        } catch (DeviceException e) {
+            attempt = new Attempt(outcomeOf(e), Wire.UNTRIED);
+        }
+        WriteOutcome outcome = attempt.outcome();
+        if (attempt.wire() == Wire.UNTOUCHED) {
+            marks.settle(lease, write, !write.sentBefore());
+        }
+        if (outcome != null) {
+            writes.end(write, outcome);
+            meters.counter(
+                            "sluice.point.writes",
+                            "outcome",
+                            outcome.failure() == null ? "succeeded" : WireNames.of(outcome.failure()))
+                    .increment();
+        }
+        if (attempt.wire() == Wire.CONFIRMED) {
+            marks.settle(lease, write, false);
+        }
+        return outcome != null;
+    }
+
+    private Attempt attempt(PolledDevice device, Lease lease, Write write) throws DeviceException {
+        Point point = device.points().stream()
+                .filter(listed -> listed.id().equals(write.point()))
+                .findFirst()
+                .orElse(null);
+        if (point == null) {
+            return new Attempt(
+                    WriteOutcome.failed(WriteFailure.UNKNOWN_POINT, "The point has left the device's list."),
+                    Wire.UNTRIED);
+        }
+        Optional<WriteOutcome> refusal =
+                WriteRules.refusal(point.definition(), write.label().value());
+        if (refusal.isPresent()) {
+            return new Attempt(refusal.get(), Wire.UNTRIED);
+        }
+        Reading previous = readBefore(device, point);
+        Duration replyTime = device.device().definition().timeout().multipliedBy(2);
+        long askedAt = System.nanoTime();
+        WriteMarks.Verdict verdict = inTime(() -> marks.advance(
+                lease, write, json.writeValueAsString(previous.value()), MARK_TIME.plus(replyTime), replyTime));
+        if (!(verdict instanceof WriteMarks.Go go)) {
+            return new Attempt(
+                    verdict instanceof WriteMarks.Superseded ? WriteOutcome.superseded() : null, Wire.UNTRIED);
+        }
+        try {
+            device.session()
+                    .write(
+                            point,
+                            WriteRules.command(
+                                    write.label().value(),
+                                    write.label().priority(),
+                                    () -> lease.isCurrent()
+                                            && System.nanoTime() - askedAt
+                                                    < go.time().toNanos()));
+        } catch (DeviceException e) {
+            return new Attempt(
+                    outcomeOf(e), e.kind() == DeviceException.Kind.UNREACHABLE ? Wire.UNCONFIRMED : Wire.UNTOUCHED);
+        } catch (RuntimeException e) {
+            log.error(
+                    "The driver of device {} failed on a write", device.device().name(), e);
+            return new Attempt(
+                    WriteOutcome.failed(WriteFailure.REFUSED, "The driver failed; the poller's log has the cause."),
+                    Wire.UNCONFIRMED);
+        }
+        return new Attempt(new WriteOutcome(null, null, null, readBack(device, point)), Wire.CONFIRMED);
+    }
+
+    /** An offline device is not tried, or each of its writes would cost its neighbours a timeout. */
+    private static Reading readBefore(PolledDevice device, Point point) throws DeviceException {
+        Optional<String> outage = device.outage();
+        if (outage.isPresent()) {
+            throw DeviceException.unreachable("the device is offline: " + outage.get());
+        }
+        try {
+            return device.patiently(() -> device.session().read(point));
+        } catch (DeviceException e) {
+            device.pollSoon();
+            throw e;
+        }
+    }
+
+    private @Nullable JsonNode readBack(PolledDevice device, Point point) {
+        try {
+            Reading reading = device.patiently(() -> device.session().read(point));
+            device.publish(List.of(reading));
+            return json.valueToTree(reading.value());
+        } catch (DeviceException e) {
+            device.pollSoon();
+            return null;
+        }
+    }
+
+    private WriteMarks.Verdict inTime(Supplier<WriteMarks.Verdict> advance) {
+        return CompletableFuture.supplyAsync(advance, marking)
+                .completeOnTimeout(new WriteMarks.NotNow(), MARK_TIME.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
+    private static @Nullable WriteOutcome outcomeOf(DeviceException failure) {
+        String error = WriteRules.sentence(failure.reason());
+        return switch (failure.kind()) {
+            case UNREACHABLE -> WriteOutcome.failed(WriteFailure.UNREACHABLE, error);
+            case REFUSED -> WriteOutcome.failed(WriteFailure.REFUSED, error);
+            case INVALID, UNSUPPORTED -> WriteOutcome.failed(WriteFailure.INVALID_VALUE, error);
+            case WITHHELD -> null;
+        };
+    }
+}

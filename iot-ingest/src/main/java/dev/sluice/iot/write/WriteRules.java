@@ -1,0 +1,62 @@
+package dev.sluice.iot.write;
+
+import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.device.PointDefinition;
+import dev.sluice.iot.driver.Command;
+import dev.sluice.iot.driver.DeviceException;
+import dev.sluice.iot.driver.Limits;
+import java.math.BigDecimal;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import tools.jackson.databind.JsonNode;
+
+/** What a point list allows. The worker asks when a write is submitted, and the poller again before sending it. */
+final class WriteRules {
+
+    private WriteRules() {}
+
+    static Command command(JsonNode value, int priority, BooleanSupplier permit) {
+        Object plain = value.isNull()
+                ? null
+                : value.isNumber()
+                        ? value.decimalValue()
+                        : value.isBoolean() ? (Object) value.booleanValue() : value.asString();
+        return new Command(plain, priority, permit);
+    }
+
+    static Optional<WriteOutcome> refusal(PointDefinition point, JsonNode value) {
+        if (!point.writable()) {
+            return Optional.of(WriteOutcome.failed(
+                    WriteFailure.NOT_WRITABLE, Problem.quote(point.name()) + " is not marked writable."));
+        }
+        Limits limits = Limits.of(point);
+        if (value.isNull() || !limits.exist()) {
+            return Optional.empty();
+        }
+        BigDecimal number;
+        try {
+            number = magnitude(command(value, 0, () -> false));
+        } catch (DeviceException e) {
+            return Optional.of(WriteOutcome.failed(WriteFailure.INVALID_VALUE, sentence(e.reason())));
+        }
+        return limits.admit(number)
+                ? Optional.empty()
+                : Optional.of(WriteOutcome.failed(
+                        WriteFailure.OUT_OF_RANGE,
+                        "%s must be %s, and %s is not."
+                                .formatted(Problem.quote(point.name()), limits.describe(), number)));
+    }
+
+    static String sentence(String reason) {
+        return reason.isEmpty() ? reason : Character.toUpperCase(reason.charAt(0)) + reason.substring(1) + ".";
+    }
+
+    /** Against limits, true counts as 1 and false as 0. */
+    private static BigDecimal magnitude(Command command) throws DeviceException {
+        try {
+            return command.flag() ? BigDecimal.ONE : BigDecimal.ZERO;
+        } catch (DeviceException notAFlag) {
+            return command.number();
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package dev.sluice.app.pointwrite;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.bulk.action.ActionCall;
+import dev.sluice.bulk.action.BulkAction;
+import dev.sluice.bulk.action.ItemProblem;
+import dev.sluice.bulk.action.ItemResult;
+import dev.sluice.core.access.Scope;
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.problem.InputError;
+import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.write.PointWrites;
+import dev.sluice.iot.write.WriteFailure;
+import dev.sluice.iot.write.WriteGroup;
+import dev.sluice.iot.write.WriteOutcome;
+import dev.sluice.iot.write.WriteRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.CompletionStage;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Sets a value on many devices, with a result for each. */
+@Component
+class PointWriteAction implements BulkAction {
+
+    private final PointWrites writes;
+
+    PointWriteAction(PointWrites writes) {
+        this.writes = writes;
+    }
+
+    @Override
+    public String type() {
+        return "point-write";
+    }
+
+    @Override
+    public boolean builtIn() {
+        return true;
+    }
+
+    @Override
+    public Set<Scope> requiredScopes() {
+        return Set.of(Scope.CONTROL);
+    }
+
+    @Override
+    public Duration timeout() {
+        return Duration.ofMinutes(10);
+    }
+
+    @Override
+    public int batchSize() {
+        return 25;
+    }
+
+    @Override
+    public List<ItemProblem> check(Tenant tenant, JsonNode item) {
+        var faults = new ArrayList<InputError>();
+        return WriteRequest.read(item, faults).isPresent()
+                ? List.of()
+                : faults.stream()
+                        .map(fault -> new ItemProblem(fault.field(), fault.message()))
+                        .toList();
+    }
+
+    @Override
+    public CompletionStage<List<ItemResult>> perform(ActionCall call) {
+        SortedMap<Integer, WriteRequest> byIndex = new TreeMap<>();
+        call.items()
+                .forEach(item -> byIndex.put(
+                        item.index(),
+                        WriteRequest.read(item.value(), new ArrayList<>()).orElseThrow()));
+        // No write may leave once the call has timed out and been reported as failed, so half its time is held back.
+        var group = new WriteGroup(
+                call.taskGroupId(),
+                call.tenant(),
+                call.submittedBy(),
+                call.startedAt(),
+                call.timeout().dividedBy(2));
+        return writes.submit(group, byIndex)
+                .thenApply(outcomes ->
+                        outcomes.stream().map(PointWriteAction::result).toList());
+    }
+
+    private static ItemResult result(WriteOutcome outcome) {
+        ObjectNode response = JsonNodeFactory.instance.objectNode();
+        response.set("previous", outcome.previous());
+        response.set("readBack", outcome.readBack());
+        WriteFailure failure = outcome.failure();
+        if (failure == null) {
+            return ItemResult.succeeded(response);
+        }
+        // Never "unavailable": one dead device says nothing about the others.
+        String error = requireNonNull(outcome.error());
+        ItemResult result = failure.mayPass()
+                ? ItemResult.retryable(WireNames.of(failure), error)
+                : ItemResult.failed(WireNames.of(failure), error);
+        return outcome.previous() == null ? result : result.withResponse(response);
+    }
+}
