@@ -1,0 +1,170 @@
+package dev.sluice.system.devices;
+
+import static dev.sluice.testing.ModbusPeer.HOLDING;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.ModbusPeer;
+import dev.sluice.testing.ModbusPeer.Conduct;
+import dev.sluice.testing.ModbusPeer.Request;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class PointWritesIT {
+
+    private final Site site = Site.shared();
+    private final ModbusPeer peer = ModbusPeer.tcp().set(1, HOLDING, 0, 215, 0);
+
+    @BeforeEach
+    void register() {
+        site.device("ahu", peer.device(1), "timeout", "20s");
+        site.holding(
+                "ahu",
+                "name,address,scale,writable,min,max\nsetpoint,0,0.1,true,16,30\nstatus,1,,,,\nmissing,900,,true,,");
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        site.close();
+        peer.close();
+    }
+
+    @Test
+    void twoThousandSetpointsAreLoweredAndRestored() {
+        var lower = new ArrayList<Map<String, Object>>();
+        for (int unit = 2; unit < 6; unit++) {
+            String device = "floor-" + unit;
+            site.device(
+                    device,
+                    peer.set(unit, HOLDING, 0, IntStream.range(200, 700).toArray())
+                            .device(unit),
+                    "pollInterval",
+                    "1h",
+                    "timeout",
+                    "20s");
+            site.holding(
+                    device,
+                    "name,address,scale,writable\n"
+                            + IntStream.range(0, 500)
+                                    .mapToObj(n -> "room %d,%1$d,0.1,true\n".formatted(n))
+                                    .collect(Collectors.joining()));
+            IntStream.range(0, 500)
+                    .forEach(n -> lower.add(Map.of("device", device, "point", "room " + n, "value", 16.5)));
+        }
+
+        List<JsonNode> lowered = site.results(site.submit(lower));
+
+        assertThat(lowered)
+                .hasSize(2000)
+                .map(result -> result.at("/response/readBack").asDouble())
+                .containsOnly(16.5);
+        assertThat(peer.get(5, HOLDING, 499)).isEqualTo(165);
+
+        List<JsonNode> restored = site.results(site.submit(lowered.stream()
+                .map(result -> Map.of(
+                        "device",
+                        result.at("/item/device"),
+                        "point",
+                        result.at("/item/point"),
+                        "value",
+                        result.at("/response/previous")))
+                .toList()));
+
+        assertThat(restored).map(Site::outcome).containsOnly("succeeded");
+        assertThat(IntStream.range(0, 2000)).allMatch(n -> peer.get(2 + n / 500, HOLDING, n % 500) == 200 + n % 500);
+        assertThat(writes()).hasSize(4000);
+    }
+
+    @Test
+    void eachItemHasItsOwnResultAndItsLineInTheAuditLog() {
+        List<JsonNode> results = site.results(site.submit(List.of(
+                Map.of("device", "ahu", "point", "setpoint", "value", "18.5"),
+                Map.of("device", "ahu", "point", "setpoint", "value", 30.1),
+                Map.of("device", "ahu", "point", "setpoint", "value", "warm"),
+                Map.of("device", "ahu", "point", "setpoint", "release", true),
+                Map.of("device", "ahu", "point", "setpoint", "value", 17, "expiresAt", "2020-01-01T00:00:00Z"),
+                Map.of("device", "ahu", "point", "status", "value", 1),
+                Map.of("device", "ahu", "point", "missing", "value", 1),
+                Map.of("device", "ahu", "point", "nothing", "value", 1),
+                Map.of("device", "nothing", "point", "setpoint", "value", 20))));
+
+        List<String> outcomes = List.of(
+                "succeeded",
+                "out-of-range",
+                "invalid-value",
+                "invalid-value",
+                "expired",
+                "not-writable",
+                "refused",
+                "unknown-point",
+                "unknown-device");
+        assertThat(results).map(Site::outcome).isEqualTo(outcomes);
+        assertThat(results.get(0).get("response")).hasToString("{\"previous\":21.5,\"readBack\":18.5}");
+        assertThat(writes()).containsExactly(new Request(1, 6, 0, 185), new Request(1, 6, 900, 1));
+        assertThat(site.admin().all("/admin/audit?tenant=" + site.customer().name()))
+                .filteredOn(entry -> entry.get("action").asString().equals("point-write"))
+                .map(entry -> entry.at("/detail/outcome").asString())
+                .containsExactlyInAnyOrderElementsOf(outcomes);
+    }
+
+    @Test
+    void writingNeedsTheControlScopeAndAValue() {
+        String path = "/task-groups?action=point-write";
+
+        site.customer()
+                .withScopes("read", "submit", "configure")
+                .send("POST", path, "text/csv", "device,point,value\nahu,setpoint,20")
+                .expect(403);
+
+        assertThat(site.api()
+                        .send("POST", path, "text/csv", "device,point,value\nahu,setpoint,20\nahu,setpoint,")
+                        .expect(400)
+                        .detail())
+                .startsWith("line 3, value: is blank");
+        assertThat(site.api()
+                        .post(path, "[{\"device\":\"ahu\",\"point\":\"setpoint\",\"value\":null}]")
+                        .expect(400)
+                        .detail())
+                .contains("is blank");
+    }
+
+    @Test
+    void aRetriedLowerNeverLandsAfterRestore() {
+        String lower = site.submit(List.of(Map.of("device", "ahu", "point", "setpoint", "value", 10)));
+        assertThat(site.results(lower)).map(Site::outcome).containsExactly("out-of-range");
+        site.api()
+                .send("PATCH", "/devices/ahu/points?point=setpoint", "application/json", Map.of("min", 0))
+                .ok();
+        assertThat(Site.outcome(site.write("ahu", "setpoint", 22))).isEqualTo("succeeded");
+
+        site.api().post("/task-groups/" + lower + "/retry-failed").ok();
+
+        assertThat(site.results(lower)).map(Site::outcome).containsExactly("superseded");
+        assertThat(writes()).containsExactly(new Request(1, 6, 0, 220));
+    }
+
+    @Test
+    void aWriteWhoseReplyWasLostKeepsTheTruePreviousValue() {
+        site.device("ahu", peer.device(1), "timeout", "500ms");
+        var lost = new AtomicBoolean();
+        peer.behave(request -> request.isWrite() && !lost.getAndSet(true) ? Conduct.SILENT : Conduct.PROPER);
+
+        JsonNode result = site.write("ahu", "setpoint", 17);
+
+        assertThat(result.get("attempts").asInt()).isGreaterThan(1);
+        assertThat(result.at("/response/previous").asDouble()).isEqualTo(21.5);
+        assertThat(Site.outcome(result)).isEqualTo("succeeded");
+    }
+
+    private List<Request> writes() {
+        return peer.requests().stream().filter(Request::isWrite).toList();
+    }
+}
