@@ -87,6 +87,7 @@ management:
 
 springdoc:
   api-docs:
+    version: openapi_3_0
     enabled: true
   swagger-ui:
     enabled: true

@@ -82,7 +82,7 @@ class OpenApiConfiguration {
     @Bean
     OpenApiCustomizer keysAndProblems() {
         return api -> {
-            ModelConverters.getInstance(true)
+            ModelConverters.getInstance()
                     .readAll(ProblemWriter.Body.class)
                     .forEach(api.getComponents()::addSchemas);
             api.getComponents()

@@ -6,7 +6,6 @@ import io.swagger.v3.core.converter.AnnotatedType;
 import io.swagger.v3.core.converter.ModelConverter;
 import io.swagger.v3.core.converter.ModelConverterContext;
 import io.swagger.v3.core.util.Json;
-import io.swagger.v3.oas.models.media.JsonSchema;
 import io.swagger.v3.oas.models.media.Schema;
 import io.swagger.v3.oas.models.media.StringSchema;
 import java.time.Duration;
@@ -41,7 +40,7 @@ class WireSchemas implements ModelConverter {
         } else if (raw == Duration.class) {
             return new StringSchema().pattern("^\\d+(ms|s|m|h|d)$").example("30s");
         } else if (JsonNode.class.isAssignableFrom(raw)) {
-            return new JsonSchema();
+            return new Schema<>().description("Any JSON value");
         }
         return chain.hasNext() ? chain.next().resolve(type, context, chain) : null;
     }

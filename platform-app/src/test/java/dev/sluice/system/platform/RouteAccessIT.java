@@ -1,0 +1,129 @@
+package dev.sluice.system.platform;
+
+import dev.sluice.testing.Api;
+import dev.sluice.testing.Customer;
+import dev.sluice.testing.HttpTarget;
+import dev.sluice.testing.Installation;
+import dev.sluice.testing.Response;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+/** Walks every route. One on a new kind of resource fails here until {@link #belongingsOf} makes such a resource. */
+class RouteAccessIT {
+    private static final String SECRET = "private";
+    private static final List<String> SCOPES = List.of("read", "submit", "ingest", "consume", "configure", "control");
+    private static final List<Map<String, String>> EVERY_POINT = List.of(Map.of("device", "*", "point", "*"));
+
+    /** Bodies that pass validation, so that only ownership can be why a route refuses. */
+    private static final Map<String, Object> BODIES = Map.of(
+            "pull", Map.of("consumer", "c"),
+            "seek", Map.of("to", "earliest"),
+            "shelve", Map.of("for", "1h"),
+            "task-groups", List.of(Map.of()),
+            "preview", List.of(Map.of()));
+
+    private final Installation sluice = Installation.shared();
+    private final List<Route> routes = Route.all(sluice.node().anonymous());
+
+    @Test
+    void noKeyAndAnUnknownKeyGive401() {
+        assertThat(routes).hasSizeGreaterThan(70).allSatisfy(route -> {
+            route.call(sluice.node().anonymous(), name -> "x", "{}").expect(401);
+            route.call(sluice.node().anonymous().withKey("sluice_unknown"), name -> "x", "{}").expect(401);
+        });
+    }
+
+    @Test
+    void aKeyWithEveryScopeButTheOneNeededGives403() {
+        Customer customer = sluice.newCustomer();
+        Map<String, Api> lacking = new HashMap<>();
+
+        assertThat(routes).allSatisfy(route -> {
+            Api key = lacking.computeIfAbsent(route.scope(), scope -> customer.withScopes(SCOPES.stream().filter(other -> !other.equals(scope)).toArray(String[]::new)));
+            assertThat(route.call(key, name -> "x", "{}").expect(403).detail()).contains(route.scope());
+        });
+    }
+
+    @Test
+    void eachRouteNeedsTheScopeThatTheManualGivesItsKind() {
+        assertThat(routes).allSatisfy(route -> assertThat(route.scope()).as(route.toString()).isEqualTo(promisedScope(route)));
+    }
+
+    @Test
+    void anotherTenantSeesAndChangesNothing() {
+        try (HttpTarget target = new HttpTarget()) {
+            Customer owner = sluice.newCustomer();
+            Map<String, String> owned = belongingsOf(owner, target);
+            Customer stranger = sluice.newCustomer();
+            UnaryOperator<String> names = kind -> requireNonNull(owned.get(kind), () -> "Make belongingsOf create one of: " + kind);
+            List<Route> open = routes.stream().filter(route -> !route.scope().equals("admin")).toList();
+            List<Route> reads = open.stream().filter(route -> route.method().equals("GET") && route.namesAResource() && !route.path().matches(".*/(live|events)")).toList();
+            List<String> before = reads.stream().map(route -> steady(route.call(owner.api(), names, null))).toList();
+
+            assertThat(open).allSatisfy(route -> {
+                Response reply = route.call(stranger.api(), names, BODIES.getOrDefault(route.path().replaceAll(".*/", ""), "{}"));
+                if (route.method().equals("PUT") && route.path().matches("/api/v1/[^/]+/\\{[^}]+}")) {
+                    // Names are per tenant, so this is an incomplete new resource of the stranger's own.
+                    reply.expect(400);
+                } else if (route.namesAResource()) {
+                    assertThat(reply.status()).as(route + " " + reply.body()).isEqualTo(404);
+                } else {
+                    assertThat(reply.status()).as(route + " " + reply.body()).isLessThan(500);
+                    assertThat(reply.body()).as(route.toString()).doesNotContain(SECRET, owner.name());
+                }
+            });
+
+            assertThat(reads.stream().map(route -> steady(route.call(owner.api(), names, null)))).containsExactlyElementsOf(before);
+        }
+    }
+
+    private static String promisedScope(Route route) {
+        String path = route.path().substring("/api/v1".length());
+        if (path.startsWith("/admin/")) {
+            return "admin";
+        } else if (route.method().equals("GET")) {
+            return "read";
+        } else if (path.startsWith("/task-groups")) {
+            return "submit";
+        } else if (path.equals("/values")) {
+            return "ingest";
+        }
+        return path.matches(".*/(pull|ack|nack|extend)") ? "consume" : "configure";
+    }
+
+    private static String steady(Response reply) {
+        return reply.ok().body().replaceAll("\"(\\w+Ms|lastSeenAt)\":[^,}]+", "");
+    }
+
+    private Map<String, String> belongingsOf(Customer owner, HttpTarget target) {
+        Api api = owner.api();
+        String action = SECRET + "-" + owner.name();
+        sluice.admin().put("/admin/tenants/" + owner.name(), Map.of("webhookUrl", target.url())).ok();
+        sluice.admin().put("/admin/actions/" + action, Map.of("type", "http", "url", target.url(), "tenants", List.of(owner.name()))).ok();
+        api.put("/devices/" + SECRET, Map.of("protocol", "push")).ok();
+        api.put("/subscriptions/" + SECRET, Map.of("points", EVERY_POINT, "deliveryReliability", "both")).ok();
+        api.put("/subscriptions/" + SECRET + "/groups/" + SECRET, Map.of("startFrom", "earliest")).ok();
+        api.put("/alarm-rules/" + SECRET, Map.of("points", EVERY_POINT, "condition", "above", "threshold", 0)).ok();
+        api.post("/values", List.of(Map.of("device", SECRET, "point", SECRET, "value", 1))).ok();
+        String group = api.post("/task-groups?action=" + action, List.of(Map.of("note", SECRET))).ok().json().get("id").asString();
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+            assertThat(api.get("/webhook-deliveries?status=delivered").items()).hasSize(2);
+            assertThat(api.get("/values/history?device=" + SECRET + "&point=" + SECRET).items()).hasSize(1);
+            assertThat(api.get("/values/latest?device=" + SECRET).items()).hasSize(1);
+            assertThat(api.get("/consumer-groups").items().get(0).get("backlog").asInt()).isEqualTo(1);
+            assertThat(api.get("/task-groups/" + group + "/executions").items().get(0).get("status").asString()).isEqualToIgnoringCase("completed");
+        });
+        Map<String, String> names = new HashMap<>(Map.of("action", action, "task-groups", group,
+                "alarms", api.get("/alarms").items().get(0).get("id").asString(),
+                "webhook-deliveries", api.get("/webhook-deliveries").items().get(0).get("id").asString()));
+        List.of("devices", "device", "point", "subscriptions", "groups", "alarm-rules").forEach(kind -> names.put(kind, SECRET));
+        return names;
+    }
+}
