@@ -7,7 +7,7 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "A Sluice node can't reach {{ $labels.server }}."}
       - alert: SluicePartitionStalled
-        expr: max by (partition) (min_over_time(sluice_bulk_partition_depth[10m])) > 0 unless on () sum(rate(sluice_items_finished_total[10m])) > 0
+        expr: max by (partition) (min_over_time(sluice_bulk_partition_queue_depth[10m])) > 0 unless on () sum(rate(sluice_items_finished_total[10m])) > 0
         labels: {severity: critical}
         annotations: {summary: "Partition {{ $labels.partition }} has work that limits would admit, but no item has finished for 10 minutes."}
       - alert: SluiceItemsFailing
