@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import static org.awaitility.Awaitility.await;
 
-/** One demo for all the tests that need it, run from a copy of the jar outside the checkout. */
+/** The demo, run from a copy of the jar outside the checkout. */
 final class Demo {
     private Demo() {}
 
