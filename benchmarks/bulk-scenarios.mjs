@@ -50,12 +50,13 @@ async function throughput(count, settings) {
   return { ...(await run(await newTenant(), action, count)), requests: action.seen.requests };
 }
 
-async function rate(ratePerSecond) {
-  await partitioning(4, 8, 256);
-  const [tenant, action] = [await newTenant(), await newAction({ delayMs: 5 })];
+async function rate(ratePerSecond, delayMs, count) {
+  await partitioning(count, 8, 8);
+  await partitioning(count, 8, 256);
+  const [tenant, action] = [await newTenant(), await newAction({ delayMs })];
   await admin.call('PUT', `/admin/resources/${action.name}`, { ratePerSecond });
   const groups = await Promise.all(Array.from({ length: 8 }, () => tenant.submit(action.name, items(10_000))));
-  await sleep(1000);
+  await sleep(4000);
   const start = performance.now();
   await sleep(15_000);
   const percent = Array.from({ length: 15 }, (_, second) =>
@@ -70,8 +71,10 @@ const scenarios = {
   throughput: () => throughput(100_000),
   million: () => throughput(1_000_000),
   batches: () => throughput(1_000_000, { batchSize: 100 }),
-  'rate-20': () => rate(20),
-  'rate-500': () => rate(500),
+  'rate-20': () => rate(20, 5, 4),
+  'rate-500': () => rate(500, 5, 4),
+  // Eight workers would reach only 80% of this limit, so the pool must grow once, and then no more.
+  'rate-slow': () => rate(100, 100, 1),
 
   async latency() {
     await partitioning(4, 8, 256);

@@ -42,7 +42,7 @@ public final class ItemResult {
         this.errorCode = errorCode;
         this.error = error;
         this.response = response;
-        this.retryAfter = retryAfter;
+        this.retryAfter = retryAfter.isNegative() ? Duration.ZERO : retryAfter;
     }
 
     public static ItemResult succeeded() {

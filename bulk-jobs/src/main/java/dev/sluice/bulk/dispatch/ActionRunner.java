@@ -18,7 +18,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,7 +28,6 @@ import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.JsonNode;
 
 /** Has an action attempt a job, and passes on a verdict whatever the action does. */
 @Component
@@ -103,8 +101,7 @@ class ActionRunner {
             throw new IllegalStateException("The action gave " + results.size() + " results for "
                     + job.entries().size() + " items");
         }
-        // A response that can't be written as JSON is the action's fault, and must fail here.
-        results.stream().map(ItemResult::response).filter(Objects::nonNull).forEach(JsonNode::toString);
+
         return List.copyOf(results);
     }
 

@@ -3,6 +3,7 @@ package dev.sluice.bulk.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.bulk.item.Job;
+import dev.sluice.bulk.limit.Gate;
 import dev.sluice.bulk.limit.Resource;
 import dev.sluice.bulk.limit.Resources;
 import dev.sluice.bulk.queue.JobQueue;
@@ -48,7 +49,8 @@ final class Claimer {
                     startable.merge(lane.tenant(), jobs, (some, more) -> Math.min(some + more, share.spare()));
                 }
             }
-            if (bay.gate.refresh(limits, startable, bay.open(), bay.calling.get(), now)) {
+            if (bay.gate.refresh(
+                    limits, new Gate.Usage(startable, bay.open(), bay.calling.get(), share.idleWorkers), now)) {
                 giveBack(bay, call -> true);
             }
             if (bay.gate.signals().isAlarmed()) {

@@ -77,6 +77,7 @@ public final class Lane implements FairOrder.Contender {
     private volatile int resumeFrom;
     private volatile @Nullable WaitingReason waitingReason;
     private volatile boolean closed;
+    private volatile boolean ranDry;
 
     Lane(TaskGroup group, Action action, Span span, Outage outage, int resumeFrom, BooleanSupplier wanted) {
         this.group = group;
@@ -105,6 +106,11 @@ public final class Lane implements FairOrder.Contender {
     /** True once nothing of the group is queued or in flight, and nothing more will be. */
     public boolean isClosed() {
         return closed;
+    }
+
+    /** Whether it closed because no job was left. */
+    public boolean ranDry() {
+        return ranDry;
     }
 
     public @Nullable WaitingReason waitingReason() {
@@ -210,11 +216,11 @@ public final class Lane implements FairOrder.Contender {
 
     /** Whether no further call will be answered. The lane closes when the commits follow. */
     boolean isSpent(boolean queueKnown) {
-        boolean dry = queueKnown && cursor >= group.total() && ready + delayed + toQueue.size() == 0;
-        return (dry || !isWanted()) && unanswered.get() == 0;
+        return ((queueKnown && isDry()) || !isWanted()) && unanswered.get() == 0;
     }
 
     void close() {
+        ranDry = isDry();
         closed = true;
         demands.add(Optional.empty());
     }
@@ -255,6 +261,10 @@ public final class Lane implements FairOrder.Contender {
 
     long nextDueAt() {
         return nextDueAt;
+    }
+
+    private boolean isDry() {
+        return cursor >= group.total() && ready + delayed + toQueue.size() == 0;
     }
 
     private boolean hasSpace() {

@@ -27,6 +27,7 @@ public final class PartitionConsumer {
 
     private static final Logger log = LoggerFactory.getLogger(PartitionConsumer.class);
     private static final long TEND_EVERY_MILLIS = 50;
+    private static final long LOG_EVERY_MILLIS = 60_000;
     private static final Duration RECONNECT = Duration.ofMillis(500);
 
     private final int partition;
@@ -44,6 +45,7 @@ public final class PartitionConsumer {
     private final AtomicInteger laneNumbers = new AtomicInteger();
     private boolean queueKnown;
     private long reopenAt;
+    private long quietUntil;
     private long nextTendAt;
 
     PartitionConsumer(int partition, Lease lease, Consumers parts) {
@@ -183,6 +185,9 @@ public final class PartitionConsumer {
     private void giveUpQueue(RuntimeException failure, long now) {
         if (queueKnown) {
             parts.meters().counter("sluice.bulk.queue.rebuilds").increment();
+        }
+        if (now >= quietUntil && !lease.isLost()) {
+            quietUntil = now + LOG_EVERY_MILLIS;
             if (failure instanceof QueueLostException
                     || Outages.dependency(failure).isPresent()) {
                 log.warn("Partition {} will rebuild its queues from the database: {}", partition, failure.getMessage());

@@ -91,7 +91,13 @@ record RetryPolicy(Duration firstDelay, Duration maxDelay, Duration retryAfterDe
         if (response == null || response.isMissingNode()) {
             return null;
         }
-        String json = response.toString();
+        String json;
+        try {
+            json = response.toString();
+        } catch (RuntimeException e) {
+            json = StringNode.valueOf("The response can't be written as JSON: " + e)
+                    .toString();
+        }
         return json.length() <= MAX_RESPONSE_CHARS
                 ? json
                 : StringNode.valueOf(cut(response.isString() ? response.asString() : json, MAX_RESPONSE_CHARS))

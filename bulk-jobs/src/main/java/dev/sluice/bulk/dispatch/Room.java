@@ -18,14 +18,18 @@ final class Room {
     static final class Share {
         final int stuck;
 
+        /** Workers that are not running a call of this resource. */
+        final int idleWorkers;
+
         /** The worker time that a job is charged. */
         final double cost;
 
         private final double prefetchCost;
         private int spare;
 
-        private Share(int stuck, double cost, double prefetchCost, int spare) {
+        private Share(int stuck, int idleWorkers, double cost, double prefetchCost, int spare) {
             this.stuck = stuck;
+            this.idleWorkers = idleWorkers;
             this.cost = cost;
             this.prefetchCost = prefetchCost;
             this.spare = spare;
@@ -53,14 +57,16 @@ final class Room {
         this.budgetLeft = budget;
     }
 
-    void add(String resourceKey, int running, int stuck, int prefetched, double usualMillis) {
+    /** Call it under the step executor's lock. */
+    void add(Bay bay) {
+        int stuck = bay.stuck;
+        int prefetched = bay.prefetched.size();
+        int idle = Math.max(0, workers - bay.running);
         // No job costs more than half the budget, or quicker resources could keep a slow one out for ever.
-        double prefetchCost = Math.min(Math.max(usualMillis, budget / MAX_PREFETCH), budget / 2);
-        int prefetch = 2 * stuck > workers ? 0 : (int) (budget / prefetchCost);
-        double cost = Math.min(Math.max(usualMillis, 1), StepExecutor.STUCK_MILLIS);
-        shares.put(
-                resourceKey,
-                new Share(stuck, cost, prefetchCost, Math.max(0, workers - running) + prefetch - prefetched));
+        double prefetchCost = Math.min(Math.max(bay.usualMillis, budget / MAX_PREFETCH), budget / 2);
+        int prefetch = 2 * stuck > workers || !bay.gate.allowsPrefetch() ? 0 : (int) (budget / prefetchCost);
+        double cost = Math.min(Math.max(bay.usualMillis, 1), StepExecutor.STUCK_MILLIS);
+        shares.put(bay.resourceKey, new Share(stuck, idle, cost, prefetchCost, idle + prefetch - prefetched));
         if (stuck == 0) {
             budgetLeft -= prefetched * prefetchCost;
         }

@@ -73,7 +73,7 @@ final class StepExecutor {
 
     synchronized Room room(Collection<Bay> bays) {
         Room room = new Room(workers, workers - (running.size() - stuck));
-        bays.forEach(bay -> room.add(bay.resourceKey, bay.running, bay.stuck, bay.prefetched.size(), bay.usualMillis));
+        bays.forEach(room::add);
         return room;
     }
 

@@ -23,7 +23,7 @@ public final class Gate {
     private final Runnable wake;
     private final TargetSignals signals = new TargetSignals();
     private final Map<TenantId, Integer> inHand = new HashMap<>();
-    private volatile PermitGrant last = new PermitGrant(true, Map.of(), false, null, 0);
+    private volatile PermitGrant last = new PermitGrant(true, true, Map.of(), false, null, 0);
     private @Nullable WaitingReason heldBy;
     private long heldUntil;
     private long nextExchangeAt;
@@ -43,15 +43,23 @@ public final class Gate {
     }
 
     /**
+     * Where a partition stands with the resource.
+     *
+     * @param startable how many more calls each tenant could start
+     * @param open jobs claimed and not yet answered, of which {@code calling} have started
+     * @param idleWorkers workers that are not running a call of this resource
+     */
+    public record Usage(Map<TenantId, Integer> startable, int open, int calling, int idleWorkers) {}
+
+    /**
      * Talks to the resource's key if that is due.
      *
-     * @param startable how many calls each tenant could start
-     * @param open jobs claimed and not yet answered, of which {@code calling} have started
      * @return whether jobs that were claimed earlier have lost the right to start
      */
-    public boolean refresh(Resource limits, Map<TenantId, Integer> startable, int open, int calling, long now) {
-        Map<Long, Integer> wants = wants(limits.paused() ? Map.of() : startable, now);
-        int inUse = open + inHand.values().stream().mapToInt(Integer::intValue).sum();
+    public boolean refresh(Resource limits, Usage usage, long now) {
+        Map<Long, Integer> wants = wants(limits.paused() ? Map.of() : usage.startable(), now);
+        int inUse = usage.open()
+                + inHand.values().stream().mapToInt(Integer::intValue).sum();
         if (limits.paused()) {
             hold(WaitingReason.RESOURCE_PAUSED, now);
         }
@@ -68,7 +76,7 @@ public final class Gate {
                         requireNonNullElse(limits.ratePerSecond(), 0.0),
                         requireNonNullElse(limits.maxConcurrency(), 0),
                         inUse,
-                        report.refused() > 0 ? report.callingAtRefusal() : calling,
+                        report.refused() > 0 ? report.callingAtRefusal() : usage.calling(),
                         wants,
                         report.accepted(),
                         report.refused(),
@@ -77,7 +85,10 @@ public final class Gate {
         reportedOpen = inUse
                 + last.permits().values().stream().mapToInt(Integer::intValue).sum();
         WaitingReason reason = last.heldBy();
-        if (reason != null && !limits.paused()) {
+        // A limit that only cuts the prefetch short holds nothing back: more workers would still help.
+        if (reason != null
+                && !limits.paused()
+                && (reportedOpen - usage.calling() < usage.idleWorkers() || reason == WaitingReason.RETRY_AFTER)) {
             hold(reason, now);
         }
         boolean revoked = limits.paused()
@@ -92,6 +103,11 @@ public final class Gate {
 
     public boolean admits(TenantId tenant) {
         return !last.limited() || inHand.getOrDefault(tenant, 0) > 0;
+    }
+
+    /** Under a concurrency limit a prefetched job would hold a permit that a call could use. */
+    public boolean allowsPrefetch() {
+        return !last.countsOpenCalls();
     }
 
     public void spend(TenantId tenant) {

@@ -8,11 +8,13 @@ import org.jspecify.annotations.Nullable;
  * What a resource's key answers.
  *
  * @param limited false when calls need no permit
+ * @param countsOpenCalls whether a concurrency limit applies, set or learned
  * @param heldBy why the partition got less than it wanted
  * @param waitMillis when to ask again
  */
 record PermitGrant(
         boolean limited,
+        boolean countsOpenCalls,
         Map<Long, Integer> permits,
         boolean othersGranted,
         @Nullable WaitingReason heldBy,

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  */
 final class Admission {
 
-    /** {@code magnitude} is the number of digits in the count of items, less one item: 10 is 1, and 11 is 2. */
+    /** {@code magnitude} is 1 for up to 10 pending items, 2 for up to 100, and so on. */
     record Kind(long tenantId, String action, int magnitude) {
 
         int slots() {

@@ -28,7 +28,8 @@ class Backlog {
                         SELECT key, tenant_id, action, magnitude, priority, status FROM (
                             SELECT *, row_number() OVER (
                                 PARTITION BY tenant_id, action, magnitude, status ORDER BY priority DESC, key) AS place
-                            FROM (SELECT key, tenant_id, action, priority, status, length((total - 1)::text) AS magnitude
+                            FROM (SELECT key, tenant_id, action, priority, status,
+                                         length((total - succeeded - failed - cancelled - 1)::text) AS magnitude
                                   FROM task_groups
                                   WHERE partition = ? AND finished_at IS NULL AND NOT executing AND status <> 'paused'
                                   AND (status <> 'scheduled' OR start_at <= now())) open) lines

@@ -32,17 +32,22 @@ record GroupJobs(JobRepository repository, RunLedger ledger, TaskGroups groups, 
     /** Returns when the execution has ended and that is on record, or when it is no longer this node's to record. */
     void execute(Run run) throws InterruptedException {
         JobExecution execution = null;
+        boolean failed = false;
         try {
             Optional<RunLedger.Launch> launch = ledger.launch(run.lease, run.group.key());
             if (launch.isPresent()) {
                 execution = launch.get().execution();
                 job(run, launch.get().group()).execute(execution);
+                failed = execution.getStatus().isUnsuccessful();
             }
         } catch (RuntimeException | JobInterruptedException e) {
             log.warn(
                     "An execution on {} ended early, and its group will be launched again: {}",
                     run.lease,
                     e.toString());
+            failed = true;
+        }
+        if (failed) {
             // Whatever went wrong may well go wrong again.
             Thread.sleep(RETRY.toMillis());
         }

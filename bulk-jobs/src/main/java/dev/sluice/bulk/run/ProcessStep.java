@@ -66,7 +66,7 @@ final class ProcessStep extends AbstractStep {
             }
         }
         count(lane, step);
-        conclude(step);
+        conclude(lane, step);
     }
 
     private void feed(Lane lane, StepExecution step) {
@@ -115,11 +115,14 @@ final class ProcessStep extends AbstractStep {
     }
 
     /** The group's row has the last word on whether the round is over. */
-    private void conclude(StepExecution step) {
+    private void conclude(Lane lane, StepExecution step) {
         TaskGroup now = parts.groups().byKey(group.key());
         boolean drained = run.consumer.isRunning() && !run.lease.isLost();
         if (drained && now.status() == GroupStatus.CANCELLED) {
             step.setExitStatus(new ExitStatus("CANCELLED"));
+        } else if (drained && lane.ranDry() && now.pending() > 0) {
+            step.getExecutionContext().remove(RESUME_FROM);
+            throw new IllegalStateException(now.pending() + " items are pending, but no job was found for them");
         } else if (!drained || now.pending() > 0) {
             String why = now.status() == GroupStatus.PAUSED ? "The group was paused." : "A later execution takes over.";
             step.setExitStatus(ExitStatus.STOPPED.addExitDescription(why));

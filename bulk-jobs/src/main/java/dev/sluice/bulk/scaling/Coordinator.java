@@ -3,6 +3,7 @@ package dev.sluice.bulk.scaling;
 import dev.sluice.bulk.BulkSettings;
 import dev.sluice.bulk.partition.Partitionings;
 import dev.sluice.bulk.queue.PartitionBoard;
+import dev.sluice.bulk.queue.PartitionLoad;
 import dev.sluice.bulk.queue.Resize;
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.lease.LeaseHolder;
@@ -16,6 +17,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 
 /** While it holds the lease, reads each partition's load and sends its consumer the policy's decisions. */
@@ -23,6 +27,7 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.COORDINATOR)
 class Coordinator implements LeaseHolder {
 
+    private static final Logger log = LoggerFactory.getLogger(Coordinator.class);
     private static final String KIND = "coordinator";
     private static final Duration EVERY = Duration.ofMillis(400);
 
@@ -80,18 +85,29 @@ class Coordinator implements LeaseHolder {
         ScalingPolicy policy = new ScalingPolicy(partitionings.current(), settings.shrinkAfter());
         for (int partition : partitionings.active()) {
             Pool pool = pools.computeIfAbsent(partition, id -> new Pool());
-            board.load(partition).filter(load -> load.at() != pool.reportedAt).ifPresent(load -> {
-                pool.reportedAt = load.at();
-                pool.trend = policy.observe(pool.trend, load);
-                if (load.workers() != pool.commandedFrom || load.at() - pool.commandedAt > COMMAND_MILLIS) {
-                    policy.decide(pool.trend, load).ifPresent(decision -> {
-                        decisions.record(lease, partition, load.workers(), decision);
-                        board.send(partition, new Resize(lease.epoch(), decision.workers()));
-                        pool.commandedFrom = load.workers();
-                        pool.commandedAt = load.at();
-                    });
-                }
-            });
+            try {
+                board.load(partition).ifPresent(load -> resize(lease, policy, partition, pool, load));
+            } catch (DataAccessException e) {
+                // Its consumer reports the outage, and other partitions may have a Redis that works.
+                log.debug("Partition {} can't be sized now", partition, e);
+            }
         }
+    }
+
+    private void resize(Lease lease, ScalingPolicy policy, int partition, Pool pool, PartitionLoad load) {
+        if (load.at() == pool.reportedAt) {
+            return;
+        }
+        pool.reportedAt = load.at();
+        pool.trend = policy.observe(pool.trend, load);
+        if (load.workers() == pool.commandedFrom && load.at() - pool.commandedAt < COMMAND_MILLIS) {
+            return;
+        }
+        policy.decide(pool.trend, load).ifPresent(decision -> {
+            decisions.record(lease, partition, load.workers(), decision);
+            board.send(partition, new Resize(lease.epoch(), decision.workers()));
+            pool.commandedFrom = load.workers();
+            pool.commandedAt = load.at();
+        });
     }
 }

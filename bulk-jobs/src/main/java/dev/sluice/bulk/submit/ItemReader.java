@@ -17,6 +17,7 @@ import java.io.Reader;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.springframework.dao.DataAccessException;
 import tools.jackson.databind.JsonNode;
 
 /** Streams the items of one upload through the action's checks. */
@@ -96,8 +97,14 @@ final class ItemReader {
             return List.of(new ItemProblem(null, "a number in this item is too large to read."));
         }
         ItemSchema schema = action.itemSchema();
-        List<ItemProblem> problems = schema == null ? List.of() : schema.check(item);
-        return problems.isEmpty() ? action.handler().check(tenant, item) : problems;
+        try {
+            List<ItemProblem> problems = schema == null ? List.of() : schema.check(item);
+            return problems.isEmpty() ? action.handler().check(tenant, item) : problems;
+        } catch (Problem | DataAccessException e) {
+            throw e;
+        } catch (RuntimeException | StackOverflowError e) {
+            return List.of(new ItemProblem(null, "the action could not check this item: " + Problem.quote(e)));
+        }
     }
 
     /** JSON may hold half of a surrogate pair as an escape, which UTF-8 can't carry otherwise. */

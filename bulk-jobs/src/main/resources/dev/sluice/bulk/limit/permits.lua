@@ -109,7 +109,7 @@ local function nextInLine()
   return best, bestStart
 end
 
-local grant = {limited = limited, permits = {}, othersGranted = false, waitMillis = 100}
+local grant = {limited = limited, countsOpenCalls = slots < math.huge, permits = {}, othersGranted = false, waitMillis = 100}
 while limited and not paused and slots >= 1 and (rate == 0 or state.tokens >= 1) do
   local entry, start = nextInLine()
   if not entry then

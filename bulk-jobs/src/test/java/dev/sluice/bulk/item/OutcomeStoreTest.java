@@ -1,0 +1,54 @@
+package dev.sluice.bulk.item;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.Servers;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+class OutcomeStoreTest {
+
+    private final JdbcClient jdbc = Servers.shared().jdbc();
+    private final OutcomeStore store = new OutcomeStore(jdbc);
+
+    @Test
+    void anItemsFirstFinalOutcomeStandsAndIsCountedOnce() {
+        long key = newGroup();
+
+        write(key, ItemStatus.SUCCEEDED, ItemStatus.PENDING, ItemStatus.FAILED);
+        List<OutcomeStore.Ended> second = write(key, ItemStatus.FAILED, ItemStatus.SUCCEEDED, ItemStatus.PENDING);
+        List<OutcomeStore.Ended> repeat = write(key, ItemStatus.FAILED, ItemStatus.SUCCEEDED, ItemStatus.PENDING);
+
+        assertThat(second).containsExactly(new OutcomeStore.Ended(key, 1, 0));
+        assertThat(repeat).isEmpty();
+        assertThat(jdbc.sql("SELECT status::text FROM task_outcomes WHERE group_key = ? ORDER BY item_index")
+                        .param(key)
+                        .query(String.class)
+                        .list())
+                .containsExactly("succeeded", "succeeded", "failed");
+        assertThat(jdbc.sql("SELECT succeeded, failed FROM task_groups WHERE key = ?")
+                        .param(key)
+                        .query()
+                        .singleRow())
+                .isEqualTo(Map.of("succeeded", 2, "failed", 1));
+    }
+
+    private List<OutcomeStore.Ended> write(long key, ItemStatus... statuses) {
+        return store.write(Map.of(
+                key,
+                IntStream.range(0, statuses.length)
+                        .mapToObj(index -> new Outcome(index, statuses[index], 1, null, null, null, 0, 0))
+                        .toList()));
+    }
+
+    private long newGroup() {
+        return jdbc.sql("""
+                        WITH tenant AS (INSERT INTO tenants (name) VALUES (gen_random_uuid()) RETURNING id)
+                        INSERT INTO task_groups (key, id, tenant_id, action, partition, priority, batch_size, status, total, submitted_by)
+                        SELECT nextval('task_group_keys'), gen_random_uuid(), id, 'a', 0, 4, 1, 'running', 3, 'admin' FROM tenant
+                        RETURNING key""").query(Long.class).single();
+    }
+}
