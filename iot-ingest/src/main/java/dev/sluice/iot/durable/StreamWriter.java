@@ -8,6 +8,8 @@ import dev.sluice.iot.subscription.Channel;
 import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.value.Value;
 import dev.sluice.iot.value.ValueJson;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import org.springframework.data.redis.core.script.RedisScript;
@@ -30,19 +32,16 @@ public class StreamWriter {
         this.trimmer = trimmer;
     }
 
-    /** Writes one entry, which becomes one delivery. */
-    public void append(SubscriptionId subscription, List<Value> values) {
-        LongSummaryStatistics times =
-                values.stream().mapToLong(value -> value.at().toEpochMilli()).summaryStatistics();
-        lua.run(
-                APPEND,
-                subscription.streamAndCounters(stage),
-                List.of(
-                        Channel.WAKE.of(stage, subscription),
-                        values.size(),
-                        times.getMin(),
-                        times.getMax(),
-                        ValueJson.write(values)));
+    /** Each entry becomes one delivery. */
+    public void append(SubscriptionId subscription, List<List<Value>> entries) {
+        var arguments = new ArrayList<Object>(List.of(Channel.WAKE.of(stage, subscription)));
+        for (List<Value> values : entries) {
+            LongSummaryStatistics times = values.stream()
+                    .mapToLong(value -> value.at().toEpochMilli())
+                    .summaryStatistics();
+            Collections.addAll(arguments, values.size(), times.getMin(), times.getMax(), ValueJson.write(values));
+        }
+        lua.run(APPEND, subscription.streamAndCounters(stage), arguments);
         trimmer.grew(subscription);
     }
 }

@@ -10,7 +10,6 @@ import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.SampleCodec;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,15 +41,14 @@ public class LatestHash {
     /** Stores each sample that is newer than the one held. */
     public void offer(Shard shard, Map<PointId, Sample> samples) {
         for (var chunk : chunks(List.copyOf(samples.entrySet()))) {
-            var arguments = new ArrayList<Object>(2 * chunk.size());
+            var packed = new ByteSink();
             for (Map.Entry<PointId, Sample> point : chunk) {
-                var out = new ByteSink().octet(VERSION).float64((double)
+                var sample = new ByteSink().octet(VERSION).float64((double)
                         point.getValue().at());
-                SampleCodec.write(out, point.getValue());
-                arguments.add(field(point.getKey()));
-                arguments.add(out.toArray());
+                SampleCodec.write(sample, point.getValue());
+                packed.text(field(point.getKey())).int32(sample.size()).append(sample);
             }
-            lua.run(OFFER, List.of(key(shard)), arguments);
+            lua.run(OFFER, List.of(key(shard)), List.of(packed.toArray()));
         }
     }
 

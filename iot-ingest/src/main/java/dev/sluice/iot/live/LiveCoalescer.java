@@ -28,8 +28,8 @@ public final class LiveCoalescer {
         return loop;
     }
 
-    public synchronized void offer(SubscriptionId subscription, List<Value> values) {
-        waiting.computeIfAbsent(subscription, id -> new NewestValues()).offer(values);
+    public synchronized void offer(SubscriptionId subscription, List<List<Value>> entries) {
+        entries.forEach(waiting.computeIfAbsent(subscription, id -> new NewestValues())::offer);
         if (idle) {
             idle = false;
             loop.wake();

@@ -18,11 +18,11 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.PIPELINE)
 class Router implements StageProcessor {
 
-    private final DirectChannel ingestEntries;
+    private final DirectChannel ingestPasses;
     private final LatestHash latest;
 
-    Router(DirectChannel ingestEntries, LatestHash latest) {
-        this.ingestEntries = ingestEntries;
+    Router(DirectChannel ingestPasses, LatestHash latest) {
+        this.ingestPasses = ingestPasses;
         this.latest = latest;
     }
 
@@ -34,9 +34,12 @@ class Router implements StageProcessor {
     @Override
     public Consumer<Pass> open(Shard shard, Lease lease) {
         return pass -> {
+            if (pass.entries().isEmpty()) {
+                return;
+            }
             // Stored before it is published, so a client that subscribes and then takes a snapshot misses nothing.
             latest.offer(shard, pass.newest());
-            pass.entries().forEach(entry -> ingestEntries.send(new GenericMessage<>(entry)));
+            ingestPasses.send(new GenericMessage<>(pass));
         };
     }
 }

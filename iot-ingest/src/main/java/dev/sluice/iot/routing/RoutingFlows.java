@@ -30,11 +30,11 @@ import org.springframework.messaging.support.MessageBuilder;
 
 /**
  * <pre>
- * ingest entry ─ select by subscription ─┬ realtime: newest per point each 100 ms ─ Pub/Sub
+ * ingest pass ── select by subscription ─┬ realtime: newest per point each 100 ms ─ Pub/Sub
  *                                        └ durable:  the subscription's stream
  * </pre>
  *
- * Every channel is direct, so a stream write has succeeded, or thrown, before the entry is acknowledged.
+ * Every channel is direct, so a stream write has succeeded, or thrown, before the pass is acknowledged.
  */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnRole(Role.PIPELINE)
@@ -43,7 +43,7 @@ class RoutingFlows {
     private static final String REDIS_CHANNEL = "redisChannel";
 
     @Bean
-    DirectChannel ingestEntries() {
+    DirectChannel ingestPasses() {
         return new DirectChannel();
     }
 
@@ -54,28 +54,19 @@ class RoutingFlows {
 
     @Bean
     IntegrationFlow routeByDeliveryReliability(
-            DirectChannel ingestEntries,
+            DirectChannel ingestPasses,
             Subscriptions subscriptions,
             Catalogs catalogs,
             LiveCoalescer live,
             StreamWriter durable) {
-        return IntegrationFlow.from(ingestEntries)
-                .splitWith(splitter -> splitter.<Pass.Entry>function(
-                                entry -> Selection.of(entry, subscriptions.current(), catalogs.shares()))
-                        .expectedType(Pass.Entry.class)
+        return IntegrationFlow.from(ingestPasses)
+                .splitWith(splitter -> splitter.<Pass>function(
+                                pass -> Selection.of(pass, subscriptions.current(), catalogs.shares()))
+                        .expectedType(Pass.class)
                         .applySequence(false))
                 .routeToRecipients(router -> router.<Selection>recipientFlow(
-                                selection -> selection
-                                        .subscription()
-                                        .deliveryReliability()
-                                        .isLive(),
-                                flow -> flow.handle(into(live::offer)))
-                        .<Selection>recipientFlow(
-                                selection -> selection
-                                        .subscription()
-                                        .deliveryReliability()
-                                        .isDurable(),
-                                flow -> flow.handle(into(durable::append))))
+                                Selection::isLive, flow -> flow.handle(into(live::offer)))
+                        .<Selection>recipientFlow(Selection::isDurable, flow -> flow.handle(into(durable::append))))
                 .get();
     }
 
@@ -100,10 +91,10 @@ class RoutingFlows {
         return live.loop();
     }
 
-    private static MessageHandler into(BiConsumer<SubscriptionId, List<Value>> channel) {
+    private static MessageHandler into(BiConsumer<SubscriptionId, List<List<Value>>> channel) {
         return message -> {
             var selection = (Selection) message.getPayload();
-            channel.accept(selection.subscription().id(), selection.values());
+            channel.accept(selection.subscription().id(), selection.entries());
         };
     }
 }

@@ -1,58 +1,84 @@
 package dev.sluice.iot.routing;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.core.access.TenantId;
 import dev.sluice.iot.catalog.Shares;
 import dev.sluice.iot.ingest.Pass;
 import dev.sluice.iot.subscription.Subscription;
-import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.SubscriptionIndex;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.Value;
 import dev.sluice.iot.value.ValueBatch;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
-/** The values of one ingest entry that one subscription covers, under the names that its tenant knows. */
-record Selection(Subscription subscription, List<Value> values) {
+/**
+ * The values of a pass that one subscription covers, under the names that its tenant knows.
+ *
+ * @param entries a list for each ingest entry, so that a poll or a push stays one delivery
+ */
+record Selection(Subscription subscription, List<List<Value>> entries) {
 
-    static List<Selection> of(Pass.Entry entry, SubscriptionIndex subscriptions, Shares shares) {
-        var selections = new LinkedHashMap<SubscriptionId, Selection>();
-        for (ValueBatch batch : entry.batches()) {
-            select(batch, batch.deviceName(), subscriptions.of(batch.tenant()), selections);
-            for (TenantId guest : shares.of(batch.device())) {
-                select(
-                        batch,
-                        Shares.sharedName(batch.tenantName(), batch.deviceName()),
-                        subscriptions.of(guest),
-                        selections);
-            }
-        }
-        return List.copyOf(selections.values());
+    /** A batch as one tenant sees it. */
+    private record Sighting(int entry, String device, List<Reading> readings) {}
+
+    /** Made one at a time, so that the heap holds one subscription's values however many there are. */
+    static Iterator<Selection> of(Pass pass, SubscriptionIndex subscriptions, Shares shares) {
+        Map<TenantId, List<Sighting>> sightings = sightingsOf(pass, shares);
+        List<Subscription> candidates = sightings.keySet().stream()
+                .flatMap(tenant -> subscriptions.of(tenant).stream())
+                .toList();
+        return candidates.stream()
+                .map(subscription -> select(
+                        subscription,
+                        requireNonNull(sightings.get(subscription.tenant().id()))))
+                .filter(selection -> !selection.entries().isEmpty())
+                .iterator();
     }
 
-    private static void select(
-            ValueBatch batch,
-            String device,
-            Collection<Subscription> candidates,
-            Map<SubscriptionId, Selection> selections) {
-        for (Subscription subscription : candidates) {
-            subscription.points().pointsOf(device).ifPresent(wanted -> {
-                var values = new ArrayList<Value>();
-                for (Reading reading : batch.readings()) {
-                    if (wanted.test(reading.name())) {
-                        values.add(Value.of(device, reading.name(), reading.sample()));
-                    }
+    private static Map<TenantId, List<Sighting>> sightingsOf(Pass pass, Shares shares) {
+        var byTenant = new HashMap<TenantId, List<Sighting>>();
+        for (int entry = 0; entry < pass.entries().size(); entry++) {
+            for (ValueBatch batch : pass.entries().get(entry).batches()) {
+                byTenant.computeIfAbsent(batch.tenant(), tenant -> new ArrayList<>())
+                        .add(new Sighting(entry, batch.deviceName(), batch.readings()));
+                for (TenantId guest : shares.of(batch.device())) {
+                    String name = Shares.sharedName(batch.tenantName(), batch.deviceName());
+                    byTenant.computeIfAbsent(guest, tenant -> new ArrayList<>())
+                            .add(new Sighting(entry, name, batch.readings()));
                 }
-                if (!values.isEmpty()) {
-                    selections
-                            .computeIfAbsent(subscription.id(), id -> new Selection(subscription, new ArrayList<>()))
-                            .values()
-                            .addAll(values);
+            }
+        }
+        return byTenant;
+    }
+
+    private static Selection select(Subscription subscription, List<Sighting> sightings) {
+        var byEntry = new TreeMap<Integer, List<Value>>();
+        for (Sighting sighting : sightings) {
+            subscription.points().pointsOf(sighting.device()).ifPresent(wanted -> {
+                List<Value> values = byEntry.computeIfAbsent(sighting.entry(), entry -> new ArrayList<>());
+                for (Reading reading : sighting.readings()) {
+                    if (wanted.test(reading.name())) {
+                        values.add(Value.of(sighting.device(), reading.name(), reading.sample()));
+                    }
                 }
             });
         }
+        return new Selection(
+                subscription,
+                byEntry.values().stream().filter(values -> !values.isEmpty()).toList());
+    }
+
+    boolean isLive() {
+        return subscription.deliveryReliability().isLive();
+    }
+
+    boolean isDurable() {
+        return subscription.deliveryReliability().isDurable();
     }
 }

@@ -32,6 +32,16 @@ public final class ByteSink {
         return unsigned((value << 1) ^ (value >> 63));
     }
 
+    public ByteSink int32(int value) {
+        room(Integer.BYTES).putInt(value);
+        return this;
+    }
+
+    public ByteSink append(ByteSink other) {
+        room(other.size()).put(other.buffer.array(), 0, other.size());
+        return this;
+    }
+
     public ByteSink float64(double value) {
         room(Double.BYTES).putDouble(value);
         return this;

@@ -33,7 +33,8 @@ class Demo implements AutoCloseable {
     private @Nullable SampleSite site;
     private @Nullable Loop story;
 
-    Demo(Greeting greeting, @Value("${sluice.admin-key}") String adminKey, List<Simulator> simulators) throws IOException {
+    Demo(Greeting greeting, @Value("${sluice.admin-key}") String adminKey, List<Simulator> simulators)
+            throws IOException {
         this.greeting = greeting;
         this.adminKey = adminKey;
         this.simulators = simulators;

@@ -1,5 +1,8 @@
 package dev.sluice.app.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.wire.WireNames;
 import dev.sluice.local.Secrets;
@@ -10,8 +13,6 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.client.JdkClientHttpRequestFactory;
 import org.springframework.web.client.RestClient;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import tools.jackson.databind.JsonNode;
 
 /** The REST API, with the admin key, on behalf of one tenant. */
@@ -31,23 +32,43 @@ final class DemoClient {
                 .baseUrl(address + "/api/v1")
                 .defaultHeaders(headers -> headers.setBearerAuth(adminKey))
                 .build();
-        admin.post().uri("/admin/tenants").body(Map.of("name", tenant)).retrieve()
+        admin.post()
+                .uri("/admin/tenants")
+                .body(Map.of("name", tenant))
+                .retrieve()
                 .onStatus(HttpStatus.CONFLICT::isSameCodeAs, (request, response) -> {})
                 .toBodilessEntity();
-        DemoClient client = new DemoClient(admin.mutate().defaultHeader("Sluice-Tenant", tenant).build(), tenant);
-        client.put("/admin/tenants/" + tenant, Map.of("webhookUrl", target.url("webhook"), "webhookSecret", Secrets.random()));
+        DemoClient client = new DemoClient(
+                admin.mutate().defaultHeader("Sluice-Tenant", tenant).build(), tenant);
+        client.put(
+                "/admin/tenants/" + tenant,
+                Map.of("webhookUrl", target.url("webhook"), "webhookSecret", Secrets.random()));
         return client;
     }
 
     /** Replaces the key that an earlier run printed. */
     String newKey() {
         String keys = "/admin/tenants/" + tenant + "/keys";
-        for (JsonNode key : requireNonNull(rest.get().uri(keys).retrieve().body(JsonNode.class)).path("items")) {
+        for (JsonNode key : requireNonNull(rest.get().uri(keys).retrieve().body(JsonNode.class))
+                .path("items")) {
             if (key.path("name").asString("").equals("demo")) {
-                rest.delete().uri(keys + "/" + key.path("id").asString()).retrieve().toBodilessEntity();
+                rest.delete()
+                        .uri(keys + "/" + key.path("id").asString())
+                        .retrieve()
+                        .toBodilessEntity();
             }
         }
-        return post(keys, Map.of("name", "demo", "scopes", EnumSet.allOf(Scope.class).stream().map(WireNames::of).toList())).path("key").asString();
+        return post(
+                        keys,
+                        Map.of(
+                                "name",
+                                "demo",
+                                "scopes",
+                                EnumSet.allOf(Scope.class).stream()
+                                        .map(WireNames::of)
+                                        .toList()))
+                .path("key")
+                .asString();
     }
 
     void put(String path, Map<String, ?> body) {
@@ -63,6 +84,11 @@ final class DemoClient {
     }
 
     private JsonNode send(HttpMethod method, String path, MediaType type, Object body) {
-        return requireNonNull(rest.method(method).uri(path).contentType(type).body(body).retrieve().body(JsonNode.class));
+        return requireNonNull(rest.method(method)
+                .uri(path)
+                .contentType(type)
+                .body(body)
+                .retrieve()
+                .body(JsonNode.class));
     }
 }

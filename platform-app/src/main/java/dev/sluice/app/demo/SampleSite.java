@@ -19,21 +19,49 @@ final class SampleSite implements AutoCloseable {
     SampleSite(DemoClient owner, List<Simulator> simulators) {
         this.owner = owner;
         simulated = simulators.stream().map(Simulator::start).toList();
-        owner.put("/subscriptions/building", Map.of("points", List.of(Map.of("device", "*", "point", "*")), "deliveryReliability", "both"));
+        owner.put(
+                "/subscriptions/building",
+                Map.of("points", List.of(Map.of("device", "*", "point", "*")), "deliveryReliability", "both"));
         owner.put(GROUPS + "billing", Map.of("startFrom", "latest"));
         owner.put(GROUPS + "archive", Map.of("startFrom", "earliest"));
         owner.put(GROUPS + "reports", Map.of("startFrom", "latest", "ackTimeout", "1s", "maxDeliveries", 1));
-        owner.put("/alarm-rules/peak-demand", Map.of("points", List.of(Map.of("device", "main-meter", "point", "power")),
-                "condition", "above", "threshold", 65, "clearAt", 60, "severity", "critical"));
-        owner.put("/alarm-rules/sensor-fault", Map.of("points", List.of(Map.of("device", "*", "point", "*")), "condition", "bad-quality"));
+        owner.put(
+                "/alarm-rules/peak-demand",
+                Map.of(
+                        "points",
+                        List.of(Map.of("device", "main-meter", "point", "power")),
+                        "condition",
+                        "above",
+                        "threshold",
+                        65,
+                        "clearAt",
+                        60,
+                        "severity",
+                        "critical"));
+        owner.put(
+                "/alarm-rules/sensor-fault",
+                Map.of("points", List.of(Map.of("device", "*", "point", "*")), "condition", "bad-quality"));
         owner.put("/devices/weather", Map.of("protocol", "push"));
-        simulated.forEach(device -> install(device.name(), device.device(), device.pointListQuery(), device.pointList()));
-        install("roof-inverter", Map.of("protocol", "modbus-tcp", "host", "127.0.0.1", "port", Ports.free()), "addressing=wire", "name,table,address,type,unit\nyield,input,0,uint16,kWh\n");
+        simulated.forEach(
+                device -> install(device.name(), device.device(), device.pointListQuery(), device.pointList()));
+        install(
+                "roof-inverter",
+                Map.of("protocol", "modbus-tcp", "host", "127.0.0.1", "port", Ports.free()),
+                "addressing=wire",
+                "name,table,address,type,unit\nyield,input,0,uint16,kWh\n");
     }
 
     /** Billing keeps up, reports drops a delivery now and then, and the archive is never read. */
     void step(int second) {
-        owner.post("/values", List.of(Map.of("device", "weather", "point", "outdoor temperature", "value", Math.round(120 + 30 * Math.sin(second / 100.0)) / 10.0)));
+        owner.post(
+                "/values",
+                List.of(Map.of(
+                        "device",
+                        "weather",
+                        "point",
+                        "outdoor temperature",
+                        "value",
+                        Math.round(120 + 30 * Math.sin(second / 100.0)) / 10.0)));
         consume("billing", 0);
         consume("reports", second % 120 == 2 ? 1 : 0);
     }
@@ -52,8 +80,12 @@ final class SampleSite implements AutoCloseable {
     }
 
     private void consume(String group, int dropped) {
-        List<String> ids = owner.post(GROUPS + group + "/pull", Map.of("consumer", group + "-1")).path("deliveries").valueStream()
-                .skip(dropped).map(delivery -> delivery.path("id").asString()).toList();
+        List<String> ids = owner.post(GROUPS + group + "/pull", Map.of("consumer", group + "-1"))
+                .path("deliveries")
+                .valueStream()
+                .skip(dropped)
+                .map(delivery -> delivery.path("id").asString())
+                .toList();
         if (!ids.isEmpty()) {
             owner.post(GROUPS + group + "/ack", Map.of("ids", ids));
         }

@@ -1,5 +1,7 @@
 package dev.sluice.app.demo;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.sluice.core.loop.Threads;
@@ -10,13 +12,13 @@ import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Stands in for a customer's service. It takes a quarter of a second over each call, and refuses two kinds of address. */
 final class SampleTarget implements AutoCloseable {
     private static final Duration LATENCY = Duration.ofMillis(250);
 
-    private final ScheduledExecutorService replies = Executors.newSingleThreadScheduledExecutor(Threads.named("demo-target"));
+    private final ScheduledExecutorService replies =
+            Executors.newSingleThreadScheduledExecutor(Threads.named("demo-target"));
     private final HttpServer server;
 
     SampleTarget() throws IOException {
@@ -37,7 +39,10 @@ final class SampleTarget implements AutoCloseable {
 
     private static int answer(HttpExchange exchange, String call) throws IOException {
         int status = call.contains("@invalid") ? 422 : call.contains("@closed") ? 410 : 200;
-        byte[] body = (status == 200 ? "{\"sent\":true}" : status == 422 ? "The address is not valid" : "The account is closed").getBytes(UTF_8);
+        byte[] body = (status == 200
+                        ? "{\"sent\":true}"
+                        : status == 422 ? "The address is not valid" : "The account is closed")
+                .getBytes(UTF_8);
         try (exchange) {
             exchange.sendResponseHeaders(status, body.length);
             exchange.getResponseBody().write(body);

@@ -20,14 +20,28 @@ final class SampleWork {
         this.acme = acme;
         this.globex = globex;
         for (String action : List.of("send-message", "sync-contacts")) {
-            acme.put("/admin/actions/" + action, Map.of("type", "http", "url", target.url(action), "secret", Secrets.random(), "tenants", List.of("*")));
+            acme.put(
+                    "/admin/actions/" + action,
+                    Map.of(
+                            "type",
+                            "http",
+                            "url",
+                            target.url(action),
+                            "secret",
+                            Secrets.random(),
+                            "tenants",
+                            List.of("*")));
         }
         acme.put("/admin/resources/sync-contacts", Map.of("ratePerSecond", 15));
     }
 
     void step(int second) {
         if (second == 0) {
-            submit(globex, "send-message", "Renewal reminders&startAt=" + Instant.now().plus(Duration.ofMinutes(30)), 500);
+            submit(
+                    globex,
+                    "send-message",
+                    "Renewal reminders&startAt=" + Instant.now().plus(Duration.ofMinutes(30)),
+                    500);
         }
         if (second % SECONDS_PER_ROUND == 0) {
             submit(acme, "send-message", "Newsletter " + (second / SECONDS_PER_ROUND + 1), 120_000);
@@ -40,7 +54,8 @@ final class SampleWork {
 
     private static void submit(DemoClient tenant, String action, String name, int items) {
         String rows = IntStream.rangeClosed(1, items)
-                .mapToObj(n -> "user" + n + "@" + (n % 2500 == 40 ? "invalid" : n % 7000 == 90 ? "closed" : "mail") + ".example")
+                .mapToObj(n -> "user" + n + "@" + (n % 2500 == 40 ? "invalid" : n % 7000 == 90 ? "closed" : "mail")
+                        + ".example")
                 .collect(Collectors.joining("\n", "to\n", "\n"));
         tenant.csv(HttpMethod.POST, "/task-groups?action=" + action + "&name=" + name, rows);
     }

@@ -1,5 +1,7 @@
 package dev.sluice.app.web;
 
+import static java.util.Objects.requireNonNull;
+
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -20,18 +22,20 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
-import static java.util.Objects.requireNonNull;
 
 /** Lets a link, which can't set Accept, ask for a download with {@code format=csv} or {@code format=ndjson}. */
 @Component
 class FormatParameter extends OncePerRequestFilter {
-    private static final Map<String, String> TYPES = Map.of("csv", "text/csv", "ndjson", MediaType.APPLICATION_NDJSON_VALUE);
+    private static final Map<String, String> TYPES =
+            Map.of("csv", "text/csv", "ndjson", MediaType.APPLICATION_NDJSON_VALUE);
     private static final Pattern PARAMETER = Pattern.compile("(?:^|&)format=(csv|ndjson)(?:&|$)");
 
     @Override
-    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain) throws ServletException, IOException {
+    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws ServletException, IOException {
         Matcher format = PARAMETER.matcher(Objects.requireNonNullElse(request.getQueryString(), ""));
-        chain.doFilter(format.find() ? new Accepting(request, requireNonNull(TYPES.get(format.group(1)))) : request, response);
+        chain.doFilter(
+                format.find() ? new Accepting(request, requireNonNull(TYPES.get(format.group(1)))) : request, response);
     }
 
     private static final class Accepting extends HttpServletRequestWrapper {
@@ -49,7 +53,9 @@ class FormatParameter extends OncePerRequestFilter {
 
         @Override
         public Enumeration<String> getHeaders(String name) {
-            return HttpHeaders.ACCEPT.equalsIgnoreCase(name) ? Collections.enumeration(List.of(type)) : super.getHeaders(name);
+            return HttpHeaders.ACCEPT.equalsIgnoreCase(name)
+                    ? Collections.enumeration(List.of(type))
+                    : super.getHeaders(name);
         }
 
         @Override

@@ -82,9 +82,7 @@ class OpenApiConfiguration {
     @Bean
     OpenApiCustomizer keysAndProblems() {
         return api -> {
-            ModelConverters.getInstance()
-                    .readAll(ProblemWriter.Body.class)
-                    .forEach(api.getComponents()::addSchemas);
+            ModelConverters.getInstance().readAll(ProblemWriter.Body.class).forEach(api.getComponents()::addSchemas);
             api.getComponents()
                     .addResponses(
                             "Problem",

@@ -1,9 +1,13 @@
 package dev.sluice.system.console;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import com.microsoft.playwright.Download;
 import dev.sluice.testing.Api;
-import dev.sluice.testing.HttpTarget.Answer;
 import dev.sluice.testing.HttpTarget;
+import dev.sluice.testing.HttpTarget.Answer;
 import dev.sluice.testing.Response;
 import dev.sluice.testing.SluiceNode;
 import java.io.IOException;
@@ -13,9 +17,6 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** The console's main flows, against the demo, whose simulated devices can be discovered and written to. */
 class ConsoleIT {
@@ -35,16 +36,39 @@ class ConsoleIT {
 
     @Test
     void everyPageFillsWithoutAnErrorAndFitsANarrowScreen() {
-        Map<String, String> pages = Map.of("", "PostgreSQL", "task-groups", "Newsletter 1", "partitions", "→", "devices", "roof-inverter",
-                "devices/acme/main-meter", "History of", "subscriptions", "billing-1", "alarms", "peak-demand", "settings/actions", "send-message",
-                "settings/limits", "sync-contacts", "settings/audit", "/alarm-rules/peak-demand");
+        Map<String, String> pages = Map.of(
+                "",
+                "PostgreSQL",
+                "task-groups",
+                "Newsletter 1",
+                "partitions",
+                "→",
+                "devices",
+                "roof-inverter",
+                "devices/acme/main-meter",
+                "History of",
+                "subscriptions",
+                "billing-1",
+                "alarms",
+                "peak-demand",
+                "settings/actions",
+                "send-message",
+                "settings/limits",
+                "sync-contacts",
+                "settings/audit",
+                "/alarm-rules/peak-demand");
         try (ConsolePage console = admin()) {
             console.page.setViewportSize(380, 800);
             pages.forEach((place, text) -> {
                 console.open(place).sees(console.page.locator("main"), text);
-                console.page.waitForCondition(() -> console.page.getByText("Loading…").count() == 0);
-                assertThat(console.page.locator(".failure").allTextContents()).as(place).isEmpty();
-                assertThat(console.page.evaluate("document.documentElement.scrollWidth")).as(place).isEqualTo(380);
+                console.page.waitForCondition(
+                        () -> console.page.getByText("Loading…").count() == 0);
+                assertThat(console.page.locator(".failure").allTextContents())
+                        .as(place)
+                        .isEmpty();
+                assertThat(console.page.evaluate("document.documentElement.scrollWidth"))
+                        .as(place)
+                        .isEqualTo(380);
             });
             console.page.navigate(demo.address() + "/swagger-ui.html");
             console.sees("/api/v1/task-groups");
@@ -62,7 +86,8 @@ class ConsoleIT {
 
             try (ConsolePage tenant = new ConsolePage(demo.address(), key)) {
                 tenant.open("task-groups").sees("No groups yet");
-                assertThat(tenant.page.locator("body").textContent()).doesNotContain("Partitions", "Submit a file", "acme");
+                assertThat(tenant.page.locator("body").textContent())
+                        .doesNotContain("Partitions", "Submit a file", "acme");
 
                 admin.press("Revoke").finish("Revoke");
 
@@ -75,25 +100,47 @@ class ConsoleIT {
     void aFileIsPreviewedSubmittedPausedRetriedAndDownloadedWithItsTextShownAsText() throws IOException {
         target.behave(call -> call.body().contains("img") ? new Answer(400, Map.of(), MARKUP) : Answer.of(200));
         try (ConsolePage console = admin()) {
-            console.open("settings/actions").press("Add an action").fill("Name", "greet").fill("Tenants", "globex").fill("Address", target.url()).finish("Save");
+            console.open("settings/actions")
+                    .press("Add an action")
+                    .fill("Name", "greet")
+                    .fill("Tenants", "globex")
+                    .fill("Address", target.url())
+                    .finish("Save");
             console.open("settings/limits").press("Add a limit").fill("Resource", "greet");
             console.page.getByLabel("Paused").check();
             console.finish("Save");
 
-            console.open("task-groups").press("Submit a file").choose("Tenant", "globex").choose("Action", "greet").fill("Name", MARKUP);
+            console.open("task-groups")
+                    .press("Submit a file")
+                    .choose("Tenant", "globex")
+                    .choose("Action", "greet")
+                    .fill("Name", MARKUP);
             console.attach("items.ndjson", "{}\n{").press("Preview").sees("line 2");
-            console.attach("items.csv", "to;n\n" + MARKUP + ";1\nb;2\n").press("Preview").sees("The file has 2 items").sees(MARKUP).finish("Submit");
+            console.attach("items.csv", "to;n\n" + MARKUP + ";1\nb;2\n")
+                    .press("Preview")
+                    .sees("The file has 2 items")
+                    .sees(MARKUP)
+                    .finish("Submit");
             console.sees(console.page.locator("h1"), MARKUP).sees("An admin paused its resource");
             console.press("Pause").sees(console.card("Progress"), "paused").press("Resume");
             demo.admin().delete("/admin/resources/greet").ok();
 
-            console.sees(console.card("Failures by cause"), MARKUP).sees(console.card("Spring Batch executions"), "report");
+            console.sees(console.card("Failures by cause"), MARKUP)
+                    .sees(console.card("Spring Batch executions"), "report");
             assertThat(console.page.locator("main img").count()).isZero();
-            Download failed = console.page.waitForDownload(() -> console.page.getByText("Failed items as CSV").click());
-            assertThat(Files.readAllLines(failed.path())).hasSize(2).first().asString().startsWith("index,status");
+            Download failed = console.page.waitForDownload(
+                    () -> console.page.getByText("Failed items as CSV").click());
+            assertThat(Files.readAllLines(failed.path()))
+                    .hasSize(2)
+                    .first()
+                    .asString()
+                    .startsWith("index,status");
 
             target.behave(call -> Answer.of(200));
-            console.press("Retry failed").sees("round 2").sees("No item has failed").sees(console.card("Progress"), "completed");
+            console.press("Retry failed")
+                    .sees("round 2")
+                    .sees("No item has failed")
+                    .sees(console.card("Progress"), "completed");
         }
     }
 
@@ -104,7 +151,11 @@ class ConsoleIT {
             console.page.getByText("Renewal reminders").click();
             console.press("Cancel").finish("Cancel group").sees(console.card("Progress"), "cancelled");
 
-            console.open("partitions").press("Change partitioning").fill("Partitions", "5").finish("Save").sees("5 partitions");
+            console.open("partitions")
+                    .press("Change partitioning")
+                    .fill("Partitions", "5")
+                    .finish("Save")
+                    .sees("5 partitions");
         }
     }
 
@@ -112,14 +163,24 @@ class ConsoleIT {
     void aPointListIsTriedImportedAndWrittenToAfterAConfirmation() {
         try (ConsolePage console = new ConsolePage(demo.address(), Demo.tenantKey(demo))) {
             console.open("devices/acme/roof-inverter").sees("Last error").press("Import point list");
-            console.attach("map.csv", "name;address;type\n" + MARKUP + ";40003;int16\n").press("Dry run").sees(console.page.locator("dialog .failure"), "addressing");
-            console.choose("Addressing", "modicon").press("Dry run").sees("holding 2 int16").finish("Import").sees(console.card("Points"), MARKUP);
+            console.attach("map.csv", "name;address;type\n" + MARKUP + ";40003;int16\n")
+                    .press("Dry run")
+                    .sees(console.page.locator("dialog .failure"), "addressing");
+            console.choose("Addressing", "modicon")
+                    .press("Dry run")
+                    .sees("holding 2 int16")
+                    .finish("Import")
+                    .sees(console.card("Points"), MARKUP);
 
             console.open("devices/acme/main-meter").press(console.row("Points", "demand limit"), "Write");
             console.page.locator("dialog input").fill("72");
             console.press("Review").sees("This changes equipment");
-            assertThat(demo.admin().get("/admin/task-groups?action=point-write").items()).isEmpty();
-            console.press("Write to equipment").sees("now reads 72").finish("Close").sees(console.row("Points", "demand limit"), "72");
+            assertThat(demo.admin().get("/admin/task-groups?action=point-write").items())
+                    .isEmpty();
+            console.press("Write to equipment")
+                    .sees("now reads 72")
+                    .finish("Close")
+                    .sees(console.row("Points", "demand limit"), "72");
         }
     }
 
@@ -128,9 +189,20 @@ class ConsoleIT {
         Response simulated = demo.admin().withHeader("Sluice-Tenant", "acme").get("/devices/ahu-1");
         assumeTrue(System.getProperty("withoutBacnet") == null);
         try (ConsolePage console = admin()) {
-            console.open("devices").press("Discover BACnet").fill("Address", "127.0.0.1").fill("Port", simulated.ok().json().get("port").asString()).press("Discover");
-            console.press("Add").choose("Tenant", "globex").fill("Name", "found").finish("Save");
-            console.press("Import objects").press("Dry run").sees("Nothing is stored yet").finish("Import").sees(console.row("Points", "supply setpoint"), "good");
+            console.open("devices")
+                    .press("Discover BACnet")
+                    .fill("Address", "127.0.0.1")
+                    .fill("Port", simulated.ok().json().get("port").asString())
+                    .press("Discover");
+            console.press("Add")
+                    .choose("Tenant", "globex")
+                    .fill("Name", "found")
+                    .finish("Save");
+            console.press("Import objects")
+                    .press("Dry run")
+                    .sees("Nothing is stored yet")
+                    .finish("Import")
+                    .sees(console.row("Points", "supply setpoint"), "good");
         }
     }
 
@@ -138,20 +210,48 @@ class ConsoleIT {
     void alarmsAreAcknowledgedAndShelvedAndDeadLettersReplayed() {
         Api acme = demo.admin().withHeader("Sluice-Tenant", "acme");
         try (ConsolePage console = new ConsolePage(demo.address(), Demo.tenantKey(demo))) {
-            console.open("alarms").press("Add a rule").fill("Name", "flood").fill("Threshold", "5").fill("Points", "[{\"device\":\"sump\",\"point\":\"*\"}]").finish("Save");
-            console.open("subscriptions").press("Add a subscription").fill("Name", "pumps").fill("Points", "[{\"device\":\"sump\",\"point\":\"*\"}]").finish("Save");
-            console.press(console.row("Subscriptions", "pumps"), "Add group").fill("Name", "crew").fill("Redeliver after", "100ms").fill("Most deliveries", "1").finish("Save");
+            console.open("alarms")
+                    .press("Add a rule")
+                    .fill("Name", "flood")
+                    .fill("Threshold", "5")
+                    .fill("Points", "[{\"device\":\"sump\",\"point\":\"*\"}]")
+                    .finish("Save");
+            console.open("subscriptions")
+                    .press("Add a subscription")
+                    .fill("Name", "pumps")
+                    .fill("Points", "[{\"device\":\"sump\",\"point\":\"*\"}]")
+                    .finish("Save");
+            console.press(console.row("Subscriptions", "pumps"), "Add group")
+                    .fill("Name", "crew")
+                    .fill("Redeliver after", "100ms")
+                    .fill("Most deliveries", "1")
+                    .finish("Save");
             acme.put("/devices/sump", Map.of("protocol", "push")).ok();
-            acme.post("/values", "{\"device\":\"sump\",\"point\":\"level\",\"value\":9007199254740993}").ok();
+            acme.post("/values", "{\"device\":\"sump\",\"point\":\"level\",\"value\":9007199254740993}")
+                    .ok();
             await().atMost(Duration.ofMinutes(1)).until(() -> {
-                acme.post("/subscriptions/pumps/groups/crew/pull", Map.of("consumer", "c")).ok();
-                return acme.get("/subscriptions/pumps/groups/crew").json().get("deadLetters").asInt() == 1;
+                acme.post("/subscriptions/pumps/groups/crew/pull", Map.of("consumer", "c"))
+                        .ok();
+                return acme.get("/subscriptions/pumps/groups/crew")
+                                .json()
+                                .get("deadLetters")
+                                .asInt()
+                        == 1;
             });
 
-            console.press(console.row("Consumer groups", "crew"), "Dead letters").sees("sump / level = 9007199254740993").press("Replay all").sees("There are no dead letters");
+            console.press(console.row("Consumer groups", "crew"), "Dead letters")
+                    .sees("sump / level = 9007199254740993")
+                    .press("Replay all")
+                    .sees("There are no dead letters");
 
-            console.open("alarms").press(console.row("Active", "flood"), "Acknowledge").fill("Note", MARKUP).finish("Acknowledge").sees(console.row("Active", "flood"), MARKUP);
-            console.press(console.row("Active", "flood"), "Shelve").finish("Shelve").sees("Shelf ends");
+            console.open("alarms")
+                    .press(console.row("Active", "flood"), "Acknowledge")
+                    .fill("Note", MARKUP)
+                    .finish("Acknowledge")
+                    .sees(console.row("Active", "flood"), MARKUP);
+            console.press(console.row("Active", "flood"), "Shelve")
+                    .finish("Shelve")
+                    .sees("Shelf ends");
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.sluice.system.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.microsoft.playwright.Browser;
 import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Locator;
@@ -15,8 +18,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** The console in headless Chromium, found the way a person finds things: by their words. */
 final class ConsolePage implements AutoCloseable {
@@ -48,11 +49,20 @@ final class ConsolePage implements AutoCloseable {
     static synchronized Browser browser() {
         if (browser == null) {
             Path chromium = Project.program("chromium", "chromium-browser", "google-chrome");
-            Playwright playwright = Playwright.create(new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
+            Playwright playwright = Playwright.create(
+                    new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
             Scratch.closeAtExit(playwright);
             PlaywrightAssertions.setDefaultAssertionTimeout(PATIENCE_MS);
-            browser = playwright.chromium().launch(new BrowserType.LaunchOptions().setExecutablePath(chromium)
-                    .setArgs(List.of("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic", "--disable-gpu")));
+            browser = playwright
+                    .chromium()
+                    .launch(new BrowserType.LaunchOptions()
+                            .setExecutablePath(chromium)
+                            .setArgs(List.of(
+                                    "--disable-background-networking",
+                                    "--disable-component-update",
+                                    "--disable-sync",
+                                    "--disable-quic",
+                                    "--disable-gpu")));
         }
         return browser;
     }
@@ -68,7 +78,10 @@ final class ConsolePage implements AutoCloseable {
     }
 
     ConsolePage press(Locator within, String button) {
-        within.getByRole(AriaRole.BUTTON, new Locator.GetByRoleOptions().setName(button).setExact(true)).click();
+        within.getByRole(
+                        AriaRole.BUTTON,
+                        new Locator.GetByRoleOptions().setName(button).setExact(true))
+                .click();
         return this;
     }
 
@@ -95,7 +108,8 @@ final class ConsolePage implements AutoCloseable {
     }
 
     Locator card(String title) {
-        return page.getByRole(AriaRole.REGION, new Page.GetByRoleOptions().setName(title).setExact(true));
+        return page.getByRole(
+                AriaRole.REGION, new Page.GetByRoleOptions().setName(title).setExact(true));
     }
 
     Locator row(String card, String text) {

@@ -1,5 +1,8 @@
 package dev.sluice.system.console;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.sluice.system.Project;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.Programs;
@@ -17,8 +20,6 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
@@ -38,10 +39,16 @@ class DemoIT {
     void aPoolGrowsWhileASmallGroupOvertakesAndDevicesReport() {
         Api admin = demo.admin();
         await().atMost(PATIENCE).untilAsserted(() -> {
-            assertThat(admin.get("/admin/scaling-decisions").items()).anyMatch(decision -> decision.get("to").asInt() > decision.get("from").asInt());
-            assertThat(admin.get("/admin/task-groups?q=Password&status=completed").items()).isNotEmpty();
-            assertThat(admin.get("/admin/task-groups?q=Newsletter").items()).anyMatch(group -> group.get("failed").asInt() > 0);
-            assertThat(admin.get("/devices?status=online").items()).anyMatch(device -> device.get("name").asString().equals("main-meter"));
+            assertThat(admin.get("/admin/scaling-decisions").items())
+                    .anyMatch(decision ->
+                            decision.get("to").asInt() > decision.get("from").asInt());
+            assertThat(admin.get("/admin/task-groups?q=Password&status=completed")
+                            .items())
+                    .isNotEmpty();
+            assertThat(admin.get("/admin/task-groups?q=Newsletter").items())
+                    .anyMatch(group -> group.get("failed").asInt() > 0);
+            assertThat(admin.get("/devices?status=online").items())
+                    .anyMatch(device -> device.get("name").asString().equals("main-meter"));
             assertThat(admin.get("/alarms").items()).isNotEmpty();
         });
     }
@@ -49,23 +56,43 @@ class DemoIT {
     @Test
     void thePrintedCommandAndTheReadmesCommandsWork() throws IOException {
         Project.program("curl");
-        String printed = demo.output().lines().filter(line -> line.strip().startsWith("curl ")).findAny().orElseThrow();
+        String printed = demo.output()
+                .lines()
+                .filter(line -> line.strip().startsWith("curl "))
+                .findAny()
+                .orElseThrow();
         assertThat(Programs.run("bash", "-c", printed)).contains("\"total\":1");
 
-        List<String> examples = Pattern.compile("(?s)```sh\n(.*?)```").matcher(Files.readString(Project.file("README.md"))).results()
-                .map(block -> block.group(1)).filter(block -> block.contains("curl")).toList();
-        String script = String.join("\n", examples).replace("http://127.0.0.1:8080", demo.address().toString()).replaceFirst("(?m)^KEY=.*", "KEY=" + Demo.tenantKey(demo));
-        await().atMost(PATIENCE).until(() -> !demo.admin().withHeader("Sluice-Tenant", "acme").get("/values/latest?device=main-meter").items().isEmpty());
+        List<String> examples = Pattern.compile("(?s)```sh\n(.*?)```")
+                .matcher(Files.readString(Project.file("README.md")))
+                .results()
+                .map(block -> block.group(1))
+                .filter(block -> block.contains("curl"))
+                .toList();
+        String script = String.join("\n", examples)
+                .replace("http://127.0.0.1:8080", demo.address().toString())
+                .replaceFirst("(?m)^KEY=.*", "KEY=" + Demo.tenantKey(demo));
+        await().atMost(PATIENCE)
+                .until(() -> !demo.admin()
+                        .withHeader("Sluice-Tenant", "acme")
+                        .get("/values/latest?device=main-meter")
+                        .items()
+                        .isEmpty());
 
-        assertThat(Programs.run(new ProcessBuilder("bash", "-euo", "pipefail", "-c", script).directory(Scratch.folder().toFile())))
+        assertThat(Programs.run(new ProcessBuilder("bash", "-euo", "pipefail", "-c", script)
+                        .directory(Scratch.folder().toFile())))
                 .contains("\"status\":\"succeeded\"", "\"point\":\"power\"", "\"accepted\":1", "\"deliveryCount\":1")
                 .doesNotContain("urn:sluice:problem");
     }
 
     @Test
     void everyMetricAndLabelThatTheAlertRulesAndTheDashboardNameExists() {
-        List<String> queries = new ArrayList<>(YAMLMapper.shared().readTree(Project.file("helm/files/alert-rules.yaml")).findValuesAsString("expr"));
-        queries.addAll(JsonMapper.shared().readTree(Project.file("helm/files/dashboard.json")).findValuesAsString("expr"));
+        List<String> queries = new ArrayList<>(YAMLMapper.shared()
+                .readTree(Project.file("helm/files/alert-rules.yaml"))
+                .findValuesAsString("expr"));
+        queries.addAll(JsonMapper.shared()
+                .readTree(Project.file("helm/files/dashboard.json"))
+                .findValuesAsString("expr"));
         String all = String.join("\n", queries);
         Set<String> metrics = matches(all, "(?<![$\\w])([a-z]+(?:_[a-z]+)+)\\b(?!\\()");
         Set<String> labels = matches(String.join(",", matches(all, "(?:by \\(|\\{)([a-z, ]+)")), "([a-z]+)");
@@ -80,6 +107,10 @@ class DemoIT {
     }
 
     private static Set<String> matches(String text, String pattern) {
-        return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1)).collect(Collectors.toCollection(TreeSet::new));
+        return Pattern.compile(pattern)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 }

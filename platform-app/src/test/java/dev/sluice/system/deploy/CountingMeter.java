@@ -24,8 +24,28 @@ final class CountingMeter implements AutoCloseable {
     }
 
     void register(Customer owner, String name) {
-        owner.admin().put("/devices/" + name, Map.of("protocol", "modbus-tcp", "host", "127.0.0.1", "port", server.getLocalPort(), "pollInterval", "250ms", "timeout", "20s")).ok();
-        owner.api().send("PUT", "/devices/" + name + "/points?addressing=wire", "text/csv", "name,table,address,type\nreads,input,0,uint16\n").ok();
+        owner.admin()
+                .put(
+                        "/devices/" + name,
+                        Map.of(
+                                "protocol",
+                                "modbus-tcp",
+                                "host",
+                                "127.0.0.1",
+                                "port",
+                                server.getLocalPort(),
+                                "pollInterval",
+                                "250ms",
+                                "timeout",
+                                "20s"))
+                .ok();
+        owner.api()
+                .send(
+                        "PUT",
+                        "/devices/" + name + "/points?addressing=wire",
+                        "text/csv",
+                        "name,table,address,type\nreads,input,0,uint16\n")
+                .ok();
     }
 
     int reads() {
@@ -47,7 +67,14 @@ final class CountingMeter implements AutoCloseable {
         try (poller) {
             byte[] request = new byte[REQUEST_BYTES];
             while (poller.getInputStream().readNBytes(request, 0, REQUEST_BYTES) == REQUEST_BYTES) {
-                poller.getOutputStream().write(ByteBuffer.allocate(11).put(request, 0, 4).putShort((short) 5).put(request, 6, 2).put((byte) 2).putShort((short) reads.incrementAndGet()).array());
+                poller.getOutputStream()
+                        .write(ByteBuffer.allocate(11)
+                                .put(request, 0, 4)
+                                .putShort((short) 5)
+                                .put(request, 6, 2)
+                                .put((byte) 2)
+                                .putShort((short) reads.incrementAndGet())
+                                .array());
             }
         } catch (IOException e) {
             // The poller hung up.

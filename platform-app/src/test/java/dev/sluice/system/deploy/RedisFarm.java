@@ -27,8 +27,23 @@ final class RedisFarm implements AutoCloseable {
     private final Map<Integer, Supervised> servers = new HashMap<>();
 
     RedisFarm() {
-        Programs.run("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj", "/CN=127.0.0.1",
-                "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key.toString(), "-out", certificate.toString());
+        Programs.run(
+                "openssl",
+                "req",
+                "-x509",
+                "-newkey",
+                "rsa:2048",
+                "-nodes",
+                "-days",
+                "2",
+                "-subj",
+                "/CN=127.0.0.1",
+                "-addext",
+                "subjectAltName=IP:127.0.0.1",
+                "-keyout",
+                key.toString(),
+                "-out",
+                certificate.toString());
     }
 
     /** The user gets what the operations manual grants it, and no more. */
@@ -57,7 +72,17 @@ final class RedisFarm implements AutoCloseable {
     }
 
     String ask(int port, String... command) {
-        List<String> cli = new ArrayList<>(List.of("redis-cli", "--tls", "--cacert", certificate.toString(), "-h", "127.0.0.1", "-p", "" + port, "-a", ROOT_PASSWORD));
+        List<String> cli = new ArrayList<>(List.of(
+                "redis-cli",
+                "--tls",
+                "--cacert",
+                certificate.toString(),
+                "-h",
+                "127.0.0.1",
+                "-p",
+                "" + port,
+                "-a",
+                ROOT_PASSWORD));
         Collections.addAll(cli, command);
         return Programs.run(new ProcessBuilder(cli)).strip();
     }
@@ -69,7 +94,8 @@ final class RedisFarm implements AutoCloseable {
     private int start(String config, String... flags) throws IOException {
         int port = Ports.free();
         Path home = Files.createDirectory(folder.resolve("" + port));
-        Path file = Files.writeString(home.resolve("redis.conf"), """
+        Path file = Files.writeString(
+                home.resolve("redis.conf"), """
                 bind 127.0.0.1
                 port 0
                 tls-port %d

@@ -1,5 +1,8 @@
 package dev.sluice.system.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.sluice.local.Ports;
 import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;
@@ -9,8 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /** Both halves on Cluster and Sentinel, with TLS and an ACL user, configured by the Helm chart's variables alone. */
 class RedisTopologyDrill {
@@ -31,12 +32,16 @@ class RedisTopologyDrill {
             create.add("127.0.0.1:" + masters.get(masters.size() - 1));
         }
         farm.ask(masters.get(0), create.toArray(String[]::new));
-        await().atMost(PATIENCE).until(() -> masters.stream().allMatch(port -> farm.ask(port, "cluster", "info").contains("cluster_state:ok")));
+        await().atMost(PATIENCE)
+                .until(() -> masters.stream()
+                        .allMatch(port -> farm.ask(port, "cluster", "info").contains("cluster_state:ok")));
 
-        try (SluiceNode node = start(chart("cluster", masters)); Workload workload = new Workload(node.admin())) {
+        try (SluiceNode node = start(chart("cluster", masters));
+                Workload workload = new Workload(node.admin())) {
             assertThat(workload.flow().flow().assertNothingLost()).isZero();
 
-            assertThat(masters).allSatisfy(port -> assertThat(farm.ask(port, "keys", "*")).contains("/default/"));
+            assertThat(masters)
+                    .allSatisfy(port -> assertThat(farm.ask(port, "keys", "*")).contains("/default/"));
             assertThat(node.output()).doesNotContain("\"ERROR\"", "\"WARN\"");
         }
     }
@@ -45,16 +50,27 @@ class RedisTopologyDrill {
     void bothHalvesCarryOnThroughASentinelFailover() throws IOException {
         int master = farm.startServer("repl-diskless-sync-delay 0");
         int replica = farm.startServer("replicaof 127.0.0.1 " + master);
-        await().atMost(PATIENCE).until(() -> farm.ask(replica, "info", "replication").contains("master_link_status:up"));
-        List<Integer> sentinels = List.of(farm.startSentinel(master), farm.startSentinel(master), farm.startSentinel(master));
-        Chart chart = chart("sentinel", sentinels).set("redis.sentinel.master", "main").set("redis.sentinel.username", RedisFarm.USER).secret("redis.sentinel.password", RedisFarm.PASSWORD);
+        await().atMost(PATIENCE)
+                .until(() -> farm.ask(replica, "info", "replication").contains("master_link_status:up"));
+        List<Integer> sentinels =
+                List.of(farm.startSentinel(master), farm.startSentinel(master), farm.startSentinel(master));
+        Chart chart = chart("sentinel", sentinels)
+                .set("redis.sentinel.master", "main")
+                .set("redis.sentinel.username", RedisFarm.USER)
+                .secret("redis.sentinel.password", RedisFarm.PASSWORD);
 
-        try (SluiceNode node = start(chart); Workload workload = new Workload(node.admin())) {
-            await().atMost(PATIENCE).until(() -> sentinels.stream().allMatch(port -> farm.ask(port, "sentinel", "master", "main").contains("num-slaves\n1\nnum-other-sentinels\n2")));
+        try (SluiceNode node = start(chart);
+                Workload workload = new Workload(node.admin())) {
+            await().atMost(PATIENCE)
+                    .until(() -> sentinels.stream()
+                            .allMatch(port -> farm.ask(port, "sentinel", "master", "main")
+                                    .contains("num-slaves\n1\nnum-other-sentinels\n2")));
             workload.flow().hold();
             // Replication is asynchronous: only values that have reached the replica can survive.
             farm.ask(master, "set", "mark", "here");
-            await().pollDelay(Duration.ZERO).atMost(PATIENCE).until(() -> farm.ask(replica, "get", "mark").equals("here"));
+            await().pollDelay(Duration.ZERO)
+                    .atMost(PATIENCE)
+                    .until(() -> farm.ask(replica, "get", "mark").equals("here"));
 
             farm.kill(master);
 
@@ -64,8 +80,13 @@ class RedisTopologyDrill {
     }
 
     private Chart chart(String mode, List<Integer> ports) throws IOException {
-        return new Chart(servers).set("redis.mode", mode).redisNodes(ports).set("redis.username", RedisFarm.USER).secret("redis.password", RedisFarm.PASSWORD)
-                .set("redis.tls.enabled", true).secret("redis.tls.ca", farm.certificate());
+        return new Chart(servers)
+                .set("redis.mode", mode)
+                .redisNodes(ports)
+                .set("redis.username", RedisFarm.USER)
+                .secret("redis.password", RedisFarm.PASSWORD)
+                .set("redis.tls.enabled", true)
+                .secret("redis.tls.ca", farm.certificate());
     }
 
     private static SluiceNode start(Chart chart) {

@@ -1,11 +1,14 @@
 package dev.sluice.system.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.sluice.core.loop.Loop;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Events;
-import dev.sluice.testing.HttpTarget.Answer;
 import dev.sluice.testing.HttpTarget;
+import dev.sluice.testing.HttpTarget.Answer;
 import dev.sluice.testing.Response;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,8 +22,6 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps both halves busy, as clients that retry would, and then checks that nothing was lost. */
@@ -43,13 +44,23 @@ final class Workload implements AutoCloseable {
 
     Workload(Api admin) {
         customer = Customer.create(admin);
-        admin.put("/admin/actions/work", Map.of("type", "http", "url", target.url(), "tenants", List.of("*"))).ok();
+        admin.put("/admin/actions/work", Map.of("type", "http", "url", target.url(), "tenants", List.of("*")))
+                .ok();
         admin.put("/admin/resources/work", Map.of("ratePerSecond", 2000)).ok();
-        IntStream.range(0, DEVICES).forEach(device -> customer.api().put("/devices/d" + device, Map.of("protocol", "push")).ok());
+        IntStream.range(0, DEVICES)
+                .forEach(device -> customer.api()
+                        .put("/devices/d" + device, Map.of("protocol", "push"))
+                        .ok());
         List<Map<String, String>> points = List.of(Map.of("device", "d*", "point", "n"));
-        customer.api().put("/subscriptions/all", Map.of("points", points, "deliveryReliability", "both")).ok();
-        customer.api().put(GROUP, Map.of("startFrom", "earliest", "ackTimeout", "5s")).ok();
-        customer.api().put("/alarm-rules/any", Map.of("points", points, "condition", "above", "threshold", 2)).ok();
+        customer.api()
+                .put("/subscriptions/all", Map.of("points", points, "deliveryReliability", "both"))
+                .ok();
+        customer.api()
+                .put(GROUP, Map.of("startFrom", "earliest", "ackTimeout", "5s"))
+                .ok();
+        customer.api()
+                .put("/alarm-rules/any", Map.of("points", points, "condition", "above", "threshold", 2))
+                .ok();
     }
 
     Customer customer() {
@@ -72,10 +83,13 @@ final class Workload implements AutoCloseable {
     int assertNothingLost() {
         hold();
         // A last round finishes one that a fault cut short, and shows that the live channel is back.
-        try (Events live = await().atMost(PATIENCE).ignoreExceptions().until(() -> customer.api().events("/subscriptions/all/live"), Objects::nonNull)) {
+        try (Events live = await().atMost(PATIENCE)
+                .ignoreExceptions()
+                .until(() -> customer.api().events("/subscriptions/all/live"), Objects::nonNull)) {
             live.awaitEvent(snapshot -> true);
             await().atMost(PATIENCE).ignoreExceptions().untilAsserted(this::round);
-            live.awaitEvent(values -> values.valueStream().anyMatch(value -> value.get("value").asInt() == rounds.get() - 1));
+            live.awaitEvent(values ->
+                    values.valueStream().anyMatch(value -> value.get("value").asInt() == rounds.get() - 1));
         }
         List<Integer> numbers = IntStream.range(0, rounds.get()).boxed().toList();
         Set<String> consumed = new HashSet<>();
@@ -83,7 +97,9 @@ final class Workload implements AutoCloseable {
             consume(consumed);
             assertThat(consumed.size()).isEqualTo(numbers.size() * DEVICES);
             for (int device = 0; device < DEVICES; device++) {
-                assertThat(customer.api().all("/values/history?device=d" + device + "&point=n")).map(value -> value.get("value").asInt()).isEqualTo(numbers);
+                assertThat(customer.api().all("/values/history?device=d" + device + "&point=n"))
+                        .map(value -> value.get("value").asInt())
+                        .isEqualTo(numbers);
             }
             assertThat(customer.api().all("/alarms")).hasSize(DEVICES);
             assertThat(customer.api().all("/task-groups")).hasSameSizeAs(groups).allSatisfy(group -> {
@@ -91,7 +107,8 @@ final class Workload implements AutoCloseable {
                 assertThat(group.get("succeeded").asInt()).isEqualTo(ITEMS_PER_GROUP);
             });
         });
-        assertThat(target.calls().stream().map(HttpTarget.Call::id).distinct().count()).isEqualTo((long) groups.size() * ITEMS_PER_GROUP);
+        assertThat(target.calls().stream().map(HttpTarget.Call::id).distinct().count())
+                .isEqualTo((long) groups.size() * ITEMS_PER_GROUP);
         return target.calls().size() - groups.size() * ITEMS_PER_GROUP;
     }
 
@@ -99,11 +116,25 @@ final class Workload implements AutoCloseable {
     private void round() {
         int n = rounds.get();
         assertThat(n).isLessThan(MOST_ROUNDS);
-        Response pushed = customer.api().post("/values", IntStream.range(0, DEVICES)
-                .mapToObj(device -> Map.of("device", "d" + device, "point", "n", "value", n, "at", start.plusMillis(n).toString())).toList());
+        Response pushed = customer.api()
+                .post(
+                        "/values",
+                        IntStream.range(0, DEVICES)
+                                .mapToObj(device -> Map.of(
+                                        "device",
+                                        "d" + device,
+                                        "point",
+                                        "n",
+                                        "value",
+                                        n,
+                                        "at",
+                                        start.plusMillis(n).toString()))
+                                .toList());
         requireAccepted(pushed);
         if (n % 10 == 0) {
-            Response submitted = customer.api().withHeader("Idempotency-Key", "round-" + n).post("/task-groups?action=work", Collections.nCopies(ITEMS_PER_GROUP, Map.of("round", n)));
+            Response submitted = customer.api()
+                    .withHeader("Idempotency-Key", "round-" + n)
+                    .post("/task-groups?action=work", Collections.nCopies(ITEMS_PER_GROUP, Map.of("round", n)));
             groups.add(requireAccepted(submitted).json().get("id").asString());
         }
         rounds.incrementAndGet();
@@ -117,10 +148,17 @@ final class Workload implements AutoCloseable {
     }
 
     private void consume(Set<String> consumed) {
-        JsonNode deliveries = customer.api().post(GROUP + "/pull", Map.of("consumer", "test", "max", 1000)).ok().json().get("deliveries");
-        deliveries.forEach(delivery -> delivery.get("values").forEach(value -> consumed.add(value.get("device") + " " + value.get("value"))));
+        JsonNode deliveries = customer.api()
+                .post(GROUP + "/pull", Map.of("consumer", "test", "max", 1000))
+                .ok()
+                .json()
+                .get("deliveries");
+        deliveries.forEach(delivery ->
+                delivery.get("values").forEach(value -> consumed.add(value.get("device") + " " + value.get("value"))));
         if (!deliveries.isEmpty()) {
-            customer.api().post(GROUP + "/ack", Map.of("ids", deliveries.findValuesAsString("id"))).ok();
+            customer.api()
+                    .post(GROUP + "/ack", Map.of("ids", deliveries.findValuesAsString("id")))
+                    .ok();
         }
     }
 

@@ -18,8 +18,15 @@ record Route(String method, String path, String scope, JsonNode operation) {
 
     static List<Route> all(Api api) {
         List<Route> routes = new ArrayList<>();
-        api.get("/v3/api-docs").ok().json().get("paths").forEachEntry((path, item) -> item.forEachEntry((method, operation) ->
-                routes.add(new Route(method.toUpperCase(Locale.ROOT), path, operation.get("x-scope").asString(), operation))));
+        api.get("/v3/api-docs")
+                .ok()
+                .json()
+                .get("paths")
+                .forEachEntry((path, item) -> item.forEachEntry((method, operation) -> routes.add(new Route(
+                        method.toUpperCase(Locale.ROOT),
+                        path,
+                        operation.get("x-scope").asString(),
+                        operation))));
         return routes;
     }
 
@@ -29,14 +36,24 @@ record Route(String method, String path, String scope, JsonNode operation) {
 
     /** {@code names} has a value for each collection in a path, such as {@code devices}, and for each required parameter. */
     Response call(Api api, UnaryOperator<String> names, Object body) {
-        String filled = VARIABLE.matcher(path).replaceAll(match -> match.group(1) + "/" + Api.encode(names.apply(match.group(1))));
-        String query = requiredParameters().map(name -> name + "=" + Api.encode(names.apply(name))).collect(Collectors.joining("&"));
-        return api.send(method, filled + "?" + query, "application/json", method.equals("GET") || method.equals("DELETE") ? null : body);
+        String filled = VARIABLE.matcher(path)
+                .replaceAll(match -> match.group(1) + "/" + Api.encode(names.apply(match.group(1))));
+        String query = requiredParameters()
+                .map(name -> name + "=" + Api.encode(names.apply(name)))
+                .collect(Collectors.joining("&"));
+        return api.send(
+                method,
+                filled + "?" + query,
+                "application/json",
+                method.equals("GET") || method.equals("DELETE") ? null : body);
     }
 
     private Stream<String> requiredParameters() {
-        return operation.path("parameters").valueStream()
-                .filter(parameter -> parameter.path("in").asString("").equals("query") && parameter.path("required").asBoolean(false))
+        return operation
+                .path("parameters")
+                .valueStream()
+                .filter(parameter -> parameter.path("in").asString("").equals("query")
+                        && parameter.path("required").asBoolean(false))
                 .map(parameter -> parameter.get("name").asString());
     }
 

@@ -1,5 +1,9 @@
 package dev.sluice.system.platform;
 
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.HttpTarget;
@@ -11,9 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
-import static java.util.Objects.requireNonNull;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 /** Walks every route. One on a new kind of resource fails here until {@link #belongingsOf} makes such a resource. */
 class RouteAccessIT {
@@ -36,7 +37,8 @@ class RouteAccessIT {
     void noKeyAndAnUnknownKeyGive401() {
         assertThat(routes).hasSizeGreaterThan(70).allSatisfy(route -> {
             route.call(sluice.node().anonymous(), name -> "x", "{}").expect(401);
-            route.call(sluice.node().anonymous().withKey("sluice_unknown"), name -> "x", "{}").expect(401);
+            route.call(sluice.node().anonymous().withKey("sluice_unknown"), name -> "x", "{}")
+                    .expect(401);
         });
     }
 
@@ -46,14 +48,20 @@ class RouteAccessIT {
         Map<String, Api> lacking = new HashMap<>();
 
         assertThat(routes).allSatisfy(route -> {
-            Api key = lacking.computeIfAbsent(route.scope(), scope -> customer.withScopes(SCOPES.stream().filter(other -> !other.equals(scope)).toArray(String[]::new)));
+            Api key = lacking.computeIfAbsent(
+                    route.scope(),
+                    scope -> customer.withScopes(SCOPES.stream()
+                            .filter(other -> !other.equals(scope))
+                            .toArray(String[]::new)));
             assertThat(route.call(key, name -> "x", "{}").expect(403).detail()).contains(route.scope());
         });
     }
 
     @Test
     void eachRouteNeedsTheScopeThatTheManualGivesItsKind() {
-        assertThat(routes).allSatisfy(route -> assertThat(route.scope()).as(route.toString()).isEqualTo(promisedScope(route)));
+        assertThat(routes)
+                .allSatisfy(
+                        route -> assertThat(route.scope()).as(route.toString()).isEqualTo(promisedScope(route)));
     }
 
     @Test
@@ -62,13 +70,23 @@ class RouteAccessIT {
             Customer owner = sluice.newCustomer();
             Map<String, String> owned = belongingsOf(owner, target);
             Customer stranger = sluice.newCustomer();
-            UnaryOperator<String> names = kind -> requireNonNull(owned.get(kind), () -> "Make belongingsOf create one of: " + kind);
-            List<Route> open = routes.stream().filter(route -> !route.scope().equals("admin")).toList();
-            List<Route> reads = open.stream().filter(route -> route.method().equals("GET") && route.namesAResource() && !route.path().matches(".*/(live|events)")).toList();
-            List<String> before = reads.stream().map(route -> steady(route.call(owner.api(), names, null))).toList();
+            UnaryOperator<String> names =
+                    kind -> requireNonNull(owned.get(kind), () -> "Make belongingsOf create one of: " + kind);
+            List<Route> open = routes.stream()
+                    .filter(route -> !route.scope().equals("admin"))
+                    .toList();
+            List<Route> reads = open.stream()
+                    .filter(route -> route.method().equals("GET")
+                            && route.namesAResource()
+                            && !route.path().matches(".*/(live|events)"))
+                    .toList();
+            List<String> before = reads.stream()
+                    .map(route -> steady(route.call(owner.api(), names, null)))
+                    .toList();
 
             assertThat(open).allSatisfy(route -> {
-                Response reply = route.call(stranger.api(), names, BODIES.getOrDefault(route.path().replaceAll(".*/", ""), "{}"));
+                Response reply = route.call(
+                        stranger.api(), names, BODIES.getOrDefault(route.path().replaceAll(".*/", ""), "{}"));
                 if (route.method().equals("PUT") && route.path().matches("/api/v1/[^/]+/\\{[^}]+}")) {
                     // Names are per tenant, so this is an incomplete new resource of the stranger's own.
                     reply.expect(400);
@@ -80,7 +98,8 @@ class RouteAccessIT {
                 }
             });
 
-            assertThat(reads.stream().map(route -> steady(route.call(owner.api(), names, null)))).containsExactlyElementsOf(before);
+            assertThat(reads.stream().map(route -> steady(route.call(owner.api(), names, null))))
+                    .containsExactlyElementsOf(before);
         }
     }
 
@@ -105,25 +124,54 @@ class RouteAccessIT {
     private Map<String, String> belongingsOf(Customer owner, HttpTarget target) {
         Api api = owner.api();
         String action = SECRET + "-" + owner.name();
-        sluice.admin().put("/admin/tenants/" + owner.name(), Map.of("webhookUrl", target.url())).ok();
-        sluice.admin().put("/admin/actions/" + action, Map.of("type", "http", "url", target.url(), "tenants", List.of(owner.name()))).ok();
+        sluice.admin()
+                .put("/admin/tenants/" + owner.name(), Map.of("webhookUrl", target.url()))
+                .ok();
+        sluice.admin()
+                .put(
+                        "/admin/actions/" + action,
+                        Map.of("type", "http", "url", target.url(), "tenants", List.of(owner.name())))
+                .ok();
         api.put("/devices/" + SECRET, Map.of("protocol", "push")).ok();
-        api.put("/subscriptions/" + SECRET, Map.of("points", EVERY_POINT, "deliveryReliability", "both")).ok();
-        api.put("/subscriptions/" + SECRET + "/groups/" + SECRET, Map.of("startFrom", "earliest")).ok();
-        api.put("/alarm-rules/" + SECRET, Map.of("points", EVERY_POINT, "condition", "above", "threshold", 0)).ok();
-        api.post("/values", List.of(Map.of("device", SECRET, "point", SECRET, "value", 1))).ok();
-        String group = api.post("/task-groups?action=" + action, List.of(Map.of("note", SECRET))).ok().json().get("id").asString();
+        api.put("/subscriptions/" + SECRET, Map.of("points", EVERY_POINT, "deliveryReliability", "both"))
+                .ok();
+        api.put("/subscriptions/" + SECRET + "/groups/" + SECRET, Map.of("startFrom", "earliest"))
+                .ok();
+        api.put("/alarm-rules/" + SECRET, Map.of("points", EVERY_POINT, "condition", "above", "threshold", 0))
+                .ok();
+        api.post("/values", List.of(Map.of("device", SECRET, "point", SECRET, "value", 1)))
+                .ok();
+        String group = api.post("/task-groups?action=" + action, List.of(Map.of("note", SECRET)))
+                .ok()
+                .json()
+                .get("id")
+                .asString();
         await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
             assertThat(api.get("/webhook-deliveries?status=delivered").items()).hasSize(2);
-            assertThat(api.get("/values/history?device=" + SECRET + "&point=" + SECRET).items()).hasSize(1);
+            assertThat(api.get("/values/history?device=" + SECRET + "&point=" + SECRET)
+                            .items())
+                    .hasSize(1);
             assertThat(api.get("/values/latest?device=" + SECRET).items()).hasSize(1);
-            assertThat(api.get("/consumer-groups").items().get(0).get("backlog").asInt()).isEqualTo(1);
-            assertThat(api.get("/task-groups/" + group + "/executions").items().get(0).get("status").asString()).isEqualToIgnoringCase("completed");
+            assertThat(api.get("/consumer-groups").items().get(0).get("backlog").asInt())
+                    .isEqualTo(1);
+            assertThat(api.get("/task-groups/" + group + "/executions")
+                            .items()
+                            .get(0)
+                            .get("status")
+                            .asString())
+                    .isEqualToIgnoringCase("completed");
         });
-        Map<String, String> names = new HashMap<>(Map.of("action", action, "task-groups", group,
-                "alarms", api.get("/alarms").items().get(0).get("id").asString(),
-                "webhook-deliveries", api.get("/webhook-deliveries").items().get(0).get("id").asString()));
-        List.of("devices", "device", "point", "subscriptions", "groups", "alarm-rules").forEach(kind -> names.put(kind, SECRET));
+        Map<String, String> names = new HashMap<>(Map.of(
+                "action",
+                action,
+                "task-groups",
+                group,
+                "alarms",
+                api.get("/alarms").items().get(0).get("id").asString(),
+                "webhook-deliveries",
+                api.get("/webhook-deliveries").items().get(0).get("id").asString()));
+        List.of("devices", "device", "point", "subscriptions", "groups", "alarm-rules")
+                .forEach(kind -> names.put(kind, SECRET));
         return names;
     }
 }

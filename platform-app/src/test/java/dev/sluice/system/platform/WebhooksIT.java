@@ -1,9 +1,13 @@
 package dev.sluice.system.platform;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import com.standardwebhooks.Webhook;
 import dev.sluice.testing.Customer;
-import dev.sluice.testing.HttpTarget.Answer;
 import dev.sluice.testing.HttpTarget;
+import dev.sluice.testing.HttpTarget.Answer;
 import dev.sluice.testing.Installation;
 import java.time.Duration;
 import java.util.Base64;
@@ -11,13 +15,11 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import tools.jackson.databind.JsonNode;
 
 class WebhooksIT {
-    private static final String SECRET = "whsec_" + Base64.getEncoder().encodeToString("a secret of twenty-four b".getBytes(UTF_8));
+    private static final String SECRET =
+            "whsec_" + Base64.getEncoder().encodeToString("a secret of twenty-four b".getBytes(UTF_8));
 
     private final Installation sluice = Installation.shared();
     private final Customer customer = sluice.newCustomer();
@@ -31,19 +33,36 @@ class WebhooksIT {
     @Test
     void aDeliveryIsSignedRetriedListedAndReplayed() throws Exception {
         webhook.behave(call -> Answer.of(webhook.calls().size() == 1 ? 500 : 204));
-        sluice.admin().put("/admin/tenants/" + customer.name(), Map.of("webhookUrl", webhook.url(), "webhookSecret", SECRET)).ok();
-        sluice.admin().put("/admin/actions/" + customer.name(), Map.of("type", "http", "url", action.url(), "tenants", List.of(customer.name()))).ok();
+        sluice.admin()
+                .put("/admin/tenants/" + customer.name(), Map.of("webhookUrl", webhook.url(), "webhookSecret", SECRET))
+                .ok();
+        sluice.admin()
+                .put(
+                        "/admin/actions/" + customer.name(),
+                        Map.of("type", "http", "url", action.url(), "tenants", List.of(customer.name())))
+                .ok();
 
         customer.api().post("/task-groups?action=" + customer.name(), "[{}]").expect(202);
 
-        JsonNode delivery = await().atMost(Duration.ofMinutes(1)).until(() -> customer.api().get("/webhook-deliveries?status=delivered").items(), items -> !items.isEmpty()).get(0);
-        assertThat(delivery.get("attempts").findValues("status")).map(JsonNode::asInt).containsExactly(500, 204);
+        JsonNode delivery = await().atMost(Duration.ofMinutes(1))
+                .until(
+                        () -> customer.api()
+                                .get("/webhook-deliveries?status=delivered")
+                                .items(),
+                        items -> !items.isEmpty())
+                .get(0);
+        assertThat(delivery.get("attempts").findValues("status"))
+                .map(JsonNode::asInt)
+                .containsExactly(500, 204);
 
-        customer.api().post("/webhook-deliveries/" + delivery.get("id").asString() + "/replay").ok();
+        customer.api()
+                .post("/webhook-deliveries/" + delivery.get("id").asString() + "/replay")
+                .ok();
 
         await().atMost(Duration.ofMinutes(1)).until(() -> webhook.calls().size() == 3);
         for (HttpTarget.Call call : webhook.calls()) {
-            new Webhook(SECRET).verify(call.body(), java.net.http.HttpHeaders.of(call.headers(), (name, value) -> true));
+            new Webhook(SECRET)
+                    .verify(call.body(), java.net.http.HttpHeaders.of(call.headers(), (name, value) -> true));
             assertThat(call.id()).isEqualTo(delivery.get("id").asString());
             assertThat(call.json().get("type").asString()).isEqualTo("task_group.finished");
         }

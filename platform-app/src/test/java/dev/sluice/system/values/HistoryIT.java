@@ -1,0 +1,149 @@
+package dev.sluice.system.values;
+
+import static dev.sluice.system.values.Site.at;
+import static dev.sluice.system.values.Site.body;
+import static dev.sluice.system.values.Site.eventually;
+import static dev.sluice.system.values.Site.numbered;
+import static dev.sluice.system.values.Site.numbers;
+import static dev.sluice.system.values.Site.range;
+import static dev.sluice.system.values.Site.value;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.Installation;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+class HistoryIT {
+
+    private static final String POINT = "/values/history?device=meter&point=p";
+
+    private final Site site = Site.with("meter");
+    private final JdbcClient jdbc = Installation.shared().servers().jdbc();
+
+    private long pointId() {
+        return jdbc.sql("""
+                SELECT p.id FROM points p JOIN devices d ON d.id = p.device_id JOIN tenants t ON t.id = d.tenant_id
+                WHERE t.name = ? AND p.name = 'p'""").param(site.customer().name()).query(Long.class).single();
+    }
+
+    /** Brings the compactor's turn forward, and returns how many values the point's blocks then hold. */
+    private long settle() {
+        site.awaitDrained();
+        long band = pointId() >> 7;
+        jdbc.sql(
+                        "UPDATE history_staged SET settle_by = now() WHERE id IN (SELECT id FROM history_staged WHERE band = ? FOR UPDATE SKIP LOCKED)")
+                .param(band)
+                .update();
+        eventually()
+                .until(() -> jdbc.sql("SELECT count(*) FROM history_staged WHERE band = ? AND settle_by <= now()")
+                                .param(band)
+                                .query(Long.class)
+                                .single()
+                        == 0);
+        return jdbc.sql("SELECT sum(count) FROM history_blocks WHERE point_id = ?")
+                .param(pointId())
+                .query(Long.class)
+                .single();
+    }
+
+    @Test
+    void shuffledRepeatedAndLateValuesAreEachKeptOnceBeforeAndAfterCompaction() {
+        // Twenty seconds apart, so that they cross midnight and fill several blocks.
+        List<Map<String, Object>> all = IntStream.range(0, 8000)
+                .mapToObj(n -> value("meter", "p", n, 20L * n))
+                .collect(Collectors.toList());
+        Collections.shuffle(all, new Random(5));
+        site.push(all.subList(0, 5000));
+        site.push(all.subList(4000, 6000));
+        assertThat(settle()).isEqualTo(6000);
+
+        site.push(all.subList(6000, 8000));
+        site.push(all.stream().map(value -> body(value, "value", -1)).toList());
+
+        site.awaitDrained();
+        assertThat(numbers(site.history("meter", "p"))).isEqualTo(range(0, 8000));
+        assertThat(settle()).isEqualTo(8000);
+        assertThat(numbers(site.history("meter", "p"))).isEqualTo(range(0, 8000));
+    }
+
+    @Test
+    void aDayAtOneHertzIsSettledCompactlyAndExportedWhole() {
+        var random = new Random(1);
+        List<Double> readings = random.doubles(86_400).boxed().toList();
+        site.push(IntStream.range(0, 86_400)
+                .mapToObj(n -> value("meter", "p", readings.get(n), n))
+                .toList());
+
+        assertThat(settle()).isEqualTo(86_400);
+
+        long bytes = jdbc.sql("SELECT sum(length(data)) FROM history_blocks WHERE point_id = ?")
+                .param(pointId())
+                .query(Long.class)
+                .single();
+        assertThat(bytes).isLessThan(86_400 * 10);
+        String csv = site.api().withHeader("Accept", "text/csv").get(POINT).ok().body();
+        assertThat(csv.lines()
+                        .skip(1)
+                        .map(line -> Double.valueOf(line.split(",")[2]))
+                        .toList())
+                .isEqualTo(readings);
+        assertThat(site.api().all(POINT + "&bucket=1m"))
+                .hasSize(1440)
+                .allMatch(bucket -> bucket.required("count").intValue() == 60);
+    }
+
+    @Test
+    void aRangeIncludesItsStartAndNotItsEnd() {
+        site.push(numbered("meter", "p", 0, 10));
+        site.awaitDrained();
+
+        assertThat(numbers(site.api().all(POINT + "&from=" + at(3) + "&to=" + at(6))))
+                .containsExactly(3L, 4L, 5L);
+        site.api().get(POINT + "&from=" + at(6) + "&to=" + at(3)).expect(400);
+        site.api().get(POINT + "&bucket=0s").expect(400);
+        site.api().get("/values/history?device=meter&point=other").expect(404);
+    }
+
+    @Test
+    void bucketsLeaveOutWhatIsNotAGoodNumber() {
+        site.push(List.of(
+                value("meter", "p", 1, 0),
+                value("meter", "p", 2.5, 10),
+                body(value("meter", "p", 1000, 20), "quality", "bad"),
+                value("meter", "p", "text", 30),
+                value("meter", "p", null, 70),
+                value("meter", "p", true, 120)));
+        site.awaitDrained();
+
+        assertThat(site.api()
+                        .withHeader("Accept", "text/csv")
+                        .get(POINT + "&bucket=1m")
+                        .ok()
+                        .body()
+                        .lines())
+                .containsExactly("at,min,max,avg,count", at(0) + ",1,2.5,1.75,2", at(120) + ",1,1,1.0,1");
+    }
+
+    @Test
+    void anExportIsSafeToOpenInASpreadsheet() {
+        site.push(List.of(value("meter", "p", "=1+1", 0), value("meter", "p", -2, 1)));
+        site.awaitDrained();
+
+        assertThat(site.api()
+                        .withHeader("Accept", "text/csv")
+                        .get(POINT)
+                        .ok()
+                        .body()
+                        .lines())
+                .containsExactly(
+                        "device,point,value,at,quality,reason",
+                        "meter,p,'=1+1," + at(0) + ",good,",
+                        "meter,p,-2," + at(1) + ",good,");
+    }
+}

@@ -1,0 +1,268 @@
+package dev.sluice.system.values;
+
+import static dev.sluice.system.values.Site.at;
+import static dev.sluice.system.values.Site.eventually;
+import static dev.sluice.system.values.Site.numbered;
+import static dev.sluice.system.values.Site.numbers;
+import static dev.sluice.system.values.Site.points;
+import static dev.sluice.system.values.Site.range;
+import static dev.sluice.system.values.Site.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.sluice.testing.Events;
+import dev.sluice.testing.Response;
+import dev.sluice.testing.Servers;
+import dev.sluice.testing.SluiceNode;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** One api node and one pipeline node, with a fault in each test. History is compacted while they happen. */
+class PipelineFaultsDrill {
+
+    private static Servers servers;
+    private static StatementCounter statements;
+    private static SluiceNode api;
+    private static SluiceNode pipeline;
+
+    @BeforeAll
+    static void start() {
+        servers = Servers.start();
+        statements = StatementCounter.install(servers);
+        api = SluiceNode.serving(servers)
+                .roles("api")
+                .setting("sluice.values.max-ingest-backlog", "8MB")
+                .launch();
+        pipeline = pipelineNode().start();
+        api.awaitReady();
+    }
+
+    @AfterAll
+    static void stop() {
+        pipeline.close();
+        api.close();
+        servers.close();
+    }
+
+    private static SluiceNode pipelineNode() {
+        return SluiceNode.serving(servers).roles("pipeline").setting("sluice.values.settle-after", "2s");
+    }
+
+    private static boolean reaches(JsonNode event, long number) {
+        return numbers(event.values()).stream().anyMatch(seen -> seen >= number);
+    }
+
+    private static long shardOwners() {
+        return servers.jdbc()
+                .sql("SELECT count(DISTINCT owner) FROM leases WHERE kind = 'shard'")
+                .query(Long.class)
+                .single();
+    }
+
+    @Test
+    void aKilledPipelineNodeLosesNeitherValuesNorAlarmState() {
+        Site site = Site.on(api.admin(), "ahu");
+        site.rule("hot", "above", "threshold", 80);
+        site.rule("long-hot", "above", "threshold", 80, "for", "1h");
+        try (var flow = new NumberedFlow(api.admin())) {
+            site.push("ahu", "temp", 90, 0);
+            site.awaitDrained();
+
+            pipeline.kill();
+            flow.awaitMore();
+            site.push(List.of(value("ahu", "temp", 90, 0), value("ahu", "temp", 91, 3600)));
+            pipeline.start();
+
+            flow.assertNothingLost(servers);
+        }
+        assertThat(site.alarms())
+                .extracting(
+                        alarm -> alarm.required("rule").asString(),
+                        alarm -> alarm.required("raisedAt").asString())
+                .containsExactly(tuple("hot", at(0).toString()), tuple("long-hot", at(3600).toString()));
+    }
+
+    @Test
+    void aFrozenNodesShardsMoveAndItDoesNoHarmWhenItWakes() {
+        try (var flow = new NumberedFlow(api.admin());
+                SluiceNode second = pipelineNode().start()) {
+            flow.site().rule("high", "above", "threshold", -1);
+            eventually().until(() -> shardOwners() == 2);
+
+            second.freeze();
+            flow.awaitConsumed(flow.awaitMore());
+            second.thaw();
+            eventually().until(() -> shardOwners() == 2);
+            second.terminate();
+
+            flow.assertNothingLost(servers);
+            assertThat(flow.site().api().get("/alarms?state=active").items()).hasSize(NumberedFlow.DEVICES.size());
+        }
+    }
+
+    @Test
+    void bothChannelsGoOnWhilePostgresIsStoppedForFortySeconds() {
+        try (var flow = new NumberedFlow(api.admin())) {
+            Site site = flow.site();
+            site.rule("silent", "stale", "for", "30s");
+            flow.awaitConsumed(flow.awaitMore());
+
+            servers.postgres().stop();
+            try {
+                // Longer than the cache's reload period, so a refresh has failed by the time this ends.
+                Instant end = Instant.now().plusSeconds(40);
+                while (Instant.now().isBefore(end)) {
+                    flow.awaitConsumed(flow.awaitMore());
+                }
+                try (Events live = site.api().events("/subscriptions/all/live")) {
+                    assertThat(live.awaitEvent(event -> true).size()).isEqualTo(NumberedFlow.DEVICES.size());
+                    long newest = flow.awaitMore();
+                    live.awaitEvent(event -> reaches(event, newest));
+                    flow.awaitConsumed(newest);
+                    assertThat(numbers(site.latest("d0")).get(0)).isGreaterThanOrEqualTo(newest);
+                }
+            } finally {
+                servers.postgres().start();
+            }
+
+            site.awaitDrained();
+            assertThat(site.alarms()).isEmpty();
+            site.api().delete("/alarm-rules/silent").ok();
+            flow.assertNothingLost(servers);
+        }
+    }
+
+    @Test
+    void aRedisThatRestartsFromItsAppendOnlyFileLosesNothing() {
+        try (var flow = new NumberedFlow(api.admin());
+                Events live = flow.site().api().events("/subscriptions/all/live")) {
+            Site site = flow.site();
+            site.awaitDrained();
+
+            servers.redis().crash();
+            try {
+                assertThat(site.api()
+                                .post("/values", numbered("d0", "n", 0, 1))
+                                .expect(503)
+                                .header("Retry-After"))
+                        .isNotEmpty();
+                assertThat(site.latest("d0")).hasSize(1);
+            } finally {
+                servers.redis().start();
+            }
+
+            long newest = flow.awaitMore();
+            live.awaitEvent(event -> reaches(event, newest));
+            flow.assertNothingLost(servers);
+        }
+    }
+
+    @Test
+    void afterFlushallEverythingFlowsAgainUnaided() {
+        Site site = Site.on(api.admin(), "meter");
+        site.subscribe("all", "both");
+        ConsumerGroup group = site.group("all", "g", "startFrom", "latest");
+        site.rule("high", "above", "threshold", 14);
+        site.push(List.of(value("meter", "quiet", 5, 5)));
+        site.push(numbered("meter", "n", 0, 10));
+        group.consume(11);
+        site.awaitDrained();
+
+        try (Events live = site.api().events("/subscriptions/all/live")) {
+            servers.onRedis(redis -> redis.flushall());
+            site.push(List.of(value("meter", "quiet", 1, 1)));
+            site.push(numbered("meter", "n", 10, 20));
+
+            live.awaitEvent(event -> reaches(event, 19));
+        }
+        assertThat(numbers(site.latest("meter"))).containsExactly(19L, 5L);
+        assertThat(numbers(group.consume(11))).containsAll(range(10, 20));
+        site.awaitHistory("meter", "n", range(0, 20));
+        eventually().until(() -> site.alarms().size() == 1);
+        eventually()
+                .until(() -> servers.onRedis(redis -> redis.keys("*/latest").stream()
+                                .filter(key -> redis.hexists(key, "complete"))
+                                .count())
+                        == 4);
+        assertThat(numbers(site.latest("meter"))).containsExactly(19L, 5L);
+    }
+
+    @Test
+    void anEntryThatCannotBeDecodedGoesToDeadLettersAndBlocksNothing() {
+        try (var flow = new NumberedFlow(api.admin())) {
+            String garbled = servers.onRedis(
+                    redis -> redis.xadd("/default/ingest/{shard_0}/stream", Map.of("data", "\u0001garbage")));
+            String foreign =
+                    servers.onRedis(redis -> redis.xadd("/default/ingest/{shard_1}/stream", Map.of("other", "fields")));
+            flow.site().awaitDrained();
+
+            for (String stage : List.of("router", "mirror", "history", "alarms")) {
+                String letters = "/admin/pipeline/" + stage + "/dead-letters";
+                assertThat(api.admin().all(letters))
+                        .extracting(letter -> letter.required("entry").asString())
+                        .containsExactlyInAnyOrder(garbled, foreign);
+                api.admin().delete(letters).expect(204);
+            }
+            flow.assertNothingLost(servers);
+        }
+    }
+
+    @Test
+    void atTheBacklogsLimitPushesAreRefusedUntilItDrains() {
+        Site site = Site.on(api.admin(), "meter");
+        IntFunction<Response> push = n -> site.api()
+                .post(
+                        "/values",
+                        IntStream.range(100 * n, 100 * n + 100)
+                                .mapToObj(second -> value("meter", "p", "x".repeat(1000), second))
+                                .toList());
+        int accepted = 0;
+        pipeline.freeze();
+        try {
+            Response reply = push.apply(0);
+            while (reply.status() == 202 && accepted < 100) {
+                reply = push.apply(++accepted);
+            }
+            assertThat(reply.expect(503).header("Retry-After")).isNotEmpty();
+            assertThat(api.admin().get("/admin/pipeline").items())
+                    .allMatch(stage -> stage.required("backlog").intValue() >= 1000);
+        } finally {
+            pipeline.thaw();
+        }
+
+        site.awaitDrained();
+        assertThat(site.history("meter", "p")).hasSize(100 * accepted);
+        int refused = accepted;
+        eventually().until(() -> push.apply(refused).status() == 202);
+    }
+
+    @Test
+    void valuesCostNoQueryOfSettingsAndUnwatchedPointsNoAlarmAccess() {
+        Site site = Site.on(api.admin(), "meter");
+        site.subscribe("all", "both");
+        ConsumerGroup group = site.group("all", "g");
+        site.rule("other", "above", "threshold", 0, "points", points("meter", "other"));
+        site.push("meter", "n", 0, 0);
+        group.consume(1);
+        site.awaitDrained();
+        int pushes = 1000;
+
+        statements.reset();
+        IntStream.rangeClosed(1, pushes).forEach(n -> site.push("meter", "n", n, n));
+        group.consume(pushes);
+        site.awaitDrained();
+
+        assertThat(statements.count("INSERT INTO history_staged")).isBetween(1L, pushes / 4L);
+        assertThat(statements.count("INSERT INTO point_values")).isBetween(1L, pushes / 10L);
+        assertThat(statements.count("point_subscriptions|alarm_rules|FROM devices|api_keys"))
+                .isLessThan(pushes / 10L);
+        assertThat(statements.count("alarm_watches")).isZero();
+    }
+}

@@ -1,0 +1,148 @@
+package dev.sluice.system.values;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.sluice.testing.Api;
+import dev.sluice.testing.Customer;
+import dev.sluice.testing.Installation;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.awaitility.core.ConditionFactory;
+import tools.jackson.databind.JsonNode;
+
+/** A new tenant with push devices, and the calls that the tests of values share. */
+record Site(Customer customer, Api api) {
+
+    static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    /** The time that tests count from: a whole hour, long enough ago to leave room for a day of values. */
+    static final Instant START = Instant.now().minus(Duration.ofDays(2)).truncatedTo(ChronoUnit.HOURS);
+
+    static Site with(String... devices) {
+        return on(Installation.shared().admin(), devices);
+    }
+
+    static Site on(Api admin, String... devices) {
+        Customer customer = Customer.create(admin);
+        for (String device : devices) {
+            customer.api().put("/devices/" + device, Map.of("protocol", "push")).ok();
+        }
+        return new Site(customer, customer.api());
+    }
+
+    static Instant at(long second) {
+        return START.plusSeconds(second);
+    }
+
+    static Map<String, Object> value(String device, String point, Object value, long second) {
+        var fields = new HashMap<String, Object>(
+                Map.of("device", device, "point", point, "at", at(second).toString()));
+        fields.put("value", value);
+        return fields;
+    }
+
+    /** Values whose number is their second. */
+    static List<Map<String, Object>> numbered(String device, String point, int from, int to) {
+        return IntStream.range(from, to)
+                .mapToObj(n -> value(device, point, n, n))
+                .toList();
+    }
+
+    static List<Long> range(long from, long to) {
+        return LongStream.range(from, to).boxed().toList();
+    }
+
+    static List<Long> numbers(Collection<JsonNode> values) {
+        return values.stream().map(value -> value.required("value").longValue()).toList();
+    }
+
+    static List<Map<String, String>> points(String device, String point) {
+        return List.of(Map.of("device", device, "point", point));
+    }
+
+    /** Joins maps and further names and values into one body. */
+    static Map<String, Object> body(Map<String, ?> base, Object... more) {
+        var fields = new HashMap<String, Object>(base);
+        for (int i = 0; i < more.length; i += 2) {
+            fields.put((String) more[i], more[i + 1]);
+        }
+        return fields;
+    }
+
+    static ConditionFactory eventually() {
+        return await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(100));
+    }
+
+    void push(List<Map<String, Object>> values) {
+        api.post("/values", values).expect(202);
+    }
+
+    void push(String device, String point, Object value, long second) {
+        push(List.of(value(device, point, value, second)));
+    }
+
+    void subscribe(String name, String reliability, Object... settings) {
+        api.put(
+                        "/subscriptions/" + name,
+                        body(Map.of("points", points("*", "*"), "deliveryReliability", reliability), settings))
+                .ok();
+    }
+
+    ConsumerGroup group(String subscription, String name, Object... settings) {
+        var group = new ConsumerGroup(api, "/subscriptions/" + subscription + "/groups/" + name);
+        api.put(group.path(), body(Map.of("startFrom", "earliest"), settings)).ok();
+        return group;
+    }
+
+    void rule(String name, String condition, Object... settings) {
+        api.put("/alarm-rules/" + name, body(Map.of("points", points("*", "*"), "condition", condition), settings))
+                .ok();
+    }
+
+    List<JsonNode> latest(String device) {
+        return api.all("/values/latest?device=" + Api.encode(device));
+    }
+
+    List<JsonNode> history(String device, String point) {
+        return api.all("/values/history?device=" + Api.encode(device) + "&point=" + Api.encode(point));
+    }
+
+    void awaitHistory(String device, String point, List<Long> expected) {
+        eventually()
+                .untilAsserted(() -> assertThat(numbers(history(device, point))).isEqualTo(expected));
+    }
+
+    /** Oldest first. */
+    List<JsonNode> alarms() {
+        var alarms = new ArrayList<>(api.all("/alarms"));
+        Collections.reverse(alarms);
+        return alarms;
+    }
+
+    /** Waits until every stage has acknowledged all that was pushed, so that what is then absent stays absent. */
+    static void awaitDrained(Api admin) {
+        Instant since = Instant.now();
+        eventually().until(() -> {
+            long waited = Duration.between(since, Instant.now()).toMillis();
+            return admin.get("/admin/pipeline").items().stream()
+                    .allMatch(stage -> stage.required("backlog").longValue()
+                                            + stage.required("pending").longValue()
+                                    == 0
+                            || stage.required("oldestAgeMs").longValue() < waited);
+        });
+    }
+
+    void awaitDrained() {
+        awaitDrained(customer.admin());
+    }
+}
