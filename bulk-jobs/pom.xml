@@ -13,6 +13,13 @@
 
   <dependencies>
     <dependency>
+      <!-- The PostgreSQL driver's classes carry these annotations, and javac warns without them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>platform-core</artifactId>
     </dependency>

@@ -43,7 +43,7 @@ class AirHandlerSimulator implements Simulator {
     public Running start() {
         try {
             int port;
-            try (var probe = new DatagramSocket(0, InetAddress.getByName(LOOPBACK))) {
+            try (var probe = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
                 port = probe.getLocalPort();
             }
             LocalDevice device = Station.localDevice(INSTANCE, "AHU-1", LOOPBACK, port, "127.255.255.255");

@@ -25,7 +25,7 @@ final class Relay implements AutoCloseable {
     /** One that listens on the broadcast address answers from 127.0.0.1, as a device would. */
     Relay(String address, Script script) throws IOException {
         socket = new DatagramSocket(port, InetAddress.getByName(address));
-        sender = address.equals("127.0.0.1") ? socket : new DatagramSocket(port, InetAddress.getByName("127.0.0.1"));
+        sender = address.equals("127.0.0.1") ? socket : new DatagramSocket(port, InetAddress.getLoopbackAddress());
         var thread = new Thread(() -> serve(script));
         thread.setDaemon(true);
         thread.start();
@@ -48,7 +48,7 @@ final class Relay implements AutoCloseable {
 
     /** Has a device on loopback answer. */
     static byte[] forward(byte[] request, int port) throws IOException {
-        try (var socket = new DatagramSocket(0, InetAddress.getByName("127.0.0.1"))) {
+        try (var socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
             socket.setSoTimeout(20_000);
             socket.send(new DatagramPacket(request, request.length, socket.getLocalAddress(), port));
             var reply = new DatagramPacket(new byte[2048], 2048);

@@ -123,7 +123,7 @@ public final class ModbusPeer implements AutoCloseable {
     /** Listens again, on the same port. */
     public ModbusPeer start() {
         try {
-            ServerSocket server = new ServerSocket(port, 64, InetAddress.getByName("127.0.0.1"));
+            ServerSocket server = new ServerSocket(port, 64, InetAddress.getLoopbackAddress());
             listener = server;
             threads.execute(() -> accept(server));
             return this;

@@ -21,6 +21,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -71,8 +72,7 @@ class ResultController {
         if (limit != null && limit < 1) {
             throw Problem.invalid("limit", limit + " is below 1.");
         }
-        Iterable<ItemReport> reports =
-                reports(group, status).limit(requireNonNullElse(limit, Long.MAX_VALUE))::iterator;
+        Stream<ItemReport> reports = reports(group, status).limit(requireNonNullElse(limit, Long.MAX_VALUE));
         OutputStream out = response.getOutputStream();
         // Nothing is closed after a failure, so that a download that was cut short doesn't look whole.
         if (accept.toLowerCase(Locale.ROOT).contains("text/csv")) {
@@ -84,8 +84,8 @@ class ResultController {
             csv.close();
         } else {
             response.setContentType(MediaType.APPLICATION_NDJSON_VALUE);
-            for (ItemReport report : reports) {
-                out.write(json.writeValueAsBytes(report));
+            for (Iterator<ItemReport> rest = reports.iterator(); rest.hasNext(); ) {
+                out.write(json.writeValueAsBytes(rest.next()));
                 out.write('\n');
             }
         }

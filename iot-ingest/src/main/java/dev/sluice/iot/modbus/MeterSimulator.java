@@ -41,7 +41,7 @@ class MeterSimulator implements Simulator {
     @Override
     public Running start() {
         try {
-            InetAddress loopback = InetAddress.getByName("127.0.0.1");
+            InetAddress loopback = InetAddress.getLoopbackAddress();
             int port;
             try (var probe = new ServerSocket(0, 1, loopback)) {
                 port = probe.getLocalPort();

@@ -3,11 +3,10 @@ package dev.sluice.iot.pointlist;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Another program's form of point list. */
 interface Dialect {
-
-    List<Dialect> KNOWN = List.of(new IoBroker(), new Volttron(), new Ede());
 
     Dialect OWN = new Dialect() {
         @Override
@@ -25,7 +24,7 @@ interface Dialect {
     };
 
     static Dialect of(Set<String> headerKeys) {
-        return KNOWN.stream()
+        return Stream.of(new IoBroker(), new Volttron(), new Ede())
                 .filter(dialect -> dialect.recognises(headerKeys))
                 .findFirst()
                 .orElse(OWN);

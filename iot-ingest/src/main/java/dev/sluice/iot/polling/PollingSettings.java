@@ -6,6 +6,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.unit.DataSize;
 
 /**
+ * How a poller is set up.
+ *
  * @param site this poller serves the devices that name the same site
  * @param spoolSize how much data may wait on disk for Redis
  */

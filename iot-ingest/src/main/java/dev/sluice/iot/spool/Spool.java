@@ -1,5 +1,7 @@
 package dev.sluice.iot.spool;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -58,7 +60,7 @@ final class Spool implements AutoCloseable {
             size += entry.length;
         }
         while (size > capacity) {
-            byte[] oldest = entries.remove(entries.firstKey());
+            byte[] oldest = requireNonNull(entries.remove(entries.firstKey()));
             size -= oldest.length;
             dropped.add(oldest);
         }
