@@ -70,6 +70,11 @@
         <artifactId>iot-bacnet</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-compress</artifactId>
+        <version>1.28.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -136,6 +141,14 @@
       </activation>
       <modules>
         <module>iot-bacnet</module>
+      </modules>
+    </profile>
+
+    <!-- The peers stay out of the product and of its tests. -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
       </modules>
     </profile>
 

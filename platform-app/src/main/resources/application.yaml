@@ -19,6 +19,8 @@ spring:
         ApplicationName: sluice
         connectTimeout: 5
         tcpKeepAlive: true
+        # Bounds the wait for a server that vanished without a reset, yet outlasts cancelling the largest group.
+        socketTimeout: 600
         # Otherwise a constraint's error quotes the row, secrets included.
         logServerErrorDetail: false
   data:
@@ -59,6 +61,8 @@ server:
     # A client that is still sending reads our refusal only if we take the rest of its upload.
     max-swallow-size: 256MB
     max-keep-alive-requests: -1
+    # Event streams, pulls and waits for a group may each hold 4,000.
+    max-connections: 16384
 
 management:
   endpoints:

@@ -60,6 +60,14 @@ public class Actions {
         return action;
     }
 
+    /** Like {@link #require}, and keeps the action from being edited or deleted until the transaction ends. */
+    public void hold(Tenant tenant, String name) {
+        jdbc.sql("SELECT FROM bulk_actions WHERE name = ? FOR SHARE")
+                .param(name)
+                .query(ResultSet::next);
+        require(tenant, name);
+    }
+
     /** The action as it has been edited since, from memory. */
     public Action latest(Action action) {
         return cache.ifLoaded()
@@ -85,23 +93,38 @@ public class Actions {
                 .optional()
                 .orElse(null);
         Registration merged = request.over(name, stored);
-        types.build(name, merged);
+        Action action = types.build(name, merged);
         jdbc.sql(
                         "INSERT INTO bulk_actions VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET registration = excluded.registration")
                 .params(name, JSON.writeValueAsString(merged))
                 .update();
+        pauseGroupsOfOthers(action);
         versions.bump(TOPIC);
     }
 
     @Transactional
     void delete(String name) {
+        // Deleting first waits for a group that is being made, which the check then sees.
+        jdbc.sql("DELETE FROM bulk_actions WHERE name = ?").param(name).update();
         if (jdbc.sql("SELECT FROM task_groups WHERE action = ? AND finished_at IS NULL LIMIT 1")
                 .param(name)
                 .query(ResultSet::next)) {
             throw Problem.conflict("Task groups of this action have not ended. Wait for them, or cancel them.");
         }
-        jdbc.sql("DELETE FROM bulk_actions WHERE name = ?").param(name).update();
         versions.bump(TOPIC);
+    }
+
+    /** A tenant that has lost an action must stop calling its target. Resuming is refused until it has it back. */
+    private void pauseGroupsOfOthers(Action action) {
+        if (!action.tenants().contains(Action.EVERY_TENANT)) {
+            jdbc.sql("""
+                    UPDATE task_groups SET status = 'paused'
+                    WHERE action = ? AND finished_at IS NULL AND status IN ('scheduled', 'queued', 'running')
+                        AND tenant_id NOT IN (SELECT id FROM tenants WHERE name = ANY (?))""")
+                    .param(action.name())
+                    .param(action.tenants().toArray(String[]::new))
+                    .update();
+        }
     }
 
     private Catalog load() {

@@ -122,7 +122,7 @@ class ActionRunner {
                 call.job, results, new RetryPolicy.Circumstances(action.maxAttempts(), call.probe, now, jitter));
         // Probes repeat items, which an action that allows one attempt forbids.
         if (action.maxAttempts() > 1) {
-            call.lane.outage.record(results, call.job.attempts() == 0, now);
+            call.lane.outage.record(results, call.job.attempts() == 0, call.lane.itemsLeft(), now);
         }
         int stillCalling = call.bay.calling.decrementAndGet();
         TargetSignals signals = call.bay.gate.signals();

@@ -239,8 +239,13 @@ public final class Lane implements FairOrder.Contender {
         if (waitingReason != null || ready == 0 || held.size() >= MAX_HELD_JOBS || !isWanted()) {
             return 0;
         }
-        int pendingJobs = (group.pending() - succeeded() - failed()) / group.batchSize();
+        int pendingJobs = itemsLeft() / group.batchSize();
         return Math.max(ready, pendingJobs - delayed - held.size());
+    }
+
+    /** For any thread. */
+    int itemsLeft() {
+        return group.pending() - succeeded() - failed();
     }
 
     int ready() {

@@ -13,7 +13,7 @@ final class Outage {
     static final int FAILURES_IN_A_ROW = 10;
     static final long PROBE_EVERY_MILLIS = 1000;
 
-    /** A smaller group may simply consist of bad items, and its owner would rather have the failures. */
+    /** Fewer items left may simply be the bad ones, and their owner would rather have the failures. */
     static final int ITEMS_IF_REFUSED = 500;
 
     static final int ITEMS_IF_UNREACHABLE = 50;
@@ -44,16 +44,16 @@ final class Outage {
         return true;
     }
 
-    synchronized void record(List<ItemResult> results, boolean firstAttempt, long now) {
+    synchronized void record(List<ItemResult> results, boolean firstAttempt, int itemsLeft, long now) {
         if (!isSign(results)) {
             // If only a retry got through, this may be a target that refuses every item at first.
             armed = firstAttempt || (armed && !down);
             down = false;
             streak = 0;
         } else if (down) {
-            down = now - downSince < deadlineMillis;
+            down = now - downSince < deadlineMillis && isLargeEnough(results.get(0), itemsLeft);
             armed = down;
-        } else if (armed && firstAttempt && ++streak >= FAILURES_IN_A_ROW && isLargeEnough(results.get(0))) {
+        } else if (armed && firstAttempt && ++streak >= FAILURES_IN_A_ROW && isLargeEnough(results.get(0), itemsLeft)) {
             down = true;
             downSince = now;
             nextProbeAt = now + PROBE_EVERY_MILLIS;
@@ -74,7 +74,9 @@ final class Outage {
         return probes++ % 2 == 0;
     }
 
-    private boolean isLargeEnough(ItemResult failure) {
-        return groupItems >= (failure.kind() == ItemResult.Kind.UNREACHABLE ? ITEMS_IF_UNREACHABLE : ITEMS_IF_REFUSED);
+    private boolean isLargeEnough(ItemResult failure, int itemsLeft) {
+        return failure.kind() == ItemResult.Kind.UNREACHABLE
+                ? groupItems >= ITEMS_IF_UNREACHABLE
+                : itemsLeft >= ITEMS_IF_REFUSED;
     }
 }

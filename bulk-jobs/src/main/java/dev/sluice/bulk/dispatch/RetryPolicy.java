@@ -56,7 +56,10 @@ record RetryPolicy(Duration firstDelay, Duration maxDelay, Duration retryAfterDe
                     pending ? carried : spent,
                     storable(result.errorCode()),
                     storable(result.error()),
-                    storable(result.response()),
+                    // A copy of a batch's reply for each of its items could fill the heap.
+                    i > 0 && result.equals(results.get(0)) && result.kind() != ItemResult.Kind.SUCCEEDED
+                            ? null
+                            : storable(result.response()),
                     pending ? dueAt : 0,
                     pending ? deferredSince : 0));
         }

@@ -8,6 +8,7 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.stream.EventStream;
 import dev.sluice.core.stream.EventStreams;
+import dev.sluice.core.stream.Places;
 import dev.sluice.core.wire.Durations;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -37,6 +38,7 @@ class TaskGroupController {
     private final GroupWatches watches;
     private final EventStreams streams;
     private final Tenants tenants;
+    private final Places waits = new Places("requests that wait for a group");
 
     TaskGroupController(TaskGroups groups, GroupWatches watches, EventStreams streams, Tenants tenants) {
         this.groups = groups;
@@ -81,8 +83,12 @@ class TaskGroupController {
             Caller caller, @PathVariable String id, @RequestParam(defaultValue = "0s") Duration wait) {
         TaskGroup group = groups.require(caller, id);
         DeferredResult<TaskGroup> reply = new DeferredResult<>(0L);
-        var unused = watches.until(group, TaskGroup::ended, Durations.within("wait", wait, Duration.ZERO, LONGEST_WAIT))
-                .thenAccept(reply::setResult);
+        Duration patience = Durations.within("wait", wait, Duration.ZERO, LONGEST_WAIT);
+        Runnable release = patience.isZero() ? () -> {} : waits.take(caller);
+        var unused = watches.until(group, TaskGroup::ended, patience).thenAccept(latest -> {
+            release.run();
+            reply.setResult(latest);
+        });
         return reply;
     }
 

@@ -24,6 +24,7 @@ public final class Gate {
     private final TargetSignals signals = new TargetSignals();
     private final Map<TenantId, Integer> inHand = new HashMap<>();
     private volatile PermitGrant last = new PermitGrant(true, true, Map.of(), false, null, 0);
+    private @Nullable Resource exchangedUnder;
     private @Nullable WaitingReason heldBy;
     private long heldUntil;
     private long nextExchangeAt;
@@ -63,7 +64,7 @@ public final class Gate {
         if (limits.paused()) {
             hold(WaitingReason.RESOURCE_PAUSED, now);
         }
-        if (!isDue(!wants.isEmpty(), inUse, now)) {
+        if (limits.equals(exchangedUnder) && !isDue(!wants.isEmpty(), inUse, now)) {
             return limits.paused();
         }
         nudged = false;
@@ -81,6 +82,7 @@ public final class Gate {
                         report.accepted(),
                         report.refused(),
                         report.pauseMillis()));
+        exchangedUnder = limits;
         nextExchangeAt = now + last.waitMillis();
         reportedOpen = inUse
                 + last.permits().values().stream().mapToInt(Integer::intValue).sum();

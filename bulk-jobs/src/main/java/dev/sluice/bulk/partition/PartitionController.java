@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -121,9 +122,18 @@ class PartitionController {
     }
 
     private Partition describe(int id, @Nullable String owner) {
-        PartitionLoad load = owner == null ? PartitionLoad.NONE : board.load(id).orElse(PartitionLoad.NONE);
+        PartitionLoad load = owner == null ? PartitionLoad.NONE : loadOf(id);
         return new Partition(
                 id, owner, load.workers(), load.ready(), load.delayed(), load.inFlight(), load.perWorkerQueueDepth());
+    }
+
+    /** Partitions may have a Redis each, and one that is away must not hide the others. */
+    private PartitionLoad loadOf(int id) {
+        try {
+            return board.load(id).orElse(PartitionLoad.NONE);
+        } catch (DataAccessException e) {
+            return PartitionLoad.NONE;
+        }
     }
 
     private static int within(String field, int value, int min, int max) {

@@ -14,6 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 import org.springframework.batch.core.job.JobExecution;
 import org.springframework.batch.core.job.JobInterruptedException;
 import org.springframework.batch.core.job.SimpleJob;
@@ -36,8 +37,12 @@ record GroupJobs(JobRepository repository, RunLedger ledger, TaskGroups groups, 
         try {
             Optional<RunLedger.Launch> launch = ledger.launch(run.lease, run.group.key());
             if (launch.isPresent()) {
+                TaskGroup group = launch.get().group();
+                MDC.put("tenant", group.owner().name());
+                MDC.put("taskGroupId", group.id().toString());
                 execution = launch.get().execution();
-                job(run, launch.get().group()).execute(execution);
+                job(run, group).execute(execution);
+                log.info("An execution of task group {} ended as {}", group.id(), execution.getStatus());
                 failed = execution.getStatus().isUnsuccessful();
             }
         } catch (RuntimeException | JobInterruptedException e) {

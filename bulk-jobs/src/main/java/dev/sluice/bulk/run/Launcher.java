@@ -20,6 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** Keeps the groups that run on one owned partition in line with what their rows say. */
 final class Launcher {
@@ -146,6 +147,7 @@ final class Launcher {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
+            MDC.clear();
             runs.remove(run.group.key());
             loop.wake();
         }

@@ -2,6 +2,7 @@ package dev.sluice.bulk.submit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sluice.bulk.BulkSettings;
 import dev.sluice.bulk.ExactJson;
 import dev.sluice.bulk.action.ItemProblem;
 import dev.sluice.bulk.catalog.Action;
@@ -31,16 +32,19 @@ final class ItemReader {
     private final Tenant tenant;
     private final Action action;
     private final int maxItems;
+    private final long maxChars;
     private final Consumer<String> sink;
     private final boolean checked;
     private final InputErrors errors = new InputErrors(ERRORS_REPORTED);
     private int count;
+    private long chars;
 
     /** {@code sink} gets each item as one line of JSON, until the first fault. */
-    ItemReader(Tenant tenant, Action action, int maxItems, Consumer<String> sink) {
+    ItemReader(Tenant tenant, Action action, BulkSettings limits, Consumer<String> sink) {
         this.tenant = tenant;
         this.action = action;
-        this.maxItems = maxItems;
+        this.maxItems = limits.maxItems();
+        this.maxChars = limits.maxUpload().toBytes();
         this.sink = sink;
         // Building a tree of each item would double the time of an upload that nothing checks.
         this.checked = action.itemSchema() != null || !(action.handler() instanceof HttpAction);
@@ -79,6 +83,12 @@ final class ItemReader {
         if (json.length() > MAX_ITEM_BYTES / 3 && json.getBytes(UTF_8).length > MAX_ITEM_BYTES) {
             throw Problem.tooLarge("line " + line + ": this item is over the limit of " + MAX_ITEM_BYTES + " bytes.");
         }
+        // Each row of a table repeats the header's names, so a small file can make huge items.
+        chars += json.length();
+        if (chars > maxChars) {
+            throw Problem.tooLarge("line " + line + ": as JSON, the items are over the limit of " + maxChars
+                    + " bytes. Split the upload.");
+        }
         if (json.charAt(0) != '{') {
             String hint =
                     json.charAt(0) == '[' ? " To send an array of items, use Content-Type: application/json." : "";
@@ -94,7 +104,8 @@ final class ItemReader {
     private List<ItemProblem> problems(String json) {
         JsonNode item = ExactJson.parseOrQuote(json);
         if (!item.isObject()) {
-            return List.of(new ItemProblem(null, "a number in this item is too large to read."));
+            return List.of(
+                    new ItemProblem(null, "this item is nested too deeply, or holds a number too large to read."));
         }
         ItemSchema schema = action.itemSchema();
         try {

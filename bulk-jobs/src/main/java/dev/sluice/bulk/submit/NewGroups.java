@@ -1,5 +1,6 @@
 package dev.sluice.bulk.submit;
 
+import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.bulk.group.GroupSignals;
 import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
@@ -18,6 +19,7 @@ import org.springframework.transaction.annotation.Transactional;
 class NewGroups {
 
     private final JdbcClient jdbc;
+    private final Actions actions;
     private final Uploads uploads;
     private final PendingQuota quota;
     private final Partitionings partitionings;
@@ -26,12 +28,14 @@ class NewGroups {
 
     NewGroups(
             JdbcClient jdbc,
+            Actions actions,
             Uploads uploads,
             PendingQuota quota,
             Partitionings partitionings,
             TaskGroups groups,
             GroupSignals signals) {
         this.jdbc = jdbc;
+        this.actions = actions;
         this.uploads = uploads;
         this.quota = quota;
         this.partitionings = partitionings;
@@ -41,6 +45,7 @@ class NewGroups {
 
     @Transactional
     TaskGroup create(long key, Submission submission, ItemSpooler items, @Nullable String fingerprint) {
+        actions.hold(submission.tenant(), submission.action().name());
         uploads.finish(key, items.rest());
         quota.admit(submission.tenant().id(), items.total());
         UUID id = UUID.randomUUID();

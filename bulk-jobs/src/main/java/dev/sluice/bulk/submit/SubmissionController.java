@@ -90,7 +90,7 @@ class SubmissionController {
     Preview preview(Caller caller, @RequestParam String action, HttpServletRequest request) throws IOException {
         List<JsonNode> first = new ArrayList<>();
         ItemReader reader =
-                new ItemReader(caller.tenant(), actions.require(caller.tenant(), action), settings.maxItems(), json -> {
+                new ItemReader(caller.tenant(), actions.require(caller.tenant(), action), settings, json -> {
                     if (first.size() < PREVIEWED) {
                         first.add(JsonNodeFactory.instance.rawValueNode(new RawValue(json)));
                     }

@@ -77,7 +77,7 @@ class Submissions {
                 submission.action().batchSize(),
                 chunks -> transaction.executeWithoutResult(status -> uploads.append(key, chunks)));
         Reader body = upload.reader(null, idempotent ? fingerprint::tap : UnaryOperator.identity());
-        new ItemReader(submission.tenant(), submission.action(), settings.maxItems(), json -> {
+        new ItemReader(submission.tenant(), submission.action(), settings, json -> {
                     if (items.total() >= room) {
                         throw quota.exceeded();
                     }

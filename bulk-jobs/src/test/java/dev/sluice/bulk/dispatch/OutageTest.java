@@ -50,13 +50,23 @@ class OutageTest {
     @Test
     void patienceEndsAtTheDeadline() {
         downAfter(large, 10, REFUSED, true);
-        large.record(REFUSED, true, 60_000);
+        large.record(REFUSED, true, 1000, 60_000);
 
         assertThat(downAfter(large, 100, REFUSED, true)).isFalse();
     }
 
-    private static boolean downAfter(Outage outage, int calls, List<ItemResult> results, boolean firstAttempt) {
-        IntStream.range(0, calls).forEach(call -> outage.record(results, firstAttempt, 0));
+    @Test
+    void theLastFewItemsOfALargeGroupSpendTheirAttempts() {
+        downAfter(large, 10, REFUSED, true);
+
+        large.record(REFUSED, false, 10, 1000);
+
+        assertThat(large.isDown()).isFalse();
+    }
+
+    private boolean downAfter(Outage outage, int calls, List<ItemResult> results, boolean firstAttempt) {
+        IntStream.range(0, calls)
+                .forEach(call -> outage.record(results, firstAttempt, outage.equals(large) ? 1000 : 100, 0));
         return outage.isDown();
     }
 }

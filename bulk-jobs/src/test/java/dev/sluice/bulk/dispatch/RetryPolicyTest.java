@@ -50,6 +50,15 @@ class RetryPolicyTest {
     }
 
     @Test
+    void aFailedBatchKeepsItsReplyOnce() {
+        ItemResult refusal = BUSY.withResponse(StringNode.valueOf("a long page"));
+
+        assertThat(judge(0, 0, false, refusal, refusal).outcomes())
+                .extracting(Outcome::response)
+                .containsExactly("\"a long page\"", null);
+    }
+
+    @Test
     void theLastAttemptFailsTheItem() {
         assertThat(judge(2, 0, false, BUSY).outcomes())
                 .containsExactly(new Outcome(0, ItemStatus.FAILED, 3, "http-503", "busy", null, 0, 0));

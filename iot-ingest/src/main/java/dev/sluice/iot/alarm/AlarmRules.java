@@ -8,6 +8,7 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.catalog.Catalogs;
 import dev.sluice.iot.catalog.PointSelector;
 import dev.sluice.iot.value.ValueJson;
 import java.util.List;
@@ -25,9 +26,11 @@ class AlarmRules {
 
     private final JdbcClient jdbc;
     private final ConfigVersions versions;
+    private final Catalogs catalogs;
     private final ReloadingCache<List<AlarmRule>> cache;
 
-    AlarmRules(JdbcClient jdbc, ConfigVersions versions) {
+    AlarmRules(JdbcClient jdbc, ConfigVersions versions, Catalogs catalogs) {
+        this.catalogs = catalogs;
         this.jdbc = jdbc;
         this.versions = versions;
         this.cache = versions.cache(TOPIC, this::load);
@@ -67,6 +70,13 @@ class AlarmRules {
                 .param(trigger.clearAt())
                 .params(trigger.delay(), WireNames.of(severity))
                 .update();
+        List<AlarmRule> own = load().stream()
+                .filter(rule -> rule.tenant().id().equals(tenant))
+                .toList();
+        if (!Targets.fit(own, catalogs.current())) {
+            throw Problem.conflict("A tenant's rules watch at most " + Targets.MAX_PER_TENANT
+                    + " points, counting a point once for each rule. Narrow the patterns.");
+        }
         versions.bump(TOPIC);
     }
 

@@ -99,12 +99,7 @@ class AlarmStage implements StageProcessor {
             if (all.equals(rulesInUse) && catalog.equals(catalogInUse)) {
                 return;
             }
-            List<Target> targets = all.stream()
-                    .flatMap(rule -> catalog.select(rule.tenant().id(), rule.points()).stream()
-                            .filter(point -> Shard.of(point.device()).equals(shard))
-                            .map(point -> new Target(rule, point)))
-                    .toList();
-            watches.retarget(targets, pass.now(), findings);
+            watches.retarget(Targets.of(shard, all, catalog), pass.now(), findings);
             rulesInUse = all;
             catalogInUse = catalog;
         }

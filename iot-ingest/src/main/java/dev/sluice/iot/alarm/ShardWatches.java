@@ -20,11 +20,14 @@ final class ShardWatches {
     /** After an interruption, pollers need this long to replay their spools and clients to send again. */
     private static final long GRACE = Duration.ofSeconds(15).toMillis();
 
-    private record Arrival(Sample sample, long arrivedAt) {}
+    /** Values have entered the shard with no long break from {@code flowingSince} until {@code arrivedAt}. */
+    private record Arrival(Sample sample, long arrivedAt, long flowingSince) {}
 
     private final Map<WatchKey, StoredWatch> watches;
     private Map<PointId, List<Target>> targets = Map.of();
     private long resumedAt;
+    private long lastArrival;
+    private long flowingSince;
 
     ShardWatches(Map<WatchKey, StoredWatch> stored) {
         this.watches = new HashMap<>(stored);
@@ -50,15 +53,17 @@ final class ShardWatches {
             if (target.trigger().condition() == Condition.STALE && !watches.containsKey(target.key())) {
                 keep(target, Watch.begin(now), findings);
             }
+            StoredWatch stored = watches.get(target.key());
+            if (stored != null && stored.watch().isOutdatedBy(target.trigger())) {
+                keep(target, stored.watch().withoutBreach(), findings);
+            }
         }
         targets = wanted.stream()
                 .collect(Collectors.groupingBy(target -> target.point().id()));
     }
 
     void evaluate(Pass pass, Findings findings) {
-        if (pass.resumed()) {
-            resumedAt = pass.now();
-        }
+        resumedAt = Math.max(resumedAt, pass.resumed() ? pass.now() : pass.fullAt());
         arrivalsOf(pass).forEach((point, arrivals) -> {
             arrivals.sort(Comparator.comparing(Arrival::sample, Sample.BY_TIME));
             targets.getOrDefault(point, List.of()).forEach(target -> observe(target, arrivals, findings));
@@ -75,11 +80,13 @@ final class ShardWatches {
     private Map<PointId, List<Arrival>> arrivalsOf(Pass pass) {
         var byPoint = new LinkedHashMap<PointId, List<Arrival>>();
         for (Pass.Entry entry : pass.entries()) {
+            flowingSince = entry.arrivedAt() - lastArrival > GRACE ? entry.arrivedAt() : flowingSince;
+            lastArrival = entry.arrivedAt();
             for (ValueBatch batch : entry.batches()) {
                 for (Reading reading : batch.readings()) {
                     if (targets.containsKey(reading.point())) {
                         byPoint.computeIfAbsent(reading.point(), point -> new ArrayList<>())
-                                .add(new Arrival(reading.sample(), entry.arrivedAt()));
+                                .add(new Arrival(reading.sample(), entry.arrivedAt(), flowingSince));
                     }
                 }
             }
@@ -95,6 +102,9 @@ final class ShardWatches {
         for (Arrival arrival : arrivals) {
             Sample sample = arrival.sample();
             if (sample.at() > watch.watermark()) {
+                if (endsASilence(target.trigger(), watch, arrival)) {
+                    watch = watch.pass(target.trigger(), arrival.arrivedAt(), change -> findings.add(target, change));
+                }
                 watch = watch.observe(
                         target.trigger(), sample, arrival.arrivedAt(), change -> findings.add(target, change));
             } else if (sample.at() < watch.watermark()) {
@@ -107,6 +117,13 @@ final class ShardWatches {
         if (late.stream().anyMatch(sample -> target.trigger().judge(sample) == Trigger.Verdict.BREACH)) {
             findings.late.add(new Findings.LateSamples(target, late, watch.breachSince()));
         }
+    }
+
+    /** A silence inside a backlog is the point's own only if other values kept coming. Otherwise Sluice may have been deaf. */
+    private static boolean endsASilence(Trigger trigger, Watch watch, Arrival arrival) {
+        return trigger.condition() == Condition.STALE
+                && arrival.sample().at() - trigger.delay() > watch.watermark()
+                && arrival.arrivedAt() - Math.max(watch.arrivedAt(), arrival.flowingSince()) > trigger.delay() + GRACE;
     }
 
     private void passTime(Target target, long consumed, Findings findings) {

@@ -2,6 +2,7 @@ package dev.sluice.iot.alarm;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,17 @@ record Watch(
 
     static Watch begin(long now) {
         return new Watch(NEVER, now, null, null, null);
+    }
+
+    /** Whether a delay is running for a value that an edited threshold no longer counts as a breach. */
+    boolean isOutdatedBy(Trigger trigger) {
+        return breachSince != null
+                && trigger.threshold() != null
+                && trigger.judge(new Sample(watermark, value, Quality.GOOD, null)) != Trigger.Verdict.BREACH;
+    }
+
+    Watch withoutBreach() {
+        return new Watch(watermark, arrivedAt, null, raisedAt, value);
     }
 
     /** Takes a sample newer than the watermark. A value is taken to hold until the next one. */

@@ -73,6 +73,7 @@ class ConsumeController {
                 "wait", requireNonNullElse(request.longestWait(), Duration.ZERO), Duration.ZERO, Duration.ofMinutes(1));
         // The key or the group may go while the pull waits.
         return polls.start(
+                caller,
                 subscription,
                 wait,
                 () -> caller.isActive()

@@ -35,14 +35,15 @@ record Group(Subscription subscription, GroupSettings settings) {
         return new Group(subscription, settings);
     }
 
-    String ledger(Stage stage) {
-        return key(stage, "ledger");
+    List<String> ledgerAndDeadLetters(Stage stage) {
+        return List.of(key(stage, "ledger"), key(stage, "dead-letters"));
     }
 
     /** In the order that group.lua expects. */
     List<String> keys(Stage stage) {
         var keys = new ArrayList<>(subscription.id().streamAndCounters(stage));
-        keys.addAll(List.of(ledger(stage), key(stage, "delays"), key(stage, "dead-letters"), key(stage, "replays")));
+        keys.addAll(
+                List.of(key(stage, "ledger"), key(stage, "delays"), key(stage, "dead-letters"), key(stage, "replays")));
         return keys;
     }
 

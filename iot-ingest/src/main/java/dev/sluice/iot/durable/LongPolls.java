@@ -1,10 +1,11 @@
 package dev.sluice.iot.durable;
 
+import dev.sluice.core.access.Caller;
 import dev.sluice.core.loop.Threads;
-import dev.sluice.core.problem.Problem;
 import dev.sluice.core.redis.Stage;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.stream.Places;
 import dev.sluice.iot.subscription.Channel;
 import dev.sluice.iot.subscription.ChannelListener;
 import dev.sluice.iot.subscription.SubscriptionId;
@@ -14,7 +15,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -31,7 +31,6 @@ import org.springframework.web.context.request.async.DeferredResult;
 @ConditionalOnRole(Role.API)
 class LongPolls {
 
-    private static final int MAX_WAITING = 2000;
     /** Nothing announces that a timeout or a delay has run out. */
     private static final Duration RETRY_WHILE_PENDING = Duration.ofMillis(250);
 
@@ -40,7 +39,7 @@ class LongPolls {
     private static final Duration OVERRUN = Duration.ofSeconds(30);
 
     private final Map<SubscriptionId, Set<Waiter>> waiting = new ConcurrentHashMap<>();
-    private final Semaphore places = new Semaphore(MAX_WAITING);
+    private final Places places = new Places("open pulls");
     private final ScheduledThreadPoolExecutor attempts = new ScheduledThreadPoolExecutor(4, Threads.named("long-poll"));
     private volatile boolean closing;
 
@@ -59,11 +58,8 @@ class LongPolls {
     }
 
     /** Repeats {@code pull} until it finds something or {@code wait} is over. */
-    DeferredResult<Pulled> start(SubscriptionId subscription, Duration wait, Supplier<Pulled> pull) {
-        if (!places.tryAcquire()) {
-            throw Problem.unavailable("This node already holds " + MAX_WAITING + " waiting pulls.");
-        }
-        var waiter = new Waiter(subscription, wait, pull);
+    DeferredResult<Pulled> start(Caller caller, SubscriptionId subscription, Duration wait, Supplier<Pulled> pull) {
+        var waiter = new Waiter(subscription, wait, pull, places.take(caller));
         waiting.compute(subscription, (id, waiters) -> {
             Set<Waiter> all = waiters == null ? ConcurrentHashMap.newKeySet() : waiters;
             all.add(waiter);
@@ -87,14 +83,16 @@ class LongPolls {
     private final class Waiter {
         private final SubscriptionId subscription;
         private final Supplier<Pulled> pull;
+        private final Runnable release;
         private final long deadline;
         private final DeferredResult<Pulled> result;
         private final AtomicBoolean woken = new AtomicBoolean();
         private @Nullable ScheduledFuture<?> retry;
         private boolean done;
 
-        Waiter(SubscriptionId subscription, Duration wait, Supplier<Pulled> pull) {
+        Waiter(SubscriptionId subscription, Duration wait, Supplier<Pulled> pull, Runnable release) {
             this.subscription = subscription;
+            this.release = release;
             this.pull = pull;
             this.deadline = System.nanoTime() + wait.toNanos();
             this.result = new DeferredResult<>(wait.plus(OVERRUN).toMillis());
@@ -113,7 +111,7 @@ class LongPolls {
             }
             if (!done && (result.isSetOrExpired() || answer())) {
                 done = true;
-                places.release();
+                release.run();
                 waiting.computeIfPresent(
                         subscription, (id, waiters) -> waiters.remove(this) && waiters.isEmpty() ? null : waiters);
             }

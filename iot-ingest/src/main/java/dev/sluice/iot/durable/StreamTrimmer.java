@@ -91,7 +91,7 @@ class StreamTrimmer {
         var keys = new ArrayList<>(subscription.id().streamAndCounters(stage));
         var arguments = new ArrayList<Object>(List.of(subscription.retention().toMillis(), subscription.maxBacklog()));
         for (GroupSettings settings : subscription.groups().values()) {
-            keys.add(new Group(subscription, settings).ledger(stage));
+            keys.addAll(new Group(subscription, settings).ledgerAndDeadLetters(stage));
             arguments.add(settings.name());
         }
         return lua.run(TRIM, keys, arguments).number(0) == 1;

@@ -38,7 +38,9 @@ final class EntryCodec {
             int end = start;
             while (end < batch.readings().size() && !isFull()) {
                 Reading reading = batch.readings().get(end++);
-                text += reading.value() instanceof String value ? value.length() : 0;
+                text += reading.name().length()
+                        + (reading.value() instanceof String value ? value.length() : 0)
+                        + (reading.reason() == null ? 0 : reading.reason().length());
                 count++;
             }
             data.bytes(ValueBatchCodec.encode(batch.with(batch.readings().subList(start, end))));

@@ -37,6 +37,7 @@ final class GroupCursor {
     private long checkedNanos;
     private long trimmedAt;
     private long emptyAt;
+    private long fullAt;
 
     GroupCursor(Lua lua, List<String> streamAndCounters, PipelineStage stage) {
         this.lua = lua;
@@ -80,6 +81,7 @@ final class GroupCursor {
         redisMillis = reply.number(0);
         checkedNanos = System.nanoTime();
         hasPending = reply.number(1) > 0;
+        fullAt = reply.number(2);
         lastPending = "0";
         // A skipped trim is made up for by the next pass, even an empty one.
         trimmedAt = trim ? redisMillis : trimmedAt;
@@ -93,6 +95,11 @@ final class GroupCursor {
     /** When the stream last had nothing more to give. */
     long emptyAt() {
         return emptyAt;
+    }
+
+    /** When the shard was last seen to refuse values, or 0. */
+    long fullAt() {
+        return fullAt;
     }
 
     /** Redis's clock, which entry ids follow. */

@@ -19,6 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.data.domain.Range;
 import org.springframework.data.redis.connection.Limit;
+import org.springframework.data.redis.connection.stream.RecordId;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
 
@@ -29,6 +30,9 @@ class IngestDeadLetters {
     private static final Logger log = LoggerFactory.getLogger(IngestDeadLetters.class);
     private static final RedisScript<?> SET_ASIDE = Lua.script("ingest/set-aside");
     private static final int KEPT_PER_SHARD = 100;
+
+    /** A value that a push accepted must pass here too, although Redis's clock may be behind the api node's. */
+    private static final long CLOCK_SLACK_MILLIS = 60_000;
 
     /** {@code data} is the entry's payload in Base64. */
     record IngestDeadLetter(
@@ -46,7 +50,7 @@ class IngestDeadLetters {
         this.meters = meters;
     }
 
-    /** The usable part of an entry. Only its content decides, so an outage never makes a dead letter. */
+    /** The usable part of an entry. Only the entry decides, so neither an outage nor this node's clock makes a dead letter. */
     List<ValueBatch> decode(Shard shard, PipelineStage reader, String id, byte[] data) {
         List<ValueBatch> batches;
         try {
@@ -55,7 +59,7 @@ class IngestDeadLetters {
             setAside(shard, reader, id, "The entry cannot be decoded: " + e.getMessage() + ".", data);
             return List.of();
         }
-        long latest = settings.latestAt(System.currentTimeMillis());
+        long latest = settings.latestAt(requireNonNull(RecordId.of(id).getTimestamp())) + CLOCK_SLACK_MILLIS;
         Predicate<Reading> believable = reading -> reading.at() >= 0 && reading.at() <= latest;
         for (ValueBatch batch : batches) {
             for (Reading reading : batch.readings()) {

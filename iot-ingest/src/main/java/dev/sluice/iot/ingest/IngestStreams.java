@@ -62,7 +62,7 @@ public class IngestStreams {
 
     /** Returns whether the shard is full now. */
     private boolean write(Shard shard, List<ValueBatch> batches) {
-        var arguments = new ArrayList<Object>();
+        var arguments = new ArrayList<Object>(List.of(shardLimit));
         for (EntryCodec.Packed entry : EntryCodec.pack(batches)) {
             arguments.add(entry.count());
             arguments.add(entry.data());

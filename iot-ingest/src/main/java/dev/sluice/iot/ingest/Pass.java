@@ -12,9 +12,10 @@ import java.util.Map;
  * What one turn of the consumer loop read from a shard. Times are on Redis's clock.
  *
  * @param consumed everything that entered the shard up to this time is in this pass or an earlier one
+ * @param fullAt when the shard was last seen to refuse values, or 0
  * @param resumed whether this is the first pass after a takeover or a failure
  */
-public record Pass(List<Entry> entries, long consumed, long now, boolean resumed) {
+public record Pass(List<Entry> entries, long consumed, long now, long fullAt, boolean resumed) {
 
     /** One entry of the stream: the part of a poll or a push that belongs to this shard. */
     public record Entry(long arrivedAt, List<ValueBatch> batches) {}

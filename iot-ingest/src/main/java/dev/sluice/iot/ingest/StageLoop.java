@@ -60,7 +60,7 @@ final class StageLoop implements Loop.Step {
 
         List<Pass.Entry> entries = records.stream().map(this::decode).toList();
         long consumed = more ? entries.get(entries.size() - 1).arrivedAt() : cursor.emptyAt();
-        handler.accept(new Pass(entries, consumed, cursor.now(), resumed));
+        handler.accept(new Pass(entries, consumed, cursor.now(), cursor.fullAt(), resumed));
 
         if (!records.isEmpty() || cursor.isCheckDue()) {
             cursor.acknowledge(

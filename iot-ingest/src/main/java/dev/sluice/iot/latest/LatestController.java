@@ -10,11 +10,15 @@ import dev.sluice.iot.catalog.Catalogs;
 import dev.sluice.iot.catalog.VisiblePoint;
 import dev.sluice.iot.value.Value;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.enums.ParameterIn;
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
@@ -33,15 +37,22 @@ class LatestController {
     }
 
     @Operation(summary = "List the newest value of each point of a device, by point name")
+    @Parameter(
+            name = "point",
+            in = ParameterIn.QUERY,
+            description = "Only this point. It may be repeated",
+            schema = @Schema(type = "string"))
     @GetMapping("/api/v1/values/latest")
-    Page<Value> latestValues(
-            Caller caller,
-            @RequestParam String device,
-            @RequestParam(required = false) @Nullable String point,
-            PageRequest page) {
+    Page<Value> latestValues(Caller caller, @RequestParam String device, HttpServletRequest request, PageRequest page) {
         TenantId viewer = caller.tenant().id();
-        if (point != null) {
-            return Page.of(latest.of(List.of(catalogs.point(viewer, device, point))));
+        // Spring would split a lone name at its commas.
+        String[] named = request.getParameterValues("point");
+        if (named != null) {
+            return Page.of(latest.of(Stream.of(named)
+                    .distinct()
+                    .sorted()
+                    .map(name -> catalogs.point(viewer, device, name))
+                    .toList()));
         }
         List<VisiblePoint> points =
                 catalogs.device(viewer, device).pointsFor(viewer, name -> name.compareTo(page.afterText()) > 0).stream()

@@ -42,17 +42,7 @@ end
 
 local function bury(source, id, deliveries)
   local entry = fields_of(source, id)
-  if entry then
-    redis.call('XADD', dead, '*', 'deliveries', deliveries,
-      'count', entry.count, 'from', entry.from, 'to', entry.to, 'values', entry.values)
-    local kept = redis.call('HINCRBY', ledger, 'deadValues', entry.count)
-    while kept > max_backlog and redis.call('XLEN', dead) > 1 do
-      local oldest_id, oldest = entry_from(dead, '-')
-      record_loss(ledger, oldest)
-      redis.call('XTRIM', dead, 'MINID', successor(oldest_id))
-      kept = redis.call('HINCRBY', ledger, 'deadValues', -oldest.count)
-    end
-  end
+  if entry then add_dead_letter(ledger, dead, entry, deliveries, max_backlog) end
   finish(source, id)
 end
 
@@ -66,9 +56,17 @@ local function unbury(id)
   return entry
 end
 
+-- The pipeline sweeps every 5 s, so a longer break was an outage of ours, in which no acknowledgement could arrive.
+local function had_time_to_acknowledge()
+  local time, swept = now(), counter(ledger, 'sweptAt')
+  if swept > 0 and time - swept > 15000 then redis.call('HSET', ledger, 'resumedAt', time) end
+  if time - swept > 3000 then redis.call('HSET', ledger, 'sweptAt', time) end
+  return time - counter(ledger, 'resumedAt') >= ack_timeout
+end
+
 -- Moves what has timed out for the last time to dead letters, and returns what may be delivered again.
 local function sweep(limit)
-  local again = {}
+  local again, may_bury = {}, had_time_to_acknowledge()
   for _, source in ipairs(sources) do
     for _, pending in ipairs(redis.call('XPENDING', source.key, group, 'IDLE', ack_timeout, '-', '+', limit)) do
       local id, consumer, deliveries = pending[1], pending[2], pending[4]
@@ -76,7 +74,7 @@ local function sweep(limit)
         -- Given back with a delay that outlasts the timeout. Keep it out of the next sweeps.
         hold(source, id, consumer, deliveries)
       elseif deliveries >= max_deliveries then
-        bury(source, id, deliveries)
+        if may_bury then bury(source, id, deliveries) end
       else
         again[#again + 1] = {source = source, id = id, deliveries = deliveries}
       end

@@ -9,3 +9,16 @@ local function record_loss(ledger, entry)
   redis.call('HINCRBY', ledger, 'gapCount', entry.count)
   redis.call('HINCRBY', ledger, 'dropped', entry.count)
 end
+
+-- Copies an entry to a group's dead letters, and drops the oldest of those past `max_backlog` values.
+local function add_dead_letter(ledger, dead, entry, deliveries, max_backlog)
+  redis.call('XADD', dead, '*', 'deliveries', deliveries,
+    'count', entry.count, 'from', entry.from, 'to', entry.to, 'values', entry.values)
+  local kept = redis.call('HINCRBY', ledger, 'deadValues', entry.count)
+  while kept > max_backlog and redis.call('XLEN', dead) > 1 do
+    local oldest_id, oldest = entry_from(dead, '-')
+    record_loss(ledger, oldest)
+    redis.call('XTRIM', dead, 'MINID', successor(oldest_id))
+    kept = redis.call('HINCRBY', ledger, 'deadValues', -oldest.count)
+  end
+end

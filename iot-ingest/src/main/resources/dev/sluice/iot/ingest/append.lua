@@ -1,8 +1,9 @@
 -- Appends entries to an ingest shard and returns the bytes that the shard now holds. With no entries it only asks.
--- KEYS: stream, counters. ARGV: count and data of each entry.
+-- KEYS: stream, counters. ARGV: the shard's limit in bytes, then count and data of each entry.
 local stream, counters = KEYS[1], KEYS[2]
 
-for i = 1, #ARGV, 2 do
+if redis.call('HGET', counters, 'limit') ~= ARGV[1] then redis.call('HSET', counters, 'limit', ARGV[1]) end
+for i = 2, #ARGV, 2 do
   local count, data = ARGV[i], ARGV[i + 1]
   -- Redis spends about this much on an entry beside its data.
   local size = #data + 64

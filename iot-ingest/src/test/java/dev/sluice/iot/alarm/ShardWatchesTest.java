@@ -28,6 +28,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ShardWatchesTest {
 
@@ -41,10 +43,14 @@ class ShardWatchesTest {
     private static final class Rig {
         private final Map<WatchKey, StoredWatch> table = new HashMap<>();
         private final List<String> alarms = new ArrayList<>();
-        private final Target target;
+        private Target target;
         private ShardWatches watches = new ShardWatches(Map.of());
 
         Rig(Condition condition, Object threshold, Double clearAt, long delay) {
+            edit(condition, threshold, clearAt, delay);
+        }
+
+        void edit(Condition condition, Object threshold, Double clearAt, long delay) {
             var tenant = new Tenant(new TenantId(1), "acme");
             var rule = new AlarmRule(
                     1,
@@ -60,7 +66,7 @@ class ShardWatchesTest {
         void restart(long now) {
             watches = new ShardWatches(table);
             retarget(now);
-            run(new Pass(List.of(), 0, now, true));
+            run(new Pass(List.of(), 0, now, 0, true));
         }
 
         void arrive(long arrivedAt, Sample... samples) {
@@ -70,11 +76,11 @@ class ShardWatchesTest {
             var entry = new Pass.Entry(
                     arrivedAt, List.of(Samples.batch(1, List.of()).with(readings)));
             // Read an hour after it entered the stream.
-            run(new Pass(List.of(entry), arrivedAt, arrivedAt + 3_600_000, false));
+            run(new Pass(List.of(entry), arrivedAt, arrivedAt + 3_600_000, 0, false));
         }
 
         void idleUntil(long now) {
-            run(new Pass(List.of(), now, now, false));
+            run(new Pass(List.of(), now, now, 0, false));
         }
 
         private void retarget(long now) {
@@ -171,6 +177,43 @@ class ShardWatchesTest {
         rig.idleUntil(NOW + 24_000);
         rig.arrive(NOW + 30_000, at(30_000, 1));
         assertThat(rig.alarms).containsExactly("24000-30000");
+    }
+
+    @Test
+    void aShardThatRefusesValuesMakesNothingStale() {
+        var rig = new Rig(Condition.STALE, null, null, 5000);
+        rig.arrive(NOW, at(0, 1));
+
+        rig.run(new Pass(List.of(), NOW + 60_000, NOW + 60_000, NOW + 50_000, false));
+        assertThat(rig.alarms).isEmpty();
+
+        rig.idleUntil(NOW + 50_000 + GRACE);
+        assertThat(rig.alarms).containsExactly("5000-");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSilenceInsideABacklogCountsIfOtherValuesKeptComing(boolean othersCame) {
+        var rig = new Rig(Condition.STALE, null, null, 5000);
+        rig.arrive(NOW, at(0, 1));
+        rig.restart(NOW + 600_000);
+
+        LongStream.range(1, othersCame ? 60 : 1).forEach(second -> rig.arrive(NOW + 1000 * second));
+        rig.arrive(NOW + 60_000, at(60_000, 1));
+
+        assertThat(rig.alarms).isEqualTo(othersCame ? List.of("5000-60000") : List.of());
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {85, 100})
+    void aRunningDelayFollowsAnEditedThreshold(long threshold) {
+        var rig = new Rig(Condition.ABOVE, 80L, null, 3000);
+        rig.arrive(NOW, at(0, 90));
+
+        rig.edit(Condition.ABOVE, threshold, null, 3000);
+        rig.idleUntil(NOW + 4000);
+
+        assertThat(rig.alarms).isEqualTo(threshold < 90 ? List.of("3000-") : List.of());
     }
 
     @Test

@@ -91,6 +91,25 @@ class ActionsIT {
     }
 
     @Test
+    void aTenantThatLosesAnActionHasItsGroupsPaused() {
+        bulk.limit(Map.of("paused", true));
+        Group group = bulk.submit(3);
+        group.await("waitingReason", "resource-paused");
+
+        bulk.register(
+                        target.url(),
+                        Map.of(
+                                "tenants",
+                                List.of(Installation.shared().newCustomer().name())))
+                .ok();
+
+        assertThat(group.read().get("status").asString()).isEqualTo("paused");
+        assertThat(group.settledExecutions()).containsExactly("STOPPED");
+        bulk.api().post(group.path() + "/resume").expect(404);
+        group.cancel();
+    }
+
+    @Test
     void whatIsInUseCannotBeDeleted() {
         bulk.limit(Map.of("ratePerSecond", 5));
         Group group = bulk.submit(1, "&startAt=2999-01-01T00:00:00Z");

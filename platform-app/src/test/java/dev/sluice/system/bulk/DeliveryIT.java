@@ -89,7 +89,7 @@ class DeliveryIT {
         assertThat(results.stream()
                         .map(result -> result.get("attempts") + " "
                                 + result.get("errorCode").asString("ok")))
-                .containsExactly("1 ", "2 ", "2 http-500", "1 http-302", "1 ", "1 http-404", "1 http-404");
+                .containsExactly("1 ok", "2 ok", "2 http-500", "1 http-302", "1 ok", "1 http-404", "1 http-404");
         assertThat(results.get(0).at("/response/ticket").asDouble()).isEqualTo(1.5);
         assertThat(results.get(2).get("response").asString()).isEqualTo("=broken\0");
         assertThat(results.get(4).get("response").asString()).hasSize(4097);

@@ -88,6 +88,8 @@ class UploadIT {
                 .json()
                 .get("errors");
 
+        bulk.upload("", "text/csv", "name,age\na," + "[".repeat(500) + "]".repeat(500))
+                .expect(400);
         assertThat(errors.valueStream()
                         .map(error ->
                                 error.get("line") + " " + error.path("field").asString("")))

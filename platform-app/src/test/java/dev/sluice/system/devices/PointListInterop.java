@@ -3,6 +3,7 @@ package dev.sluice.system.devices;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.system.Counterpart;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Map;

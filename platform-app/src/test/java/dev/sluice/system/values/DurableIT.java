@@ -277,6 +277,25 @@ class DurableIT {
     }
 
     @Test
+    void aGroupThatKeepsUpKeepsADeliveryThatTheStreamOutgrows() {
+        site.subscribe("all", "durable", "maxBacklog", 20);
+        ConsumerGroup group = site.group("all", "g", "ackTimeout", "10m");
+        site.push("meter", "p", 0, 0);
+        group.take("a");
+
+        for (int from = 1; from < 21; from += 10) {
+            site.push(numbered("meter", "p", from, from + 10));
+            group.consume(10);
+        }
+
+        group.awaitFigure("deadLetters", 1);
+        assertThat(numbers(
+                        valuesOf(site.api().get(group.path() + "/dead-letters").items())))
+                .containsExactly(0L);
+        assertThat(group.figure("dropped")).isZero();
+    }
+
+    @Test
     void aTrustedServiceCanReadTheStreamDirectly() {
         ConsumerGroup group = site.group("all", "direct");
         site.push(numbered("meter", "p", 0, 2));

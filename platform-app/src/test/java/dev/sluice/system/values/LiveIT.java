@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Events;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
@@ -68,8 +69,8 @@ class LiveIT {
         try (Socket stuck = new Socket();
                 Events events = site.api().events(LIVE)) {
             stuck.setReceiveBufferSize(1024);
-            stuck.connect(
-                    new InetSocketAddress("127.0.0.1", site.api().address().getPort()));
+            stuck.connect(new InetSocketAddress(
+                    InetAddress.getLoopbackAddress(), site.api().address().getPort()));
             stuck.getOutputStream()
                     .write("GET /api/v1%s HTTP/1.1\r\nHost: test\r\nAuthorization: %s\r\n\r\n"
                             .formatted(LIVE, site.api().headers().get("Authorization"))

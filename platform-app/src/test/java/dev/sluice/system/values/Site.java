@@ -26,6 +26,7 @@ record Site(Customer customer, Api api) {
     static final Duration PATIENCE = Duration.ofSeconds(90);
 
     /** The time that tests count from: a whole hour, long enough ago to leave room for a day of values. */
+    @SuppressWarnings("TimeInStaticInitializer") // Any recent hour will do.
     static final Instant START = Instant.now().minus(Duration.ofDays(2)).truncatedTo(ChronoUnit.HOURS);
 
     static Site with(String... devices) {

@@ -29,7 +29,9 @@ record TableLayout(char separator, long headerLine, int width, long agreeing) {
                 .flatMap(Optional::stream)
                 .max(Comparator.<TableLayout, Boolean>comparing(layout -> layout.width() > 1)
                         .thenComparingLong(layout -> layout.width() > 1 ? layout.agreeing() : 0)
-                        .thenComparingInt(TableLayout::width));
+                        .thenComparingInt(TableLayout::width)
+                        // Commas that fit as well as another separator does are decimal commas.
+                        .thenComparing(layout -> layout.width() > 1 && layout.separator() != ','));
     }
 
     private static Optional<TableLayout> under(

@@ -10,7 +10,7 @@ import java.io.Reader;
 import java.nio.charset.Charset;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
-import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
@@ -79,8 +79,9 @@ public final class Upload {
      */
     public Reader reader(@Nullable String charset, UnaryOperator<InputStream> tap) {
         try {
+            // The JDK's own gzip stream ends quietly when a further member has yet to arrive.
             InputStream bounded = BoundedInputStream.builder()
-                    .setInputStream(gzipped ? new GZIPInputStream(body, 1 << 16) : body)
+                    .setInputStream(gzipped ? new GzipCompressorInputStream(body, true) : body)
                     .setMaxCount(maxBytes + 1)
                     .setOnMaxCount((max, count) -> {
                         throw tooLarge(maxBytes);

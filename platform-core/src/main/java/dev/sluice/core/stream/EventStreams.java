@@ -3,7 +3,6 @@ package dev.sluice.core.stream;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.loop.Threads;
-import dev.sluice.core.problem.Problem;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.Set;
@@ -18,8 +17,7 @@ import org.springframework.stereotype.Component;
 /** Opens event streams up to a limit, keeps them alive through proxies, and ends them when the node stops. */
 @Component
 public class EventStreams {
-    private static final int MAX_OPEN = 2000;
-
+    private final Places places = new Places("event streams");
     private final Set<EventStream> open = ConcurrentHashMap.newKeySet();
     private final ExecutorService writers = Executors.newCachedThreadPool(Threads.named("events"));
 
@@ -29,12 +27,11 @@ public class EventStreams {
 
     /** Nothing is polled until the first {@link EventStream#signal()} or keep-alive. */
     public EventStream open(Caller caller, EventStream.Source source) {
-        if (open.size() >= MAX_OPEN) {
-            throw Problem.unavailable("This node already serves " + MAX_OPEN + " event streams.");
-        }
+        Runnable release = places.take(caller);
         EventStream stream = new EventStream(caller, source, writers);
         open.add(stream);
         stream.onClose(() -> open.remove(stream));
+        stream.onClose(release);
         return stream;
     }
 

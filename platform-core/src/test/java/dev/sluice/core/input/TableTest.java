@@ -68,6 +68,12 @@ class TableTest {
     }
 
     @Test
+    void decimalCommasDoNotSplitASemicolonFile() {
+        assertThat(read("name;price, EUR\nA;1,5\n"))
+                .containsExactly(List.of("name", "price, EUR"), List.of("A", "1,5"));
+    }
+
+    @Test
     void oneColumnKeepsItsSemicolons() {
         assertThat(read("note\na;b\nc\n")).containsExactly(List.of("note"), List.of("a;b"), List.of("c"));
     }

@@ -1,4 +1,4 @@
-package dev.sluice.system.devices;
+package dev.sluice.system;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -7,11 +7,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** A device served by somebody else's protocol stack, from the folder {@code shared} beside the checkout. */
-record Counterpart(Process process) implements AutoCloseable {
+/** A peer built on somebody else's protocol stack, from the folder {@code shared} beside the checkout. */
+public record Counterpart(Process process) implements AutoCloseable {
 
     /** Skips the test where the folder is absent. */
-    static Path file(String name) {
+    public static Path file(String name) {
         Path shared = Path.of(System.getProperty("sluice.root"), "..", "shared")
                 .toAbsolutePath()
                 .normalize();
@@ -19,7 +19,7 @@ record Counterpart(Process process) implements AutoCloseable {
         return shared.resolve(name);
     }
 
-    static Counterpart start(Object... command) throws IOException {
+    public static Counterpart start(Object... command) throws IOException {
         return new Counterpart(
                 new ProcessBuilder(Stream.of(command).map(Object::toString).toList())
                         .redirectErrorStream(true)

@@ -1,0 +1,79 @@
+// Sluice's API, through node:http, which takes far less of the shared cores than fetch does.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import http from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { perSecond, range } from './figures.mjs';
+
+let names = 0;
+
+export const item = (index) => `{"to":"user-${index}","text":"Hello ${index}"}`;
+export const items = (count) => Buffer.from(range(count).map(item).join('\n'));
+
+export class Client {
+  constructor(url, key, headers = {}) {
+    this.url = url;
+    this.key = key;
+    this.headers = { authorization: `Bearer ${key}`, ...headers };
+  }
+
+  actingFor(tenant) {
+    return new Client(this.url, this.key, { 'sluice-tenant': tenant });
+  }
+
+  /** A Buffer is sent as NDJSON, and anything else as JSON. Resolves once the reply's head has come. */
+  async open(method, path, body) {
+    const raw = Buffer.isBuffer(body);
+    const headers = { ...this.headers, 'content-type': `application/${raw ? 'x-ndjson' : 'json'}` };
+    const request = http.request(this.url + path, { method, headers });
+    const [reply] = await once(request.end(raw ? body : JSON.stringify(body)), 'response');
+    if (reply.statusCode >= 300) throw new Error(`${method} ${path}: ${reply.statusCode} ${await buffer(reply)}`);
+    return reply;
+  }
+
+  async text(method, path, body) {
+    const chunks = [];
+    await once((await this.open(method, path, body)).on('data', (chunk) => chunks.push(chunk)), 'end');
+    return Buffer.concat(chunks).toString();
+  }
+
+  async call(method, path, body) {
+    return JSON.parse(await this.text(method, `/api/v1${path}`, body));
+  }
+
+  async newTenant() {
+    const { name } = await this.call('POST', '/admin/tenants', { name: `tenant-${names++}` });
+    const { key } = await this.call('POST', `/admin/tenants/${name}/keys`, {});
+    return Object.assign(new Client(this.url, key), { name });
+  }
+
+  /** Registers a signed action, and resolves to its name. */
+  async newAction(url, settings = {}) {
+    const name = `action-${names++}`;
+    await this.call('PUT', `/admin/actions/${name}`, { type: 'http', url, secret: 'bench', tenants: ['*'], ...settings });
+    return name;
+  }
+
+  submit(action, body) {
+    return this.call('POST', `/task-groups?action=${action}`, body);
+  }
+
+  async finish(group) {
+    while (!group.finishedAt) group = await this.call('GET', `/task-groups/${group.id}?wait=1m`);
+    return group;
+  }
+
+  async cancel(group) {
+    return this.finish(await this.call('POST', `/task-groups/${group.id}/cancel`));
+  }
+
+  /** Times a group from the start of its upload to its acceptance, and to its last outcome. */
+  async run(action, count, body = items(count)) {
+    const start = performance.now();
+    const accepted = await this.submit(action, body);
+    const acceptedMs = Math.round(performance.now() - start);
+    assert.equal((await this.finish(accepted)).succeeded, count);
+    const ms = Math.round(performance.now() - start);
+    return { acceptedMs, ms, itemsPerSecond: perSecond(count, ms) };
+  }
+}

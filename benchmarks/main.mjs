@@ -1,0 +1,22 @@
+// Runs workloads against the built jar. A workload that loses anything ends the run with an error.
+import { cpus } from 'node:os';
+import { bulk, idle, large } from './workloads/bulk.mjs';
+import { history } from './workloads/history.mjs';
+import { latency, poll } from './workloads/polling.mjs';
+import { promises } from './workloads/promises.mjs';
+import { push } from './workloads/push.mjs';
+import { soak } from './workloads/soak.mjs';
+
+const workloads = { bulk, large, idle, promises, push, poll, latency, history, soak };
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
+if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
+  console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);
+  process.exit(2);
+}
+
+console.log(`${cpus().length} cores of ${cpus()[0].model}`);
+for (const word of wanted) {
+  const [name, parts] = word.split('=');
+  console.log(`\n== ${name}`);
+  await workloads[name](parts?.split(','));
+}
