@@ -12,7 +12,7 @@ import { importObjects, importPoints, wireAddress, writePoint } from './point-fo
 
 const RANGES = [['900', '15 minutes'], ['3600', '1 hour'], ['86400', '1 day'], ['604800', '7 days'], ['2592000', '30 days']];
 const BUCKETS = 450;
-const SERIES = [{ field: 'avg', label: 'Average' }, { field: 'min', label: 'Min', tone: 'faint' }, { field: 'max', label: 'Max', tone: 'faint' }];
+const SERIES = [{ field: 'min', label: 'Min', tone: 'faint' }, { field: 'max', label: 'Max', tone: 'faint' }, { field: 'avg', label: 'Average' }];
 
 /** Few enough that the longest names still fit in a URL. */
 const NAMES_PER_REQUEST = 5;
@@ -68,7 +68,7 @@ export function Device({ at: [tenant, name] }) {
   const tools = html`<${Search} label="Search points" set=${search} />
     <a class="button" href=${client.link(path`/devices/${name}/points`, { format: 'csv' })} download="${name}.csv">Export</a>`;
   return shown(useLive(() => client.get(path`/devices/${name}`)), (device) =>
-    html`<${Heading} title=${html`${device.name} ${badge(device.status)}`} back=${['#/devices', 'Devices']}
+    html`<${Heading} title=${html`${device.name} ${device.protocol !== 'push' && badge(device.status)}`} back=${['#/devices', 'Devices']}
         note=${[tenant, device.protocol, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${count(device.pointCount)} points`].filter(Boolean).join(' · ')}>
         ${owned && can('configure') && html`<${Tools} client=${client} device=${device} />`}
       <//>

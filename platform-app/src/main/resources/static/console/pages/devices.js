@@ -65,7 +65,7 @@ export function Devices() {
     ['Device', deviceLink, 'text'],
     tenantColumn(),
     ['Protocol', (device) => device.protocol],
-    ['Status', (device) => html`${badge(device.status)}<small>${device.lastError}</small>`, 'text'],
+    ['Status', (device) => (device.protocol === 'push' && device.enabled ? 'Not polled' : html`${badge(device.status)}<small>${device.lastError}</small>`), 'text'],
     ['Points', (device) => count(device.pointCount), 'number'],
     ['Last seen', (device) => ago(device.lastSeenAt)],
   ];

@@ -9,7 +9,7 @@ const REASONS = {
   'retry-after': 'The target asked for a pause (Retry-After)',
   'target-down': 'The target is down',
   'resource-paused': 'An admin paused its resource',
-  queued: 'Waiting for another large group to end',
+  queued: 'Waiting for a worker, or for similar groups to end',
   retrying: 'Waiting to retry',
 };
 
@@ -20,7 +20,8 @@ export function GroupStatus({ group: { status, waitingReason, startAt } }) {
 
 export function Progress({ group }) {
   const done = group.total - group.pending;
-  const rate = useRate(done);
+  // Until a second reading comes, the average of the first round stands in.
+  const rate = useRate(done) ?? (group.round === 1 && (1000 * done) / Math.max(1000, Date.now() - Date.parse(group.startedAt)));
   const pace = group.status === 'running' && rate ? ` · ${count(rate)}/s · ${span((1000 * group.pending) / rate)} left` : '';
   const share = (part) => ({ width: `${(100 * group[part]) / group.total}%` });
   return html`<div class="progress" role="progressbar" aria-label="Progress" aria-valuenow=${done} aria-valuemax=${group.total}>

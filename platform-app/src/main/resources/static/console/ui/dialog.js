@@ -4,6 +4,7 @@ import { Field, readFields } from './fields.js';
 import { Failure } from './parts.js';
 
 const host = document.getElementById('dialog');
+addEventListener('hashchange', () => render(null, host));
 
 function Dialog({ title, text, fields, review, submit, action, danger }) {
   const dialog = useRef();
@@ -19,7 +20,7 @@ function Dialog({ title, text, fields, review, submit, action, danger }) {
       if (reviewing) return setState({ reviewed: await review.action(values) });
       const outcome = await action(values);
       refresh();
-      if (outcome?.props) setState({ result: outcome });
+      if ([outcome].flat()[0]?.props) setState({ result: outcome });
       else dialog.current?.close();
     } catch (failure) {
       setState({ error: failure });

@@ -13,7 +13,7 @@ export function Table({ columns, rows, empty, rowKey = (row, index) => row.id ??
         <tr>${present.map(([title, , kind]) => html`<th scope="col" class=${kind}>${title}</th>`)}</tr>
       </thead>
       <tbody>
-        ${rows.map((row, index) => html`<tr key=${rowKey(row, index)}>${present.map(([, cell, kind]) => html`<td class=${kind}>${cell(row)}</td>`)}</tr>`)}
+        ${rows.map((row, index) => html`<tr key=${rowKey(row, index)}>${present.map(([title, cell, kind]) => html`<td class=${kind} data-label=${typeof title === 'string' ? title : null}>${cell(row)}</td>`)}</tr>`)}
       </tbody>
     </table>
   </div>`;

@@ -5,9 +5,11 @@ import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.item.ItemStatus;
 import dev.sluice.bulk.item.Outcome;
 import dev.sluice.core.wire.WireNames;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** One line of the results. {@code response} and {@code item} are JSON text. */
 record ItemReport(
@@ -16,8 +18,12 @@ record ItemReport(
         int attempts,
         @Nullable String errorCode,
         @Nullable String error,
-        @JsonRawValue @Nullable String response,
-        @JsonRawValue String item) {
+
+        @JsonRawValue @Schema(implementation = JsonNode.class) @Nullable
+        String response,
+
+        @JsonRawValue @Schema(implementation = JsonNode.class)
+        String item) {
 
     static final List<String> COLUMNS =
             List.of("index", "status", "attempts", "errorCode", "error", "response", "item");

@@ -17,6 +17,9 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -59,6 +62,13 @@ class ResultController {
     }
 
     @Operation(summary = "Stream each item with its outcome, as NDJSON or, with Accept: text/csv, as CSV")
+    @ApiResponse(
+            responseCode = "200",
+            description = "One line for each item",
+            content = {
+                @Content(mediaType = "application/x-ndjson", schema = @Schema(implementation = ItemReport.class)),
+                @Content(mediaType = "text/csv", schema = @Schema(type = "string"))
+            })
     @GetMapping("/results")
     void results(
             Caller caller,

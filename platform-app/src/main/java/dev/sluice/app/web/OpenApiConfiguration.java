@@ -10,6 +10,7 @@ import io.swagger.v3.core.converter.ModelConverters;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.Operation;
+import io.swagger.v3.oas.models.PathItem;
 import io.swagger.v3.oas.models.info.Info;
 import io.swagger.v3.oas.models.media.Content;
 import io.swagger.v3.oas.models.media.IntegerSchema;
@@ -24,11 +25,15 @@ import io.swagger.v3.oas.models.security.SecurityScheme;
 import io.swagger.v3.oas.models.servers.Server;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springdoc.core.customizers.OpenApiCustomizer;
 import org.springdoc.core.customizers.OperationCustomizer;
 import org.springdoc.core.utils.SpringDocUtils;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.util.StringUtils;
 
 /** Adds to the OpenAPI document what every route has in common: its key, its scope, paging and problems. */
 @Configuration(proxyBeanMethods = false)
@@ -100,9 +105,18 @@ class OpenApiConfiguration {
                                     .description("The tenant that an admin key acts for")
                                     .schema(new StringSchema()));
             api.getPaths()
-                    .forEach((path, item) -> item.readOperations()
-                            .forEach(operation -> describe(operation, path.startsWith("/api/v1/admin/"))));
+                    .forEach((path, item) -> item.readOperationsMap().forEach((method, operation) -> {
+                        operation.setOperationId(idOf(method, path));
+                        describe(operation, path.startsWith("/api/v1/admin/"));
+                    }));
         };
+    }
+
+    /** Generated clients name their methods after it, so it follows the route and not our code. */
+    private static String idOf(PathItem.HttpMethod method, String path) {
+        return Stream.of(path.replace("/api/v1/", "").replace("{", "by/").split("\\W+"))
+                .map(StringUtils::capitalize)
+                .collect(Collectors.joining("", method.name().toLowerCase(Locale.ROOT), ""));
     }
 
     private static void describe(Operation operation, boolean adminOnly) {

@@ -11,6 +11,7 @@ import io.swagger.v3.oas.models.media.StringSchema;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +19,7 @@ import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Describes enums, durations and free JSON as they travel. The schema generator doesn't see our mapper's settings. */
+/** Describes enums, durations, nulls and free JSON as they travel. The schema generator doesn't see our mapper's settings. */
 @Component
 @ConditionalOnRole(Role.API)
 class WireSchemas implements ModelConverter {
@@ -39,9 +40,18 @@ class WireSchemas implements ModelConverter {
                             .collect(Collectors.toCollection(ArrayList::new)));
         } else if (raw == Duration.class) {
             return new StringSchema().pattern("^\\d+(ms|s|m|h|d)$").example("30s");
-        } else if (JsonNode.class.isAssignableFrom(raw)) {
+        } else if (raw == Object.class || JsonNode.class.isAssignableFrom(raw)) {
             return new Schema<>().description("Any JSON value");
         }
-        return chain.hasNext() ? chain.next().resolve(type, context, chain) : null;
+        Schema<?> schema = chain.hasNext() ? chain.next().resolve(type, context, chain) : null;
+        Schema<?> model = context.getDefinedModels().get(raw.getSimpleName());
+        if (raw.isRecord() && model != null && model.getProperties() != null) {
+            Stream.of(raw.getRecordComponents())
+                    .filter(field -> field.getAnnotatedType().isAnnotationPresent(Nullable.class))
+                    .map(field -> model.getProperties().get(field.getName()))
+                    .filter(Objects::nonNull)
+                    .forEach(property -> property.setNullable(true));
+        }
+        return schema;
     }
 }

@@ -7,14 +7,21 @@ import dev.sluice.testing.Installation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.openapitools.openapidiff.core.OpenApiCompare;
 import org.openapitools.openapidiff.core.model.ChangedOpenApi;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 class ContractIT {
+
     private static final Path CHECKED_IN = Project.file("docs/openapi.json");
+    private static final String SCHEMAS = "/components/schemas";
 
     private final String served =
             Installation.shared()
@@ -27,31 +34,54 @@ class ContractIT {
 
     @Test
     void theApiKeepsEveryPromiseOfTheCheckedInDocument() throws IOException {
-        ChangedOpenApi change = OpenApiCompare.fromContents(Files.readString(CHECKED_IN), served);
-        assertThat(change.isIncompatible())
-                .as(() -> "A breaking change. Removed: "
-                        + change.getMissingEndpoints().stream()
-                                .map(gone -> gone.getPathUrl())
-                                .toList() + ". Changed: "
-                        + change.getChangedOperations().stream()
-                                .filter(one -> one.isIncompatible())
-                                .map(one -> one.getPathUrl())
-                                .toList())
-                .isFalse();
-
+        String checkedIn = Files.readString(CHECKED_IN);
+        assertThat(breaks(checkedIn, served)).as("Breaking changes").isEmpty();
         if (Boolean.getBoolean("updateOpenApi")) {
             Files.writeString(CHECKED_IN, served);
+        } else {
+            assertThat(served.equals(checkedIn))
+                    .as("The API has grown. Run this test with -DupdateOpenApi, and commit docs/openapi.json")
+                    .isTrue();
         }
-        assertThat(served.equals(Files.readString(CHECKED_IN)))
-                .as("The API has grown. Run this test with -DupdateOpenApi, and commit docs/openapi.json")
-                .isTrue();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"/api/v1/values/latest", "succeeded", "deliveryReliability", "realtime"})
     void renamingARouteAFieldOrAChoiceCountsAsBreaking(String name) {
-        assertThat(OpenApiCompare.fromContents(served, served.replace('"' + name + '"', '"' + name + "2\""))
-                        .isIncompatible())
-                .isTrue();
+        assertThat(breaks(served, served.replace('"' + name + '"', '"' + name + "2\"")))
+                .isNotEmpty();
+    }
+
+    @Test
+    void aNewChoiceIsNoBreak() {
+        assertThat(breaks(served, served.replace("\"realtime\"", "\"realtime\", \"sampled\"")))
+                .isEmpty();
+    }
+
+    private static List<String> breaks(String before, String after) {
+        JsonNode old = JsonMapper.shared().readTree(before);
+        JsonNode now = JsonMapper.shared().readTree(after);
+        List<String> found = new ArrayList<>();
+        // The library lets an optional field vanish, but Sluice refuses unknown ones. It also counts a new choice in a
+        // reply as a break, which clients of this API must tolerate.
+        old.at(SCHEMAS)
+                .forEachEntry((schema, model) -> model.path("properties").forEachEntry((field, type) -> {
+                    JsonNode kept =
+                            now.at(SCHEMAS).path(schema).path("properties").path(field);
+                    if (kept.isMissingNode()
+                            || !kept.path("enum")
+                                    .values()
+                                    .containsAll(type.path("enum").values())) {
+                        found.add(schema + "." + field);
+                    } else if (type.has("enum")) {
+                        ((ObjectNode) kept).set("enum", type.get("enum"));
+                    }
+                }));
+        ChangedOpenApi change = OpenApiCompare.fromContents(before, now.toString());
+        change.getMissingEndpoints().forEach(gone -> found.add(gone.getPathUrl()));
+        change.getChangedOperations().stream()
+                .filter(one -> one.isIncompatible())
+                .forEach(one -> found.add(one.getPathUrl()));
+        return found;
     }
 }

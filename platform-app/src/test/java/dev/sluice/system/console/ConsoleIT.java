@@ -123,7 +123,7 @@ class ConsoleIT {
                     .finish("Submit");
             console.sees(console.page.locator("h1"), MARKUP).sees("An admin paused its resource");
             console.press("Pause").sees(console.card("Progress"), "paused").press("Resume");
-            demo.admin().delete("/admin/resources/greet").ok();
+            demo.admin().put("/admin/resources/greet", Map.of()).ok();
 
             console.sees(console.card("Failures by cause"), MARKUP)
                     .sees(console.card("Spring Batch executions"), "report");

@@ -74,7 +74,7 @@ final class ConsolePage implements AutoCloseable {
 
     /** In the open dialog, if there is one. */
     ConsolePage press(String button) {
-        return press(page.locator("dialog[open]").count() > 0 ? page.locator("dialog") : page.locator("main"), button);
+        return press(page.locator("dialog").count() > 0 ? page.locator("dialog") : page.locator("main"), button);
     }
 
     ConsolePage press(Locator within, String button) {
