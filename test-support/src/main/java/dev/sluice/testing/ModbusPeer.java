@@ -45,16 +45,20 @@ public final class ModbusPeer implements AutoCloseable {
         }
     }
 
-    /** How to answer. A request that gets no answer is carried out all the same. */
-    public record Conduct(long delayMillis, boolean silent, int unitShift, boolean corrupt) {
+    /** How to answer. A request that gets no answer, or an exception, is carried out all the same. */
+    public record Conduct(long delayMillis, boolean silent, int unitShift, boolean corrupt, int exception) {
 
-        public static final Conduct PROPER = new Conduct(0, false, 0, false);
-        public static final Conduct SILENT = new Conduct(0, true, 0, false);
-        public static final Conduct WRONG_UNIT = new Conduct(0, false, 1, false);
-        public static final Conduct CORRUPT = new Conduct(0, false, 0, true);
+        public static final Conduct PROPER = new Conduct(0, false, 0, false, 0);
+        public static final Conduct SILENT = new Conduct(0, true, 0, false, 0);
+        public static final Conduct WRONG_UNIT = new Conduct(0, false, 1, false, 0);
+        public static final Conduct CORRUPT = new Conduct(0, false, 0, true, 0);
+
+        public static Conduct exception(int code) {
+            return new Conduct(0, false, 0, false, code);
+        }
 
         public static Conduct late(long millis) {
-            return new Conduct(millis, false, 0, false);
+            return new Conduct(millis, false, 0, false, 0);
         }
     }
 
@@ -153,6 +157,9 @@ public final class ModbusPeer implements AutoCloseable {
             requests.add(request);
             Conduct how = conduct.apply(request);
             byte[] reply = carryOut(request, ByteBuffer.wrap(data));
+            if (how.exception() > 0) {
+                reply = new byte[] {(byte) (request.function() | 0x80), (byte) how.exception()};
+            }
             if (how.delayMillis() > 0) {
                 Thread.sleep(how.delayMillis());
             }

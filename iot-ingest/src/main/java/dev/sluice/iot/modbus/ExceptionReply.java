@@ -21,13 +21,19 @@ final class ExceptionReply extends DeviceException {
             case 2 -> "illegal data address";
             case 3 -> "illegal data value";
             case 4 -> "device failure";
-            case 5, 6 -> "device busy";
+            case 5 -> "accepted, but not yet done";
+            case 6 -> "device busy";
             case 10 -> "the gateway has no path to the unit";
             case 11 -> "the unit did not answer the gateway";
             default -> "unknown";
         };
         String message = "Modbus exception " + code + ": " + meaning;
         return code == 10 || code == 11 ? unreachable(message) : new ExceptionReply(code, message);
+    }
+
+    /** Whether the unit may yet carry out the request, or take it another time. */
+    boolean isProvisional() {
+        return code == 5 || code == 6;
     }
 
     /** Whether a shorter request might be answered. */

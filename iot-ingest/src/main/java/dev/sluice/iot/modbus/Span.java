@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * Neighbouring registers or bits that must come in one reply.
  *
- * @param parts the spans to fall back on if this one cannot be read whole; empty for a single value
+ * @param parts a value and then its scale factor, to fall back on if this cannot be read whole; else empty
  */
 record Span(ModbusTable table, int start, int count, List<Span> parts) {
 

@@ -71,7 +71,13 @@ final class Unit {
     }
 
     private void write(ModbusRequest request, Command command) throws DeviceException {
-        byte[] reply = exchange(request, command);
+        byte[] reply;
+        try {
+            reply = exchange(request, command);
+        } catch (ExceptionReply refusal) {
+            // A refusal would say that the device is as it was, and let the next write out at once.
+            throw refusal.isProvisional() ? DeviceException.unreachable(refusal.reason()) : refusal;
+        }
         if (reply.length < 2 || !Arrays.equals(reply, 0, 2, request.getMessage(), 0, 2)) {
             throw misshapen("the reply confirms a write to another address");
         }

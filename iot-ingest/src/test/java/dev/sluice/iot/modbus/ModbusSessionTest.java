@@ -117,6 +117,39 @@ class ModbusSessionTest {
     }
 
     @Test
+    void aScaleFactorThatLiesBeforeItsValueIsNotBelievedOnceItHasMoved() throws DeviceException {
+        peer.set(200, HOLDING, 0, -1, 2301);
+        body.put("maxRegisters", 1);
+        Session session = session(PATIENT, point("table=holding address=1 type=int16 scaleFactorAddress=0"));
+        assertThat(poll(session))
+                .extracting(Reading::value, Reading::quality)
+                .containsExactly(tuple(230.1, Quality.GOOD));
+
+        peer.behave(request -> {
+            if (request.address() == 1) {
+                peer.set(200, HOLDING, 0, -2, 23_010);
+            }
+            return Conduct.PROPER;
+        });
+
+        assertThat(poll(session))
+                .extracting(Reading::value, Reading::quality)
+                .containsExactly(tuple(230.1, Quality.UNCERTAIN));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3, REFUSED", "5, UNREACHABLE", "6, UNREACHABLE"})
+    void aWriteThatTheUnitPutsOffIsUnconfirmedRatherThanRefused(int code, DeviceException.Kind kind) {
+        peer.set(200, HOLDING, 0, 1).behave(request -> Conduct.exception(code));
+        Session session = session(PATIENT);
+
+        assertThatThrownBy(() -> session.write(register(0), command("2")))
+                .isInstanceOfSatisfying(
+                        DeviceException.class,
+                        failure -> assertThat(failure.kind()).isEqualTo(kind));
+    }
+
+    @Test
     void aLateReplyIsNotTakenForTheNextRequest() throws DeviceException {
         peer.set(200, HOLDING, 0, 111).set(200, HOLDING, 500, 222);
         Session session = session(HASTY);
