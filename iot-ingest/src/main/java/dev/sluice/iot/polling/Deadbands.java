@@ -36,9 +36,11 @@ final class Deadbands {
         var passed = new ArrayList<Reading>();
         for (Reading reading : readings) {
             BigDecimal band = bands.get(reading.point());
-            if (band == null) {
+            Reading last = reported.get(reading.point());
+            // A notification can overtake a poll. The older reading is not the latest value, so it is no yardstick.
+            if (band == null || (last != null && reading.at() < last.at())) {
                 passed.add(reading);
-            } else if (isNews(reported.get(reading.point()), reading, band)) {
+            } else if (isNews(last, reading, band)) {
                 reported.put(reading.point(), reading);
                 passed.add(reading);
             }
@@ -51,7 +53,7 @@ final class Deadbands {
         if (last == null
                 || last.quality() != now.quality()
                 || !Objects.equals(last.reason(), now.reason())
-                || Math.abs(now.at() - last.at()) >= heartbeatMillis) {
+                || now.at() - last.at() >= heartbeatMillis) {
             return true;
         }
         if (last.value() instanceof Number before && now.value() instanceof Number after) {

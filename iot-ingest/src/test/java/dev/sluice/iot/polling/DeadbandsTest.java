@@ -36,6 +36,11 @@ class DeadbandsTest {
                 .containsExactly(0L, 1L, 3L);
     }
 
+    @Test
+    void aReadingThatWasOvertakenDoesNotHideTheNextChange() {
+        assertThat(passing(good(2, 25.0), good(1, 20.0), good(3, 20.0))).containsExactly(2L, 1L, 3L);
+    }
+
     private List<Long> passing(Reading... readings) {
         return deadbands.filter(List.of(readings)).stream().map(Reading::at).toList();
     }
