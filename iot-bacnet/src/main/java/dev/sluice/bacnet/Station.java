@@ -49,6 +49,7 @@ class Station implements DisposableBean {
     private static final int REGISTRATION_SECONDS = 300;
 
     private final BacnetSettings settings;
+    private final Routers routers = new Routers();
     private final Object registration = new Object();
     private @Nullable LocalDevice local;
     private boolean registered;
@@ -106,7 +107,9 @@ class Station implements DisposableBean {
             throws DeviceException {
         Transport transport = open().getNetwork().getTransport();
         if (route.router() != null) {
-            transport.addNetworkRouter(route.address().getNetworkNumber().intValue(), route.router());
+            int network = route.address().getNetworkNumber().intValue();
+            routers.claim(network, route.router());
+            transport.addNetworkRouter(network, route.router());
         }
         var reply = new Reply();
         transport.send(route.address(), maxApdu, Segmentation.noSegmentation, request, reply);

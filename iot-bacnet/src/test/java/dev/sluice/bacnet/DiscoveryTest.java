@@ -4,6 +4,7 @@ import static dev.sluice.bacnet.Client.PATIENCE;
 import static dev.sluice.bacnet.Relay.datagram;
 import static dev.sluice.bacnet.Relay.hex;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.sluice.iot.driver.DeviceException;
@@ -18,6 +19,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -82,6 +84,25 @@ class DiscoveryTest {
                         .extracting(Reading::quality)
                         .containsOnly(Quality.GOOD);
             }
+        }
+    }
+
+    @Test
+    void twoRoutersNeverServeOneNetworkNumberAtOnce() throws Exception {
+        try (var client = new Client(null);
+                var east = new Relay("127.0.0.1", this::route);
+                var west = new Relay("127.0.0.1", this::route)) {
+            List<Session> sessions = Stream.of(east, west)
+                    .map(router -> client.session(
+                            Map.of("host", "127.0.0.1", "port", router.port, "network", 5, "mac", "0c"),
+                            List.of(client.point("ai", 2, false)),
+                            PATIENCE))
+                    .toList();
+            Client.poll(sessions.get(0));
+
+            assertThatThrownBy(() -> Client.poll(sessions.get(1)))
+                    .hasMessageContaining("network 5 through another router");
+            assertThat(Client.poll(sessions.get(0))).map(Reading::value).containsExactly(2.1);
         }
     }
 
