@@ -5,6 +5,7 @@ import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.driver.Link;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -57,6 +58,10 @@ class BacnetDriver implements Driver {
             row.set("unit", Units.name(unitCode));
         }
         Target target = Target.read(row);
+        if (target != null && target.isBinary()) {
+            row.rejectUnless("scale", BigDecimal.ONE, "does not apply to a binary object.");
+            row.rejectUnless("offset", BigDecimal.ZERO, "does not apply to a binary object.");
+        }
         return target == null ? Map.of() : target.columns();
     }
 

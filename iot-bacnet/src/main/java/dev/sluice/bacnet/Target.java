@@ -63,6 +63,13 @@ record Target(Ref value, boolean cov) {
         return value.property().intValue() == PropertyIdentifier.presentValue.intValue();
     }
 
+    boolean isBinary() {
+        return isPresentValue()
+                && value.object()
+                        .getObjectType()
+                        .isOneOf(ObjectType.binaryInput, ObjectType.binaryOutput, ObjectType.binaryValue);
+    }
+
     Ref flags() {
         return new Ref(value.object(), PropertyIdentifier.statusFlags);
     }

@@ -22,6 +22,8 @@ public class DeviceStore {
 
     public static final String TOPIC = "devices";
 
+    private static final int MOST_PER_TENANT = 50_000;
+
     private static final String SELECT =
             "SELECT d.*, t.name AS tenant FROM devices d JOIN tenants t ON t.id = d.tenant_id ";
 
@@ -108,6 +110,17 @@ public class DeviceStore {
                 .param(saved.id().value())
                 .update();
         return saved;
+    }
+
+    /** Call it once, after saving new devices: every node holds all of them in memory. */
+    public void checkCount(Tenant owner) {
+        long count = jdbc.sql("SELECT count(*) FROM devices WHERE tenant_id = ?")
+                .param(owner.id().value())
+                .query(Long.class)
+                .single();
+        if (count > MOST_PER_TENANT) {
+            throw Problem.conflict("A tenant has at most " + MOST_PER_TENANT + " devices. Delete some first.");
+        }
     }
 
     public void share(DeviceId device, Collection<Tenant> readers) {

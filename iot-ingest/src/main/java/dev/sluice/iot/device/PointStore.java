@@ -2,6 +2,7 @@ package dev.sluice.iot.device;
 
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.problem.Problem;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,6 +17,7 @@ import tools.jackson.databind.json.JsonMapper;
 public class PointStore {
 
     private static final int ROWS_PER_STATEMENT = 2000;
+    private static final int MOST_NAMES = 200_000;
 
     private final JdbcClient jdbc;
     private final JsonMapper json;
@@ -66,6 +68,14 @@ public class PointStore {
                 .update();
         for (int from = 0; from < points.size(); from += ROWS_PER_STATEMENT) {
             upsert(device, from, points.subList(from, Math.min(points.size(), from + ROWS_PER_STATEMENT)));
+        }
+        long names = jdbc.sql("SELECT count(*) FROM points WHERE device_id = ?")
+                .param(device.value())
+                .query(Long.class)
+                .single();
+        if (names > MOST_NAMES && !points.isEmpty()) {
+            throw Problem.conflict("A device has at most " + MOST_NAMES
+                    + " points, counting the removed ones whose history it keeps. Use another device.");
         }
         jdbc.sql("UPDATE devices SET revision = revision + 1 WHERE id = ?")
                 .param(device.value())

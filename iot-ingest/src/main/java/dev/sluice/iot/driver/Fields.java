@@ -179,6 +179,14 @@ public final class Fields {
         }
     }
 
+    /** Notes a fault if the field holds any number but the one that changes nothing. */
+    public void rejectUnless(String name, BigDecimal neutral, String message) {
+        BigDecimal given = decimal(name);
+        if (given != null && given.compareTo(neutral) != 0) {
+            reject(name, message);
+        }
+    }
+
     public boolean isValid(String name) {
         return faults.stream().noneMatch(fault -> name.equals(fault.field()));
     }

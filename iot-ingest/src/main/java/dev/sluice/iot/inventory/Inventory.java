@@ -66,6 +66,9 @@ class Inventory {
         before.ifPresent(old -> checkChange(caller, old, definition));
         Device device = before.filter(old -> old.definition().equals(definition))
                 .orElseGet(() -> devices.save(owner, name, definition));
+        if (before.isEmpty()) {
+            devices.checkCount(owner);
+        }
         if (body.containsKey("sharedWith")) {
             share(caller, device, requireNonNullElse(sharedWith, List.of()));
         }

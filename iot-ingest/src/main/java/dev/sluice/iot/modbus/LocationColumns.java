@@ -109,8 +109,8 @@ final class LocationColumns {
             row.reject("bit", "picks a bit of a holding or input register, and needs the type bool.");
         }
         if (!at.type().isNumber()) {
-            rejectUnless(row, "scale", BigDecimal.ONE, at.type());
-            rejectUnless(row, "offset", BigDecimal.ZERO, at.type());
+            row.rejectUnless("scale", BigDecimal.ONE, "does not apply to a " + at.type() + ".");
+            row.rejectUnless("offset", BigDecimal.ZERO, "does not apply to a " + at.type() + ".");
             if (at.scaleFactorAddress() != null) {
                 row.reject("scaleFactorAddress", "does not apply to a " + at.type() + ".");
             }
@@ -123,13 +123,6 @@ final class LocationColumns {
         }
         if (row.flag("writable", false) && !at.table().isWritable()) {
             row.reject("writable", "cannot be true: Modbus has no way to write the " + at.table() + " table.");
-        }
-    }
-
-    private static void rejectUnless(Fields row, String column, BigDecimal neutral, DataType type) {
-        BigDecimal given = row.decimal(column);
-        if (given != null && given.compareTo(neutral) != 0) {
-            row.reject(column, "does not apply to a " + type + ".");
         }
     }
 }

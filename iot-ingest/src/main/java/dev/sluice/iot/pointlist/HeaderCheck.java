@@ -14,11 +14,12 @@ final class HeaderCheck {
 
     private static final Pattern CHANGES_VALUES = Pattern.compile(
             ".*(scal(e|ing)|fa[ck]tor|multipl|gain|divi[sd]|formul|formel|transform|expression|conversion|coefficient|exponent"
-                    + "|resolution|decimals|decimalplaces|slope|intercept|offset|endian|swap|wordorder|byteorder|mask|invert|arrayindex).*|sf|ratio");
+                    + "|resolution|decimals|decimalplaces|slope|intercept|offset|endian|swap|wordorder|byteorder|mask|invert|arrayindex"
+                    + "|equation|calculat|skalier|teiler|auflösung|bit(no|nr|num|pos|index)|startbit).*|sf|ratio|(is|un)?signed");
     private static final Pattern NEUTRAL = Pattern.compile("(?i)|-|n/?a|none|no|false");
     private static final Pattern ONE = Pattern.compile("[x*]?1([.,]0+)?");
-    private static final Pattern MULTIPLIES =
-            Pattern.compile(".*(scal(e|ing)$|multipl|gain|divi[sd]|coefficient|resolution|slope|ratio).*|fa[ck]tor");
+    private static final Pattern MULTIPLIES = Pattern.compile(
+            ".*(scal(e|ing)$|multipl|gain|divi[sd]|coefficient|resolution|slope|ratio|skalier|teiler|auflösung).*|fa[ck]tor");
 
     private HeaderCheck() {}
 

@@ -26,9 +26,10 @@ final class PointColumns {
     /** The result means something only if the row has no faults afterwards. */
     static PointDefinition read(Fields row, @Nullable Driver driver) {
         foldIntoScale(row);
-        if (row.has("scaleFactorAddress")
-                && (driver == null || !driver.pointColumns().contains("scaleFactorAddress"))) {
-            row.reject("scaleFactorAddress", "applies only to Modbus points.");
+        for (String column : List.of("scaleFactorAddress", "bit")) {
+            if (row.has(column) && (driver == null || !driver.pointColumns().contains(column))) {
+                row.reject(column, "applies only to Modbus points.");
+            }
         }
         Map<String, Object> settings = driver == null ? Map.of() : driver.pointSettings(row);
         row.require("name", "Every point needs a name.");

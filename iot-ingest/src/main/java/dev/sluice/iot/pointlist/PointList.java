@@ -29,6 +29,8 @@ final class PointList {
     /** A comma that cannot separate thousands. */
     private static final Pattern DECIMAL_COMMA = Pattern.compile("[+-]?(0,\\d+|\\d+,(\\d{1,2}|\\d{4,}))");
 
+    private static final Pattern DECIMAL_POINT = Pattern.compile("[+-]?(0?\\.\\d+|\\d+\\.(\\d{1,2}|\\d{4,}))");
+
     private final Sheet sheet;
     private final ImportOptions options;
     private final List<String> columns;
@@ -44,10 +46,7 @@ final class PointList {
         HeaderCheck.run(sheet, columns, vocabulary);
         Set<String> keys = Vocabulary.keys(sheet.header());
         this.dialect = Dialect.of(keys);
-        this.decimals = options.decimals()
-                .orElseGet(() -> sheet.decimals() != Decimals.POINT && showsDecimalCommas()
-                        ? Decimals.COMMA_LIKELY
-                        : sheet.decimals());
+        this.decimals = options.decimals().orElseGet(this::shownDecimals);
         used.addAll(Vocabulary.COMMON);
         used.addAll(Vocabulary.TRANSIENT);
         used.addAll(dialect.columns(keys).values());
@@ -135,11 +134,21 @@ final class PointList {
         return named;
     }
 
-    private boolean showsDecimalCommas() {
+    /** Numbers with one meaning show how the list writes those with two. */
+    private Decimals shownDecimals() {
+        if (sheet.decimals() == Decimals.POINT) {
+            return Decimals.POINT;
+        }
+        if (shows(DECIMAL_COMMA)) {
+            return Decimals.COMMA_LIKELY;
+        }
+        return shows(DECIMAL_POINT) ? Decimals.UNSTATED : sheet.decimals();
+    }
+
+    private boolean shows(Pattern number) {
         return IntStream.range(0, columns.size())
                 .filter(i -> NUMBERS.contains(columns.get(i)))
                 .anyMatch(i -> sheet.rows().stream()
-                        .anyMatch(row ->
-                                DECIMAL_COMMA.matcher(row.cell(i).strip()).matches()));
+                        .anyMatch(row -> number.matcher(row.cell(i).strip()).matches()));
     }
 }

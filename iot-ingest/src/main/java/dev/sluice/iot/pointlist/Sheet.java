@@ -23,7 +23,7 @@ import tools.jackson.databind.JsonNode;
  * A list as text cells under a header, whatever form it came in.
  *
  * @param decimals what the form alone says about numbers
- * @param faults what kept the rest of the file from being read
+ * @param faults the rows that could not be read
  */
 record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimals decimals, List<InputError> faults) {
 
@@ -73,26 +73,39 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
                 .orElseGet(() -> Table.open(new StringReader(text), MAX_ROW_CHARS));
         checkSize(0, table.header().stream().filter(name -> !name.isEmpty()).count());
         var rows = new ArrayList<Row>();
-        List<InputError> faults = List.of();
-        long cells = 0;
+        var faults = new ArrayList<InputError>();
+        Runnable bound = () -> {
+            long count = (long) rows.size() + faults.size();
+            checkSize(Math.max(count, count * table.header().size() / 40), 0);
+        };
         try {
-            for (Table.Row row : table) {
-                rows.add(new Row(
-                        row.line(), row.cells().stream().map(CsvExport::unguard).toList()));
-                cells += row.cells().size();
-                checkSize(Math.max(rows.size(), cells / 40), 0);
-            }
+            table.forEach(
+                    row -> {
+                        rows.add(new Row(
+                                row.line(),
+                                row.cells().stream().map(CsvExport::unguard).toList()));
+                        bound.run();
+                    },
+                    overflow -> {
+                        faults.add(overflow);
+                        bound.run();
+                    });
         } catch (Problem problem) {
             if (problem.errors().isEmpty()) {
                 throw problem;
             }
-            faults = problem.errors();
+            faults.addAll(problem.errors());
+        }
+        if (rows.isEmpty() && faults.isEmpty()) {
+            // Most likely an export that failed, which must not stop a device from being read.
+            throw Problem.invalid(
+                    table.headerLine(), null, "there are no rows below the header. To remove every point, use DELETE.");
         }
         return new Sheet(
                 table.header(),
                 table.headerLine(),
                 rows,
-                table.separator() == ';' ? Decimals.DOUBTFUL : Decimals.UNSTATED,
+                table.separator() == ',' ? Decimals.UNSTATED : Decimals.DOUBTFUL,
                 faults);
     }
 

@@ -68,6 +68,7 @@ class SiteImport {
                 }
             });
             list.report().throwIfInvalid();
+            devices.checkCount(caller.tenant());
             List<ImportResult.OfDevice> results = parts.values().stream()
                     .map(part -> new ImportResult.OfDevice(
                             part.device().name(),

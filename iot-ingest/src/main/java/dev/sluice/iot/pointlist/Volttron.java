@@ -73,8 +73,8 @@ final class Volttron implements Dialect {
             if (!row.fields().has("objectType")) {
                 translateType(row.fields());
                 translateTable(row.fields());
-                translateTransform(row.fields(), byName);
             }
+            translateTransform(row.fields(), byName);
         }
     }
 
@@ -136,7 +136,10 @@ final class Volttron implements Dialect {
                 && row.text("type", "").contains("int");
         if (function.equals("scale") || wholeScale) {
             row.set("formula", "x * (" + argument + ")");
-        } else if (function.equals("scale_reg_pow_10") && factor != null && !factor.has("transform")) {
+        } else if (function.equals("scale_reg_pow_10")
+                && factor != null
+                && factor.has("address")
+                && !factor.has("transform")) {
             row.set("scaleFactorAddress", factor.text("address"));
         } else {
             row.reject(

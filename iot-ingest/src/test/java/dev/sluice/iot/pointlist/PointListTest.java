@@ -205,6 +205,43 @@ class PointListTest {
                         "{name=FanCommand, address=5, addressing=wire, table=coil, type=bool, writable=true}");
     }
 
+    @Test
+    void rowsBelowOneThatOverflowsAreCheckedToo() {
+        assertThat(errors("name,address,type\npump, north,40001,int16\nfan,40002,long\na,b,c,d", "addressing=modicon"))
+                .map(error -> error.split(":")[0])
+                .containsExactly("line 2", "line 3, type", "line 4");
+    }
+
+    @Test
+    void aHeaderAloneDoesNotEmptyTheList() {
+        assertThat(errors("name,address,type\n", "addressing=modicon"))
+                .singleElement()
+                .asString()
+                .contains("no rows", "DELETE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {";", "\t"})
+    void otherNumbersSettleWhetherAPointSeparatesThousands(String separator) {
+        String unclear = "name,address,type,scale\na,40001,int16,1.125\n".replace(",", separator);
+        String clear = unclear + "b,40002,int16,0.5".replace(",", separator);
+
+        assertThat(errors(unclear, "addressing=modicon"))
+                .singleElement()
+                .asString()
+                .contains("decimal=point");
+        assertThat(parse(clear, "addressing=modicon").get(0)).containsEntry("scale", new BigDecimal("1.125"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Bit No.,3", "Signed,yes", "Equation,x/10", "Skalierung,10"})
+    void otherNamesForWhatChangesAValueAreRefused(String column, String cell) {
+        assertThat(errors("name,address,type,%s\na,40001,uint16,%s".formatted(column, cell), "addressing=modicon"))
+                .singleElement()
+                .asString()
+                .startsWith("line 1, " + column);
+    }
+
     private List<String> errors(String csv, String query) {
         Problem problem = catchThrowableOfType(Problem.class, () -> parse(csv, query));
         return problem.errors().stream().map(InputError::describe).toList();

@@ -3,11 +3,13 @@ package dev.sluice.system.devices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Api;
+import dev.sluice.testing.Installation;
 import dev.sluice.testing.Response;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 class DevicesIT {
@@ -85,6 +87,24 @@ class DevicesIT {
                                     "sharedWith",
                                     List.of(guest.customer().name())))
                     .expect(403);
+        }
+    }
+
+    @Test
+    void aTenantsDevicesAreBounded() {
+        JdbcClient jdbc = Installation.shared().servers().jdbc();
+        jdbc.sql("""
+                INSERT INTO devices (tenant_id, name, protocol)
+                SELECT id, 'd' || n, 'push' FROM tenants, generate_series(1, 50000) n WHERE name = ?""").param(site.customer().name()).update();
+        try {
+            site.api().put("/devices/one-more", PUSH).expect(409);
+            site.api()
+                    .send("POST", "/point-imports?createAs=push", "text/csv", "device,name\none-more,a")
+                    .expect(409);
+        } finally {
+            jdbc.sql("DELETE FROM devices WHERE tenant_id = (SELECT id FROM tenants WHERE name = ?)")
+                    .param(site.customer().name())
+                    .update();
         }
     }
 

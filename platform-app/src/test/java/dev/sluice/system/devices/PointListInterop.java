@@ -33,7 +33,7 @@ class PointListInterop {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             iobroker-sdm630-input.tsv      | meter | addressing=modicon            | 85 | 1  | table=input address=2 type=float32 byteOrder=ABCD unit=V
-            iobroker-solaredge-holding.tsv | meter | addressing=wire&table=holding | 50 | 22 | address=40093 type=uint32 scale=0.001 scaleFactorAddress=40095
+            iobroker-solaredge-holding.tsv | meter | addressing=wire&table=holding | 49 | 22 | address=40093 type=uint32 scale=0.001 scaleFactorAddress=40095
             volttron-battery-meter.csv     | meter | addressing=one-based          | 74 | 0  | table=holding address=398 byteOrder=CDAB writable=true
             volttron-bacnet.csv            | ahu   |                               | 84 | 1  | name=DischargeAirTemperature objectType=analog-input instance=3000109
             """)

@@ -4,6 +4,7 @@ import static dev.sluice.testing.ModbusPeer.HOLDING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Api;
+import dev.sluice.testing.Installation;
 import dev.sluice.testing.ModbusPeer;
 import dev.sluice.testing.Response;
 import java.io.IOException;
@@ -142,6 +143,44 @@ class PointListsIT {
 
         assertThat(site.api().get("/devices/west/points").json().findValuesAsString("address"))
                 .containsExactly("1");
+    }
+
+    @Test
+    void whatChangesABacnetValueIsAppliedOrRefused() {
+        site.device("ahu", Map.of("protocol", "bacnet-ip", "host", "127.0.0.1", "enabled", false));
+        String registry = "Volttron Point Name,BACnet Object Type,Index,Transform\npower,analogInput,1,scale(0.001)";
+
+        assertThat(site.points("ahu", "", registry)
+                        .ok()
+                        .json()
+                        .at("/points/0/scale")
+                        .asDouble())
+                .isEqualTo(0.001);
+        assertThat(site.points("ahu", "", "name,objectType,instance,scale,offset,bit\nfan,bi,1,-1,1,\nmode,msv,1,,,2")
+                        .expect(400)
+                        .json()
+                        .get("errors")
+                        .findValuesAsString("field"))
+                .containsExactly("scale", "offset", "bit");
+    }
+
+    @Test
+    void removedPointsCannotPileUpWithoutEnd() {
+        site.device("meter", peer.device(1), "enabled", false);
+        site.holding("meter", "name,address\npower,0");
+        Installation.shared()
+                .servers()
+                .jdbc()
+                .sql("""
+                INSERT INTO points (device_id, name, removed)
+                SELECT d.id, 'old ' || n, true FROM devices d JOIN tenants t ON t.id = d.tenant_id, generate_series(1, 199999) n
+                WHERE t.name = ?""")
+                .param(site.customer().name())
+                .update();
+
+        site.holding("meter", "name,address\nold 1,0");
+        site.points("meter", "addressing=modicon", "name,address,type\nnew,40001,int16")
+                .expect(409);
     }
 
     @Test

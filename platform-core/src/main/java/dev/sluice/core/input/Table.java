@@ -6,6 +6,7 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
+import dev.sluice.core.problem.InputError;
 import dev.sluice.core.problem.Problem;
 import java.io.IOException;
 import java.io.PushbackReader;
@@ -15,6 +16,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -114,24 +116,43 @@ public final class Table implements Iterable<Table.Row> {
                 .iterator();
     }
 
+    /** In place of {@link #iterator}, for a reader that reports every fault: it goes on after a row that overflows. */
+    public void forEach(Consumer<Row> rows, Consumer<InputError> overflows) {
+        for (Row row = nextFilled(); row != null; row = nextFilled()) {
+            if (overflows(row)) {
+                overflows.accept(overflow(row));
+            } else {
+                rows.accept(fit(row));
+            }
+        }
+    }
+
     private Row fit(Row row) {
         List<String> cells = row.cells();
         if (cells.size() == header.size()) {
             return row;
         }
-        if (cells.stream().skip(header.size()).anyMatch(cell -> !cell.isBlank())) {
-            throw Problem.invalid(
-                    row.line(),
-                    null,
-                    "this row has " + cells.size() + " cells, but the header on line " + headerLine() + " has "
-                            + header.size()
-                            + ". Quote a value that holds the separator, or remove a title above the header.");
+        if (overflows(row)) {
+            throw Problem.invalid(List.of(overflow(row)));
         }
         return new Row(
                 row.line(),
                 IntStream.range(0, header.size())
                         .mapToObj(i -> i < cells.size() ? cells.get(i) : "")
                         .toList());
+    }
+
+    private boolean overflows(Row row) {
+        return row.cells().stream().skip(header.size()).anyMatch(cell -> !cell.isBlank());
+    }
+
+    private InputError overflow(Row row) {
+        return InputError.at(
+                row.line(),
+                null,
+                "this row has " + row.cells().size() + " cells, but the header on line " + headerLine() + " has "
+                        + header.size()
+                        + ". Quote a value that holds the separator, or remove a title above the header.");
     }
 
     private @Nullable Row nextFilled() {
