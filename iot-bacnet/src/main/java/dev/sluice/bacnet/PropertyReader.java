@@ -7,6 +7,8 @@ import com.serotonin.bacnet4j.type.constructed.PropertyReference;
 import com.serotonin.bacnet4j.type.constructed.ReadAccessResult;
 import com.serotonin.bacnet4j.type.constructed.ReadAccessSpecification;
 import com.serotonin.bacnet4j.type.constructed.SequenceOf;
+import com.serotonin.bacnet4j.type.enumerated.ObjectType;
+import com.serotonin.bacnet4j.type.enumerated.PropertyIdentifier;
 import com.serotonin.bacnet4j.type.primitive.ObjectIdentifier;
 import dev.sluice.iot.driver.DeviceException;
 import java.util.ArrayList;
@@ -27,6 +29,9 @@ final class PropertyReader {
     private static final int REPLY_BYTES_PER_PROPERTY = 15;
 
     private static final int REPLY_HEADER_BYTES = 16;
+
+    /** Room for about 75 characters. Some devices fall silent on a reply that is too long, rather than abort. */
+    private static final int WEIGHT_OF_TEXT = 6;
 
     private final Peer peer;
     /** Properties that make the device fail a whole request, although the standard says otherwise. */
@@ -69,11 +74,33 @@ final class PropertyReader {
     private void inChunks(List<Ref> refs, Map<Ref, Answer> answers) throws DeviceException {
         int from = 0;
         while (from < refs.size()) {
-            // An even number keeps each value with its status flags.
-            int to = Math.min(refs.size(), from + Math.max(1, size & ~1));
+            int to = endOfChunk(refs, from);
             fetch(refs.subList(from, to), answers);
             from = to;
         }
+    }
+
+    private int endOfChunk(List<Ref> refs, int from) {
+        int to = from + 1;
+        int room = size - weight(refs.get(from));
+        while (to < refs.size() && weight(refs.get(to)) <= room) {
+            room -= weight(refs.get(to++));
+        }
+        boolean partsValueFromFlags =
+                to < refs.size() && refs.get(to).property().isOneOf(PropertyIdentifier.statusFlags);
+        return partsValueFromFlags && to - from > 1 ? to - 1 : to;
+    }
+
+    /** How many properties' worth of the reply it takes. Most that aren't a value or flags need a whole object header. */
+    private static int weight(Ref ref) {
+        PropertyIdentifier property = ref.property();
+        if (property.isOneOf(PropertyIdentifier.presentValue)) {
+            return ref.object().getObjectType().isOneOf(ObjectType.characterstringValue) ? WEIGHT_OF_TEXT : 1;
+        }
+        if (property.isOneOf(PropertyIdentifier.objectName, PropertyIdentifier.description)) {
+            return WEIGHT_OF_TEXT;
+        }
+        return property.isOneOf(PropertyIdentifier.statusFlags, PropertyIdentifier.objectList) ? 1 : 2;
     }
 
     private void fetch(List<Ref> chunk, Map<Ref, Answer> answers) throws DeviceException {
@@ -87,7 +114,9 @@ final class PropertyReader {
             if (refusal.why() == Refusal.Cause.OTHER) {
                 isolate(chunk, answers);
             } else {
-                size = refusal.why() == Refusal.Cause.TOO_BIG ? chunk.size() / 2 : 1;
+                size = refusal.why() == Refusal.Cause.TOO_BIG
+                        ? chunk.stream().mapToInt(PropertyReader::weight).sum() / 2
+                        : 1;
                 inChunks(chunk, answers);
             }
         }

@@ -11,6 +11,7 @@ import com.serotonin.bacnet4j.service.confirmed.ReadPropertyMultipleRequest;
 import com.serotonin.bacnet4j.service.confirmed.SubscribeCOVRequest;
 import com.serotonin.bacnet4j.type.enumerated.PropertyIdentifier;
 import com.serotonin.bacnet4j.type.enumerated.Reliability;
+import com.serotonin.bacnet4j.type.primitive.CharacterString;
 import com.serotonin.bacnet4j.type.primitive.Real;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.driver.Command;
@@ -193,6 +194,28 @@ class BacnetSessionTest {
                         tuple("Zone 59", "analog-input", 59, "°C"),
                         tuple("Fan", "binary-input", 1, null),
                         tuple("Setpoint", "analog-value", 1, "inches-of-water"));
+    }
+
+    @Test
+    void asksForNoMoreNamesThanOneReplyHolds() throws Exception {
+        IntStream.range(0, 60)
+                .forEach(n -> controller.set(
+                        n,
+                        PropertyIdentifier.objectName,
+                        new CharacterString("Building 4/Floor 2/Supply air temperature of zone " + n)));
+        var overlong = new AtomicInteger();
+        try (var watched = new Relay("127.0.0.1", request -> {
+            byte[] reply = Relay.forward(request, controller.port);
+            boolean segmentedOrAborted = (reply[6] & 0xF8) == 0x38 || (reply[6] & 0xF0) == 0x70;
+            if (segmentedOrAborted || reply.length > 1482) {
+                overlong.incrementAndGet();
+                return null;
+            }
+            return reply;
+        })) {
+            assertThat(session(watched.port, List.of()).discoverPoints()).hasSize(62);
+            assertThat(overlong).hasValue(0);
+        }
     }
 
     private Session watching(Map<String, Object> cov) {
