@@ -10,7 +10,7 @@ import { GroupStatus, Progress } from './group-progress.js';
 
 const FAILURE_COLUMNS = [
   ['Code', (cause) => cause.errorCode, 'code'],
-  ['Error', (cause) => cause.error, 'text'],
+  ['Error', ({ error, response }) => html`${error}<small>${typeof response === 'string' ? response : response && JSON.stringify(response)}</small>`, 'text'],
   ['Items', (cause) => count(cause.count), 'number'],
   ['First index', (cause) => cause.firstIndex, 'number'],
 ];

@@ -1,10 +1,12 @@
 package dev.sluice.bulk.item;
 
+import dev.sluice.bulk.ExactJson;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
 
 /** Records outcomes. An item's first final outcome stands, and its group's counts move in the same statement. */
 @Component
@@ -15,7 +17,11 @@ public class OutcomeStore {
 
     /** The failures that share a code. {@code error} is that of the first. */
     public record FailureKind(
-            @Nullable String errorCode, @Nullable String error, int count, int firstIndex) {}
+            @Nullable String errorCode,
+            @Nullable String error,
+            int count,
+            int firstIndex,
+            @Nullable JsonNode response) {}
 
     private final JdbcClient jdbc;
 
@@ -80,13 +86,18 @@ public class OutcomeStore {
     /** The 100 commonest error codes among a group's failed items. */
     public List<FailureKind> failureKinds(long groupKey) {
         return jdbc.sql("""
-                        SELECT kind.error_code, o.error, kind.count, kind.first
+                        SELECT kind.error_code, o.error, kind.count, kind.first, o.response
                         FROM (SELECT error_code, count(*), min(item_index) AS first FROM task_outcomes
                               WHERE group_key = :key AND status = 'failed' GROUP BY 1 ORDER BY 2 DESC, 3 LIMIT 100) kind
                         JOIN task_outcomes o ON o.group_key = :key AND o.item_index = kind.first
                         ORDER BY 3 DESC, 4""")
                 .param("key", groupKey)
-                .query((row, n) -> new FailureKind(row.getString(1), row.getString(2), row.getInt(3), row.getInt(4)))
+                .query((row, n) -> new FailureKind(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getInt(3),
+                        row.getInt(4),
+                        row.getString(5) == null ? null : ExactJson.parseOrQuote(row.getString(5))))
                 .list();
     }
 }

@@ -98,7 +98,7 @@ class DeliveryIT {
                 .extracting(result -> result.get("index").asInt())
                 .containsExactly(2, 3, 5);
         assertThat(group.api().get(group.path() + "/failures").items().get(0)).hasToString("""
-                {"errorCode":"http-404","error":"the target answered 404","count":2,"firstIndex":5}""");
+                {"errorCode":"http-404","error":"the target answered 404","count":2,"firstIndex":5,"response":null}""");
     }
 
     @Test

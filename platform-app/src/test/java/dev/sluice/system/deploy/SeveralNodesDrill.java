@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.system.CountingMeter;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;

@@ -1,4 +1,4 @@
-package dev.sluice.system.deploy;
+package dev.sluice.system;
 
 import dev.sluice.testing.Customer;
 import java.io.IOException;
@@ -12,18 +12,18 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A Modbus TCP device whose only register counts its reads, so that a reading that was lost shows as a missing number. */
-final class CountingMeter implements AutoCloseable {
+public final class CountingMeter implements AutoCloseable {
     private static final int REQUEST_BYTES = 12;
 
     private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final AtomicInteger reads = new AtomicInteger();
 
-    CountingMeter() throws IOException {
+    public CountingMeter() throws IOException {
         threads.execute(this::accept);
     }
 
-    void register(Customer owner, String name) {
+    public void register(Customer owner, String name) {
         owner.admin()
                 .put(
                         "/devices/" + name,
@@ -48,7 +48,7 @@ final class CountingMeter implements AutoCloseable {
                 .ok();
     }
 
-    int reads() {
+    public int reads() {
         return reads.get();
     }
 

@@ -1,0 +1,85 @@
+package dev.sluice.system.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.sluice.testing.Api;
+import dev.sluice.testing.HttpTarget;
+import dev.sluice.testing.Servers;
+import dev.sluice.testing.SluiceNode;
+import java.io.File;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
+
+class StoredDataIT {
+
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    static Stream<Fixture> releases() {
+        return Stream.of(Fixture.ALL.toFile().listFiles()).map(File::toPath).map(Fixture::new);
+    }
+
+    @ParameterizedTest
+    @MethodSource("releases")
+    void whatAReleaseStoredOpensWholeAndItsWorkGoesOn(Fixture fixture) throws Exception {
+        Fixture.Facts facts = fixture.facts();
+        try (Servers servers = Servers.start();
+                HttpTarget target = new HttpTarget();
+                SluiceNode node = SluiceNode.serving(servers)
+                        .setting("sluice.bulk.retention", "36500d")
+                        .setting("sluice.values.history-retention", "15000d")) {
+            fixture.restore(servers, node.dataDir());
+            Api admin = node.start().admin();
+            Api api = node.anonymous().withKey(facts.key());
+
+            facts.replies()
+                    .forEach((path, then) ->
+                            assertKept(path, then, api.get(path).ok().json()));
+
+            admin.put("/admin/actions/send", Map.of("type", "http", "url", target.url(), "tenants", List.of("*")))
+                    .ok();
+            admin.put("/admin/resources/send", Map.of()).ok();
+            api.post(facts.pausedGroup() + "/resume").ok();
+            assertThat(api.get(facts.pausedGroup() + "?wait=2m")
+                            .json()
+                            .get("succeeded")
+                            .asInt())
+                    .isEqualTo(3);
+            assertThat(target.calls())
+                    .hasSize(3)
+                    .allMatch(call -> call.headers().containsKey("webhook-signature"));
+
+            Set<String> pulled = new HashSet<>();
+            await().atMost(PATIENCE).untilAsserted(() -> {
+                pulled.addAll(api.post(Fixture.GROUP + "/pull", Map.of("consumer", "c"))
+                        .ok()
+                        .json()
+                        .findValuesAsString("value"));
+                assertThat(pulled).containsExactlyInAnyOrder("off", "9007199254740993", "7");
+                assertThat(api.all("/values/history?device=meter&point=reads"))
+                        .anyMatch(value -> value.get("value").asInt(0) == facts.spooledRead());
+            });
+            assertThat(api.all("/alarms")).hasSize(1);
+        }
+    }
+
+    /** A later release may add fields. */
+    private static void assertKept(String place, JsonNode then, JsonNode now) {
+        if (then.isObject()) {
+            then.forEachEntry((field, value) -> assertKept(place + " " + field, value, now.path(field)));
+        } else if (then.isArray()) {
+            assertThat(now.size()).as(place).isEqualTo(then.size());
+            IntStream.range(0, then.size()).forEach(n -> assertKept(place + " " + n, then.get(n), now.get(n)));
+        } else {
+            assertThat(now.toString()).as(place).isEqualTo(then.toString());
+        }
+    }
+}
