@@ -107,5 +107,7 @@ logging:
     # Sluice reports an outage once; these would report it for every connection.
     com.zaxxer.hikari.pool: error
     io.lettuce.core.protocol: error
+    # At shutdown it warns of the Pub/Sub connections, which are left for it to close.
+    org.springframework.data.redis.connection.lettuce.LettucePoolingConnectionProvider: error
     # It repeats a failed start's cause, wrapped in every bean on the way to it.
     org.springframework.boot.web.server.servlet.context: error

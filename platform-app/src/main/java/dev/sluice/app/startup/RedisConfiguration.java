@@ -2,6 +2,7 @@ package dev.sluice.app.startup;
 
 import dev.sluice.core.role.SluiceSettings;
 import io.lettuce.core.ClientOptions;
+import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.resource.Delay;
 import java.time.Duration;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -14,10 +15,16 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 @Configuration(proxyBeanMethods = false)
 class RedisConfiguration {
-    /** Left alone, Lettuce queues commands without limit while Redis is away, and sends them when they are stale. */
+    /**
+     * Left alone, Lettuce queues commands without limit while Redis is away, and sends them when they are stale. On a
+     * Cluster, rejecting them also rejects the first command to each node, so there they wait until they time out.
+     */
     @Bean
     LettuceClientOptionsBuilderCustomizer failWhileDisconnected() {
-        return options -> options.disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
+        return options -> options.disconnectedBehavior(
+                        options instanceof ClusterClientOptions.Builder
+                                ? ClientOptions.DisconnectedBehavior.ACCEPT_COMMANDS
+                                : ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                 .requestQueueSize(100_000)
                 .replayFilter(command -> true);
     }

@@ -39,7 +39,8 @@ public class ProblemWriter {
     @ExceptionHandler
     public void write(Exception failure, HttpServletResponse response) throws Exception {
         if (response.isCommitted()) {
-            if (failure instanceof IOException) {
+            // The client has gone, perhaps in the middle of its upload.
+            if (failure instanceof IOException || (failure instanceof Problem && response.getStatus() >= 400)) {
                 return;
             }
             // The container then breaks the connection, so that half a download can't pass for a whole one.

@@ -51,7 +51,7 @@ final class RedisFarm implements AutoCloseable {
         return start("""
                 appendonly yes
                 masterauth %s
-                user %s on >%s ~/default/* &/default/* +@all -@dangerous +info +cluster|nodes +cluster|slots +cluster|shards
+                user %s on >%s ~/default/* &/default/live/* &/default/wake/* +@all -@dangerous +info +cluster|nodes +cluster|slots +cluster|shards
                 %s
                 """.formatted(ROOT_PASSWORD, USER, PASSWORD, config));
     }

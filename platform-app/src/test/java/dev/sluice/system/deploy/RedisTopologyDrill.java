@@ -76,6 +76,7 @@ class RedisTopologyDrill {
 
             workload.flow().assertNothingLost();
             assertThat(farm.ask(replica, "role")).startsWith("master");
+            assertThat(node.output()).doesNotContain("NOPERM");
         }
     }
 
