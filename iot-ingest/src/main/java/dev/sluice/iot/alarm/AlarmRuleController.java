@@ -13,6 +13,7 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.catalog.PointPattern;
 import dev.sluice.iot.catalog.PointSelector;
+import dev.sluice.iot.ingest.IngestStreams;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
@@ -59,8 +60,10 @@ class AlarmRuleController {
     }
 
     private final AlarmRules rules;
+    private final IngestStreams ingest;
 
-    AlarmRuleController(AlarmRules rules) {
+    AlarmRuleController(AlarmRules rules, IngestStreams ingest) {
+        this.ingest = ingest;
         this.rules = rules;
     }
 
@@ -73,6 +76,7 @@ class AlarmRuleController {
                 PointSelector.parse(request.points()),
                 request.trigger(),
                 requireNonNullElse(request.severity(), Severity.WARNING));
+        ingest.announceNewSettings();
         return getAlarmRule(caller, name);
     }
 

@@ -91,7 +91,7 @@ class AlarmStage implements StageProcessor {
 
         /** Stored watches are compared with fresh settings only, or a cache that lags would end them. */
         private void followSettings(Pass pass, Findings findings) {
-            List<AlarmRule> all = pass.resumed() ? rules.fresh() : rules.current();
+            List<AlarmRule> all = pass.resumed() || pass.announcesNewSettings() ? rules.fresh() : rules.current();
             Catalog cached = catalogs.current();
             boolean behind = pass.resumed()
                     || (!all.isEmpty() && !pass.batches().stream().allMatch(cached::knows));

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.springframework.dao.DataAccessException;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
 
@@ -52,7 +53,7 @@ public class IngestStreams {
                         .retryAfter(Duration.ofSeconds(5));
             }
         }
-        byShard.forEach(this::write);
+        byShard.forEach((shard, ofShard) -> write(shard, EntryCodec.pack(ofShard)));
         batches.stream()
                 .collect(Collectors.groupingBy(
                         ValueBatch::tenant,
@@ -60,10 +61,22 @@ public class IngestStreams {
                 .forEach((tenant, count) -> throughput.count(Flow.VALUES, tenant, count));
     }
 
+    /**
+     * Call it after committing a subscription or a rule. An empty entry then has the stages reload their settings before
+     * they handle any value that is accepted later.
+     */
+    public void announceNewSettings() {
+        try {
+            Shard.ALL.forEach(shard -> write(shard, List.of(new EntryCodec.Packed())));
+        } catch (DataAccessException e) {
+            // With Redis away no value is accepted, and the caches catch up by themselves.
+        }
+    }
+
     /** Returns whether the shard is full now. */
-    private boolean write(Shard shard, List<ValueBatch> batches) {
+    private boolean write(Shard shard, List<EntryCodec.Packed> entries) {
         var arguments = new ArrayList<Object>(List.of(shardLimit));
-        for (EntryCodec.Packed entry : EntryCodec.pack(batches)) {
+        for (EntryCodec.Packed entry : entries) {
             arguments.add(entry.count());
             arguments.add(entry.data());
         }

@@ -20,6 +20,11 @@ public record Pass(List<Entry> entries, long consumed, long now, long fullAt, bo
     /** One entry of the stream: the part of a poll or a push that belongs to this shard. */
     public record Entry(long arrivedAt, List<ValueBatch> batches) {}
 
+    /** See {@link IngestStreams#announceNewSettings()}. */
+    public boolean announcesNewSettings() {
+        return entries.stream().anyMatch(entry -> entry.batches().isEmpty());
+    }
+
     public List<ValueBatch> batches() {
         return entries.stream().flatMap(entry -> entry.batches().stream()).toList();
     }

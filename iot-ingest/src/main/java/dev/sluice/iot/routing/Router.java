@@ -8,6 +8,7 @@ import dev.sluice.iot.ingest.PipelineStage;
 import dev.sluice.iot.ingest.Shard;
 import dev.sluice.iot.ingest.StageProcessor;
 import dev.sluice.iot.latest.LatestHash;
+import dev.sluice.iot.subscription.Subscriptions;
 import java.util.function.Consumer;
 import org.springframework.integration.channel.DirectChannel;
 import org.springframework.messaging.support.GenericMessage;
@@ -20,8 +21,10 @@ class Router implements StageProcessor {
 
     private final DirectChannel ingestPasses;
     private final LatestHash latest;
+    private final Subscriptions subscriptions;
 
-    Router(DirectChannel ingestPasses, LatestHash latest) {
+    Router(DirectChannel ingestPasses, LatestHash latest, Subscriptions subscriptions) {
+        this.subscriptions = subscriptions;
         this.ingestPasses = ingestPasses;
         this.latest = latest;
     }
@@ -36,6 +39,9 @@ class Router implements StageProcessor {
         return pass -> {
             if (pass.entries().isEmpty()) {
                 return;
+            }
+            if (pass.announcesNewSettings()) {
+                subscriptions.expire();
             }
             // Stored before it is published, so a client that subscribes and then takes a snapshot misses nothing.
             latest.offer(shard, pass.newest());

@@ -13,6 +13,7 @@ import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.Durations;
 import dev.sluice.iot.catalog.PointPattern;
 import dev.sluice.iot.catalog.PointSelector;
+import dev.sluice.iot.ingest.IngestStreams;
 import dev.sluice.iot.value.ValueSettings;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -61,8 +62,15 @@ class SubscriptionController {
     private final SubscriptionStore store;
     private final Stage stage;
     private final ValueSettings settings;
+    private final IngestStreams ingest;
 
-    SubscriptionController(Subscriptions subscriptions, SubscriptionStore store, Stage stage, ValueSettings settings) {
+    SubscriptionController(
+            Subscriptions subscriptions,
+            SubscriptionStore store,
+            Stage stage,
+            ValueSettings settings,
+            IngestStreams ingest) {
+        this.ingest = ingest;
         this.subscriptions = subscriptions;
         this.store = store;
         this.stage = stage;
@@ -89,6 +97,7 @@ class SubscriptionController {
             throw Problem.invalid("maxBacklog", maxBacklog + " is outside 1 to " + limit + " values.");
         }
         store.save(caller.tenant().id(), name, points, request.deliveryReliability(), retention, maxBacklog);
+        ingest.announceNewSettings();
         return getSubscription(caller, name);
     }
 

@@ -40,6 +40,11 @@ public class Subscriptions {
         return cache.fresh();
     }
 
+    /** Has the next {@link #current()} look for changes, as far as PostgreSQL answers. */
+    public void expire() {
+        cache.expire();
+    }
+
     public Subscription require(TenantId tenant, String name) {
         return cache.find(index -> index.named(tenant, name)).orElseThrow(() -> Problem.notFound("subscription", name));
     }

@@ -69,7 +69,8 @@ public final class ReloadingCache<T> {
         return topics.contains(topic);
     }
 
-    void expire() {
+    /** Has the next {@link #get()} look for changes. */
+    public void expire() {
         localChanges.incrementAndGet();
     }
 
