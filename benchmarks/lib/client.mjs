@@ -47,10 +47,10 @@ export class Client {
     return Object.assign(new Client(this.url, key), { name });
   }
 
-  /** Registers a signed action, and resolves to its name. */
+  /** Registers an action, and resolves to its name. */
   async newAction(url, settings = {}) {
     const name = `action-${names++}`;
-    await this.call('PUT', `/admin/actions/${name}`, { type: 'http', url, secret: 'bench', tenants: ['*'], ...settings });
+    await this.call('PUT', `/admin/actions/${name}`, { type: 'http', url, tenants: ['*'], ...settings });
     return name;
   }
 

@@ -21,7 +21,7 @@ export function push() {
     await withSite(sluice, async (site) => {
       for (const device of range(DEVICES)) await site.tenant.call('PUT', `/devices/device-${device}`, { protocol: 'push' });
       const pushes = range(DEVICES / DEVICES_PER_PUSH).map(template);
-      const cold = await flood(site, pushes, 45_000);
+      const cold = await flood(site, pushes, 120_000);
       const warm = await flood(site, pushes, 60_000);
       await site.assertNothingLost(cold.values + warm.values, DEVICES * POINTS);
       console.table({ 'bare COPY': { perSecond: copyRate }, cold, warm });

@@ -5,12 +5,12 @@ import static org.awaitility.Awaitility.await;
 
 import dev.sluice.bulk.TestRedis;
 import dev.sluice.bulk.group.WaitingReason;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The script, against a real Redis. Holders ask again in turn, so a pause of this JVM changes no count. */
+/** The script, against a real Redis. */
 class PermitsTest {
 
     private final Permits permits = new Permits(TestRedis.REDIS, TestRedis.newStage());
@@ -39,15 +39,25 @@ class PermitsTest {
         long start = System.nanoTime();
         int wide = 0;
         int narrow = 0;
-        while (wide + narrow < 600) {
-            narrow += total(exchange(asking("narrow", 500, 0, 0, Map.of(2L, 50))));
-            for (String holder : List.of("a", "b", "c", "d")) {
-                wide += total(exchange(asking(holder, 500, 0, 0, Map.of(1L, 50))));
+        int all = 0;
+        long previousRound = start;
+        while (wide + narrow < 600 && all < 30_000) {
+            long round = System.nanoTime();
+            int toNarrow = total(exchange(asking("narrow", 500, 0, 0, Map.of(2L, 50))));
+            int toWide = Stream.of("a", "b", "c", "d")
+                    .mapToInt(holder -> total(exchange(asking(holder, 500, 0, 0, Map.of(1L, 50)))))
+                    .sum();
+            all += toNarrow + toWide;
+            // A holder that is silent for 300 ms loses its place, so rounds around a pause of this JVM say nothing.
+            if (round != start && System.nanoTime() - previousRound < 250_000_000) {
+                narrow += toNarrow;
+                wide += toWide;
             }
+            previousRound = round;
         }
 
         assertThat((double) wide / narrow).isBetween(0.8, 1.25);
-        assertThat(wide + narrow).isLessThanOrEqualTo((int) (2 + 500 * (System.nanoTime() - start) / 1e9));
+        assertThat(all).isLessThanOrEqualTo((int) (2 + 500 * (System.nanoTime() - start) / 1e9));
     }
 
     @Test

@@ -10,13 +10,19 @@ record Timetable(long interval, long timeout, long phase) {
     private static final long LONGEST_PAUSE_ALONE = TimeUnit.SECONDS.toNanos(5);
     private static final long LONGEST_PAUSE_SHARED = TimeUnit.SECONDS.toNanos(30);
 
-    /** Devices get different phases, so that 500 of them are not all asked in the same instant. */
+    /** A little over the live channel's period, so that a slot's values don't wait for it. */
+    private static final long SLOT = TimeUnit.MILLISECONDS.toNanos(125);
+
+    /**
+     * Devices are spread over slots, so that 500 of them are not all asked in the same instant. Those of one slot then
+     * share a stream entry, whose journey costs far more than its values do.
+     */
     static Timetable of(Device device) {
         long interval = device.definition().pollInterval().toNanos();
         return new Timetable(
                 interval,
                 device.definition().timeout().toNanos(),
-                Math.floorMod(device.id().value() * 0x9E3779B97F4A7C15L, interval));
+                Math.floorMod(device.id().value() * 0x9E3779B97F4A7C15L, interval) / SLOT * SLOT);
     }
 
     /** The next tick of a fixed grid: polls do not drift, and missed ones are not made up in a burst. */
