@@ -50,7 +50,9 @@ class Site {
     throw new Error('The live stream ended');
   }
 
+  /** The next pull doesn't wait for the acknowledgement of the last. */
   async pull() {
+    let acknowledged;
     while (this.open) {
       const { deliveries, gap } = await this.tenant.call('POST', `${GROUP}/pull`, { consumer: 'one', max: 1000, wait: '1s' });
       const now = Date.now();
@@ -60,7 +62,8 @@ class Site {
         this.bad += values.filter((value) => value.quality !== 'good').length;
         if (this.durableLags) recordLags(this.durableLags, now, values);
       }
-      if (deliveries.length) await this.tenant.call('POST', `${GROUP}/ack`, { ids: deliveries.map(({ id }) => id) });
+      await acknowledged;
+      if (deliveries.length) acknowledged = this.tenant.call('POST', `${GROUP}/ack`, { ids: deliveries.map(({ id }) => id) });
     }
   }
 
