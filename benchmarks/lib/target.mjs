@@ -6,8 +6,9 @@ import { Worker, isMainThread, parentPort } from 'node:worker_threads';
 
 const MOST_ITEMS = 1_000_000;
 
-/** Answers after delayMs, and with 503 while more than capacity calls are open. */
-export async function startTarget({ delayMs = 0, capacity = Infinity, onCall } = {}) {
+/** Answers after delayMs, and with 503 for its first downMs and while more than capacity calls are open. */
+export async function startTarget({ delayMs = 0, capacity = Infinity, downMs = 0, onCall } = {}) {
+  const upAt = Date.now() + downMs;
   const seen = { requests: 0, refused: 0, open: 0, peakOpen: 0 };
   const deliveries = new Uint32Array(MOST_ITEMS);
   const server = http.createServer((request, response) => {
@@ -15,7 +16,7 @@ export async function startTarget({ delayMs = 0, capacity = Infinity, onCall } =
     request.on('data', (chunk) => (body += chunk.latin1Slice())).on('end', () => {
       seen.requests++;
       onCall?.();
-      if (seen.open >= capacity) {
+      if (seen.open >= capacity || (downMs && Date.now() < upAt)) {
         seen.refused++;
         return response.writeHead(503, { 'content-length': 0 }).end();
       }

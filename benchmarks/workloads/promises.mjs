@@ -72,6 +72,13 @@ const scenarios = {
     atMost('% of calls refused by a target that takes 20 at once', (100 * action.seen.refused) / action.seen.requests, 10);
   },
 
+  async outage() {
+    await partitioning(1, 8, 64);
+    const [tenant, action] = [await admin.newTenant(), await newAction({ downMs: 60_000 })];
+    const group = await tenant.finish(await tenant.submit(action.name, items(10_000)));
+    atMost(`items failed by a minute's outage, which refused ${action.seen.refused} calls`, group.failed, 0);
+  },
+
   async scaling() {
     await partitioning(1, 8, 8);
     await partitioning(1, 8, 64);
