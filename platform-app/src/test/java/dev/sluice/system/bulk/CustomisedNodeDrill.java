@@ -24,7 +24,7 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** A node with a user's jar, low limits and a short retention. */
-class CustomisedNodeIT {
+class CustomisedNodeDrill {
 
     private static Installation sluice;
 
@@ -34,7 +34,7 @@ class CustomisedNodeIT {
     static void start() throws IOException {
         Path jar = ActionJar.build(Map.of(
                 "WriteFile", ActionJar.documentedExample(),
-                "Moody", new ClassPathResource("Moody.txt", CustomisedNodeIT.class).getContentAsString(UTF_8)));
+                "Moody", new ClassPathResource("Moody.txt", CustomisedNodeDrill.class).getContentAsString(UTF_8)));
         Servers servers = Servers.start();
         sluice = new Installation(
                 servers,

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** These change the partitioning, so they have an installation of their own. */
-class PartitionsIT {
+class PartitionsDrill {
 
     private static Installation sluice;
 
