@@ -1,11 +1,12 @@
 // A tenant with one `both` subscription that is read on each channel, and an alarm rule on a tenth of its points.
 import assert from 'node:assert/strict';
-import { createInterface } from 'node:readline';
 import { until } from './figures.mjs';
 
 const GROUP = '/subscriptions/all/groups/reader';
 
 export const pointName = (index) => `${index % 10 === 0 ? 'watched' : 'plain'}-${index}`;
+
+const FIRST_POINT = pointName(0);
 
 export async function withSite(sluice, work) {
   const tenant = await sluice.admin.newTenant();
@@ -31,6 +32,9 @@ class Site {
   open = true;
   pulled = 0;
   bad = 0;
+  /** Polls of one device that share a millisecond, of which history would keep one. */
+  twins = 0;
+  #lastAt = new Map();
   /** Set to arrays, they collect each value's milliseconds from its reading to its reader. */
   liveLags;
   durableLags;
@@ -43,9 +47,15 @@ class Site {
     return this.sluice.admin.actingFor(this.tenant.name).call(method, path, body);
   }
 
+  /** Reads every event, but decodes only those that it times, since it shares the cores. */
   async watch(stream) {
-    for await (const line of createInterface({ input: stream })) {
-      if (this.liveLags && line.startsWith('data:')) recordLags(this.liveLags, Date.now(), JSON.parse(line.slice(5)));
+    let unfinished = '';
+    for await (const chunk of stream) {
+      const lines = this.liveLags ? (unfinished + chunk.latin1Slice()).split('\n') : [''];
+      unfinished = lines.pop();
+      for (const line of lines) {
+        if (line.startsWith('data:')) recordLags(this.liveLags, Date.now(), JSON.parse(line.slice(5)));
+      }
     }
     throw new Error('The live stream ended');
   }
@@ -59,7 +69,12 @@ class Site {
       assert(!gap, 'The durable channel dropped values');
       for (const { values } of deliveries) {
         this.pulled += values.length;
-        this.bad += values.filter((value) => value.quality !== 'good').length;
+        for (const { device, point, at, quality } of values) {
+          if (quality !== 'good') this.bad++;
+          if (point !== FIRST_POINT) continue;
+          if (this.#lastAt.get(device) === at) this.twins++;
+          this.#lastAt.set(device, at);
+        }
         if (this.durableLags) recordLags(this.durableLags, now, values);
       }
       await acknowledged;
@@ -83,6 +98,7 @@ class Site {
     const count = async (query) => Number(await this.sluice.sql(query));
     const stored = 'SELECT sum(count) FROM (SELECT count FROM history_staged UNION ALL SELECT count FROM history_blocks) AS parts';
     assert.equal(this.pulled, accepted, 'values that the durable reader got');
+    assert.equal(this.twins, 0, 'readings with the time of the one before');
     assert.equal(await count(stored), accepted, 'values in history');
     assert.equal(await count('SELECT count(*) FROM point_values'), points, 'points in the mirror');
   }

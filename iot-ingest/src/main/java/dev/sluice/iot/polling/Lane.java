@@ -61,6 +61,7 @@ public final class Lane {
             if (closed || device == null) {
                 throw new DeviceException(DeviceException.Kind.WITHHELD, "the device has left this poller");
             }
+            device.awaitNewMillisecond();
             return task.run(device);
         } finally {
             turn.unlock();

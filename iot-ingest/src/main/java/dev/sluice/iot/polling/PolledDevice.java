@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,9 @@ public final class PolledDevice {
     private final Timetable timetable;
     private final Session session;
     private volatile @Nullable Health health;
+    /** Starts at now, since this may replace a device that has only just published. */
+    private volatile long publishedAt = System.currentTimeMillis();
+
     private long due = System.nanoTime();
     private int failures;
     private long outageReportedAt;
@@ -88,11 +92,20 @@ public final class PolledDevice {
 
     /** Safe on any thread. */
     public void publish(List<Reading> readings) {
+        publishedAt = System.currentTimeMillis();
         List<Reading> news = deadbands.filter(readings);
         if (!news.isEmpty()) {
             Device device = device();
             outlet.accept(
                     new ValueBatch(device.tenant().id(), device.tenant().name(), device.id(), device.name(), news));
+        }
+    }
+
+    /** Of a point's values with one time only the first counts, so no read may share a millisecond with the last. */
+    void awaitNewMillisecond() {
+        long taken = publishedAt;
+        while (System.currentTimeMillis() == taken) {
+            LockSupport.parkNanos(TimeUnit.MICROSECONDS.toNanos(250));
         }
     }
 
@@ -106,6 +119,7 @@ public final class PolledDevice {
     }
 
     void poll(boolean sharesLink, PollMeters meters) {
+        awaitNewMillisecond();
         long start = System.nanoTime();
         if (health != null && failures == 0) {
             meters.late().increment((double) timetable.lateness(due, start));
