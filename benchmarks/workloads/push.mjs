@@ -8,6 +8,7 @@ import { withSluice } from '../lib/sluice.mjs';
 const DEVICES = 100;
 const POINTS = 100;
 const DEVICES_PER_PUSH = 20;
+const SENDERS = 8;
 const MOST_BACKLOG = 300_000;
 const COPY_ROWS = 1_000_000;
 const STAMP = new Date(0).toISOString();
@@ -52,7 +53,7 @@ function template(push) {
   };
 }
 
-/** Two senders push whenever the backlog is under its bound. The time runs until every stage has every value. */
+/** The senders push whenever the backlog is under its bound. The time runs until every stage has every value. */
 async function flood(site, pushes, millis) {
   const end = Date.now() + millis;
   let [values, turn, backlog, peakBacklog] = [0, 0, 0, 0];
@@ -65,6 +66,6 @@ async function flood(site, pushes, millis) {
   const watch = async () => {
     for (; Date.now() < end; await sleep(250)) peakBacklog = Math.max(peakBacklog, (backlog = await site.backlog()));
   };
-  const took = await timed(() => Promise.all([send(), send(), watch()]).then(() => site.drained()));
+  const took = await timed(() => Promise.all([...range(SENDERS).map(send), watch()]).then(() => site.drained()));
   return { perSecond: perSecond(values, took), values, peakBacklog };
 }

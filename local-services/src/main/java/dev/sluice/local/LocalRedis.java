@@ -77,6 +77,7 @@ public final class LocalRedis implements Server {
                     pidfile redis.pid
                     appendonly yes
                     appendfsync always
+                    auto-aof-rewrite-min-size 256mb
                     save ""
                     maxmemory-policy noeviction
                     """.formatted(port, password));

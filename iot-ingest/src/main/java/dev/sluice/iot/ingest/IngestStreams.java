@@ -1,5 +1,6 @@
 package dev.sluice.iot.ingest;
 
+import dev.sluice.core.loop.Threads;
 import dev.sluice.core.metrics.Flow;
 import dev.sluice.core.metrics.Throughput;
 import dev.sluice.core.problem.Problem;
@@ -11,7 +12,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.springframework.dao.DataAccessException;
 import org.springframework.data.redis.core.script.RedisScript;
@@ -28,6 +35,14 @@ public class IngestStreams {
     private final Throughput throughput;
     private final long shardLimit;
     private final Set<Shard> full = ConcurrentHashMap.newKeySet();
+    private final Executor writers = new ThreadPoolExecutor(
+            0,
+            16,
+            1,
+            TimeUnit.MINUTES,
+            new SynchronousQueue<>(),
+            Threads.named("ingest"),
+            new ThreadPoolExecutor.CallerRunsPolicy());
 
     IngestStreams(Lua lua, Stage stage, Throughput throughput, ValueSettings settings) {
         this.lua = lua;
@@ -53,7 +68,7 @@ public class IngestStreams {
                         .retryAfter(Duration.ofSeconds(5));
             }
         }
-        byShard.forEach((shard, ofShard) -> write(shard, EntryCodec.pack(ofShard)));
+        writeAll(byShard);
         batches.stream()
                 .collect(Collectors.groupingBy(
                         ValueBatch::tenant,
@@ -70,6 +85,20 @@ public class IngestStreams {
             Shard.ALL.forEach(shard -> write(shard, List.of(new EntryCodec.Packed())));
         } catch (DataAccessException e) {
             // With Redis away no value is accepted, and the caches catch up by themselves.
+        }
+    }
+
+    /** Side by side, so that one sync of Redis's log serves them all. Even after a failure it waits for each. */
+    private void writeAll(Map<Shard, List<ValueBatch>> byShard) {
+        Executor executor = byShard.size() > 1 ? writers : Runnable::run;
+        try {
+            CompletableFuture.allOf(byShard.entrySet().stream()
+                            .map(shard -> CompletableFuture.runAsync(
+                                    () -> write(shard.getKey(), EntryCodec.pack(shard.getValue())), executor))
+                            .toArray(CompletableFuture[]::new))
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
 
