@@ -10,12 +10,14 @@ import java.util.function.Supplier;
 final class LoadReporter {
 
     private static final long EVERY_MILLIS = 500;
+    private static final long AT_REST_MILLIS = 2500;
     private static final long SAMPLE_EVERY_MILLIS = 5000;
 
     private final JobQueue queue;
     private final StepExecutor executor;
     private final Supplier<Partitioning> partitioning;
     private volatile PartitionLoad latest = PartitionLoad.NONE;
+    private long reportedAt;
     private long nextAt;
     private long nextSampleAt;
     private long leaderEpoch;
@@ -37,13 +39,15 @@ final class LoadReporter {
 
     void reportIfDue(Roster roster, boolean claiming, long now) {
         resize(executor.workers());
+        nextAt = reportedAt + pause(roster);
         if (now < nextAt) {
             return;
         }
-        nextAt = now + EVERY_MILLIS;
+        reportedAt = now;
         boolean sample = now >= nextSampleAt;
         nextSampleAt = sample ? now + SAMPLE_EVERY_MILLIS : nextSampleAt;
         latest = measure(roster, claiming, now);
+        nextAt = now + pause(roster);
         for (Resize command : queue.report(latest, sample)) {
             if (command.epoch() >= leaderEpoch) {
                 leaderEpoch = command.epoch();
@@ -58,6 +62,12 @@ final class LoadReporter {
 
     PartitionLoad latest() {
         return latest;
+    }
+
+    private long pause(Roster roster) {
+        return roster.lanes().isEmpty() && latest.restsAt(partitioning.get().minWorkers())
+                ? AT_REST_MILLIS
+                : EVERY_MILLIS;
     }
 
     private void resize(int workers) {

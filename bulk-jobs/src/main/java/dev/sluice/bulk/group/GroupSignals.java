@@ -54,7 +54,7 @@ public class GroupSignals {
     }
 
     @Bean
-    @ConditionalOnRole({Role.API, Role.WORKER})
+    @ConditionalOnRole({Role.API, Role.WORKER, Role.COORDINATOR})
     Loop groupSignalLoop() {
         return loop;
     }

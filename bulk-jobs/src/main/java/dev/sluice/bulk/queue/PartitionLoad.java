@@ -11,6 +11,11 @@ public record PartitionLoad(long at, int workers, int busy, long ready, long del
 
     public static final PartitionLoad NONE = new PartitionLoad(0, 0, 0, 0, 0, 0, 0);
 
+    /** Whether there is no work, and no worker to give up. */
+    public boolean restsAt(int minWorkers) {
+        return workers == minWorkers && busy + ready + delayed + inFlight + waiting == 0;
+    }
+
     public double perWorkerQueueDepth() {
         return workers == 0 ? 0 : Math.round(100.0 * waiting / workers) / 100.0;
     }

@@ -1,6 +1,8 @@
 package dev.sluice.bulk.scaling;
 
 import dev.sluice.bulk.BulkSettings;
+import dev.sluice.bulk.SteadyClock;
+import dev.sluice.bulk.group.GroupSignals;
 import dev.sluice.bulk.partition.Partitionings;
 import dev.sluice.bulk.queue.PartitionBoard;
 import dev.sluice.bulk.queue.PartitionLoad;
@@ -30,6 +32,10 @@ class Coordinator implements LeaseHolder {
     private static final Logger log = LoggerFactory.getLogger(Coordinator.class);
     private static final String KIND = "coordinator";
     private static final Duration EVERY = Duration.ofMillis(400);
+    private static final Duration AT_REST = Duration.ofSeconds(3);
+
+    /** How long after a signal the work that it announced may take to show in a report. */
+    private static final long ALERT_MILLIS = 3000;
 
     /** How long a command is given to take effect before it is decided again. */
     private static final long COMMAND_MILLIS = 3000;
@@ -39,6 +45,7 @@ class Coordinator implements LeaseHolder {
     private final ScalingLog decisions;
     private final BulkSettings settings;
     private final Map<Lease, Loop> loops = new ConcurrentHashMap<>();
+    private volatile long alertUntil;
 
     /** What the leader knows of one partition. */
     private static final class Pool {
@@ -53,11 +60,13 @@ class Coordinator implements LeaseHolder {
             Partitionings partitionings,
             PartitionBoard board,
             ScalingLog decisions,
+            GroupSignals signals,
             BulkSettings settings) {
         this.partitionings = partitionings;
         this.board = board;
         this.decisions = decisions;
         this.settings = settings;
+        signals.onChange(partition -> alert());
         leases.spread(KIND, this);
     }
 
@@ -69,7 +78,7 @@ class Coordinator implements LeaseHolder {
     @Override
     public void acquired(Lease lease) {
         Map<Integer, Pool> pools = new HashMap<>();
-        loops.computeIfAbsent(lease, held -> Loop.every(KIND, EVERY, () -> coordinate(held, pools)))
+        loops.computeIfAbsent(lease, held -> new Loop(KIND, () -> coordinate(held, pools)))
                 .start();
     }
 
@@ -78,20 +87,34 @@ class Coordinator implements LeaseHolder {
         Optional.ofNullable(loops.remove(lease)).ifPresent(Loop::stop);
     }
 
-    private void coordinate(Lease lease, Map<Integer, Pool> pools) {
-        if (!lease.isCurrent()) {
-            return;
+    private void alert() {
+        long now = SteadyClock.millis();
+        boolean mayRest = now >= alertUntil;
+        alertUntil = now + ALERT_MILLIS;
+        if (mayRest) {
+            loops.values().forEach(Loop::wake);
         }
+    }
+
+    private Duration coordinate(Lease lease, Map<Integer, Pool> pools) {
+        if (!lease.isCurrent()) {
+            return EVERY;
+        }
+        boolean atRest = SteadyClock.millis() >= alertUntil;
         ScalingPolicy policy = new ScalingPolicy(partitionings.current(), settings.shrinkAfter());
         for (int partition : partitionings.active()) {
             Pool pool = pools.computeIfAbsent(partition, id -> new Pool());
             try {
-                board.load(partition).ifPresent(load -> resize(lease, policy, partition, pool, load));
+                Optional<PartitionLoad> load = board.load(partition);
+                load.ifPresent(report -> resize(lease, policy, partition, pool, report));
+                atRest &= load.isPresent() && load.get().restsAt(policy.bounds().minWorkers());
             } catch (DataAccessException e) {
                 // Its consumer reports the outage, and other partitions may have a Redis that works.
                 log.debug("Partition {} can't be sized now", partition, e);
+                atRest = false;
             }
         }
+        return atRest ? AT_REST : EVERY;
     }
 
     private void resize(Lease lease, ScalingPolicy policy, int partition, Pool pool, PartitionLoad load) {

@@ -53,7 +53,7 @@ class QuestionDesk {
 
     @Bean
     Loop questionIntake() {
-        return Loop.every("question-intake", Duration.ofMillis(250), this::takeOpenQuestions);
+        return Loop.every("question-intake", Duration.ofMillis(500), this::takeOpenQuestions);
     }
 
     private void takeOpenQuestions() {
