@@ -27,4 +27,9 @@ final class Call {
         this.job = job;
         this.probe = probe;
     }
+
+    /** Not certain: a probe that failed leaves no trace in its job. */
+    boolean seemsFirstAttempt() {
+        return lane.group.round() == 1 && job.attempts() == 0 && job.deferredSince() == 0;
+    }
 }

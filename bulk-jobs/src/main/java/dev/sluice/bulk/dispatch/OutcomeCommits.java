@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -51,11 +53,8 @@ class OutcomeCommits {
             outcomes.computeIfAbsent(lane.group.key(), key -> new ArrayList<>())
                     .addAll(answer.verdict().outcomes());
         }
-        List<OutcomeStore.Ended> written = transaction.execute(status -> {
-            leases.fence(lease);
-            return store.write(outcomes);
-        });
-        for (OutcomeStore.Ended ended : requireNonNull(written)) {
+        boolean allFirst = answers.stream().allMatch(answer -> answer.call().seemsFirstAttempt());
+        for (OutcomeStore.Ended ended : write(lease, outcomes, allFirst)) {
             Lane lane = requireNonNull(lanes.get(ended.groupKey()));
             lane.count(ended);
             throughput.count(Flow.ITEMS, lane.tenant(), (long) ended.succeeded() + ended.failed());
@@ -64,5 +63,21 @@ class OutcomeCommits {
             meters.counter("sluice.bulk.items", "action", lane.action.name(), "status", "failed")
                     .increment(ended.failed());
         }
+    }
+
+    private List<OutcomeStore.Ended> write(Lease lease, Map<Long, List<Outcome>> outcomes, boolean allFirst) {
+        try {
+            return fenced(lease, () -> allFirst ? store.writeFirst(outcomes) : store.write(outcomes));
+        } catch (DuplicateKeyException e) {
+            // One was a probe before, or an earlier commit went through and its reply was lost.
+            return fenced(lease, () -> store.write(outcomes));
+        }
+    }
+
+    private <T> T fenced(Lease lease, Supplier<T> work) {
+        return requireNonNull(transaction.execute(status -> {
+            leases.fence(lease);
+            return work.get();
+        }));
     }
 }

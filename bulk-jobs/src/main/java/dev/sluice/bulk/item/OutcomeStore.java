@@ -23,6 +23,13 @@ public class OutcomeStore {
             int firstIndex,
             @Nullable JsonNode response) {}
 
+    private static final String UNLESS_FINAL = """
+            ON CONFLICT (group_key, item_index) DO UPDATE
+            SET (status, attempts, error_code, error, response, due_at, deferred_since) = (
+                excluded.status, excluded.attempts, excluded.error_code, excluded.error, excluded.response,
+                excluded.due_at, excluded.deferred_since)
+            WHERE o.status = 'pending'""";
+
     private final JdbcClient jdbc;
 
     OutcomeStore(JdbcClient jdbc) {
@@ -31,6 +38,15 @@ public class OutcomeStore {
 
     /** Safe to repeat. {@code byGroup} holds no item twice. */
     public List<Ended> write(Map<Long, List<Outcome>> byGroup) {
+        return insert(byGroup, UNLESS_FINAL);
+    }
+
+    /** Cheaper than {@link #write}, but throws a {@code DuplicateKeyException} if an item has been attempted before. */
+    public List<Ended> writeFirst(Map<Long, List<Outcome>> byGroup) {
+        return insert(byGroup, "");
+    }
+
+    private List<Ended> insert(Map<Long, List<Outcome>> byGroup, String onConflict) {
         List<Outcome> all = byGroup.values().stream().flatMap(List::stream).toList();
         long[] keys = byGroup.entrySet().stream()
                 .flatMapToLong(group -> group.getValue().stream().mapToLong(outcome -> group.getKey()))
@@ -42,11 +58,7 @@ public class OutcomeStore {
                                    nullif(due, 0), nullif(deferred, 0)
                             FROM unnest(?::bigint[], ?::int[], ?::text[], ?::int[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
                                  AS new (key, index, status, attempts, code, error, response, due, deferred)
-                            ON CONFLICT (group_key, item_index) DO UPDATE
-                            SET (status, attempts, error_code, error, response, due_at, deferred_since) = (
-                                excluded.status, excluded.attempts, excluded.error_code, excluded.error, excluded.response,
-                                excluded.due_at, excluded.deferred_since)
-                            WHERE o.status = 'pending'
+                            %s
                             RETURNING group_key, status),
                         ended AS (
                             SELECT group_key, count(*) FILTER (WHERE status = 'succeeded') AS succeeded,
@@ -54,7 +66,7 @@ public class OutcomeStore {
                             FROM written WHERE status <> 'pending' GROUP BY group_key)
                         UPDATE task_groups g SET succeeded = g.succeeded + ended.succeeded, failed = g.failed + ended.failed
                         FROM ended WHERE g.key = ended.group_key
-                        RETURNING g.key, ended.succeeded, ended.failed""")
+                        RETURNING g.key, ended.succeeded, ended.failed""".formatted(onConflict))
                 .params(
                         keys,
                         all.stream().mapToInt(Outcome::index).toArray(),

@@ -1,12 +1,14 @@
 package dev.sluice.bulk.item;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.testing.Servers;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 class OutcomeStoreTest {
@@ -36,12 +38,26 @@ class OutcomeStoreTest {
                 .isEqualTo(Map.of("succeeded", 2, "failed", 1));
     }
 
+    @Test
+    void firstOutcomesAreCountedAndTheirRepeatIsRefused() {
+        long key = newGroup();
+        var outcomes = outcomes(key, ItemStatus.SUCCEEDED, ItemStatus.PENDING, ItemStatus.FAILED);
+
+        assertThat(store.writeFirst(outcomes)).containsExactly(new OutcomeStore.Ended(key, 1, 1));
+        assertThatThrownBy(() -> store.writeFirst(outcomes)).isInstanceOf(DuplicateKeyException.class);
+        assertThat(store.write(outcomes)).isEmpty();
+    }
+
     private List<OutcomeStore.Ended> write(long key, ItemStatus... statuses) {
-        return store.write(Map.of(
+        return store.write(outcomes(key, statuses));
+    }
+
+    private static Map<Long, List<Outcome>> outcomes(long key, ItemStatus... statuses) {
+        return Map.of(
                 key,
                 IntStream.range(0, statuses.length)
                         .mapToObj(index -> new Outcome(index, statuses[index], 1, null, null, null, 0, 0))
-                        .toList()));
+                        .toList());
     }
 
     private long newGroup() {
