@@ -12,6 +12,7 @@ import { startTarget } from '../lib/target.mjs';
 
 const ITEMS = 100_000;
 const WORKERS = 64;
+const IDLE_MINUTES = 6;
 const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 const java = (name) => ['java', '-Xmx1g', '-cp', `${path('target/classes')}:${path('target/lib')}/*`, 'dev.sluice.peers.Peers', name];
 
@@ -104,10 +105,10 @@ export function idle() {
       target.assertEachOnce(10);
     }
     atMost('median ms for 10 items', percentile(millis, 50), 150);
-    // The JIT compiler is still at work on what the start and the groups made hot.
-    await sleep(60_000);
-    const cores = await sluice.coresDuring(() => sleep(30_000));
-    atMost('% of a core, idle node', 100 * cores.jvm, 3);
-    console.log(`       with PostgreSQL and Redis: ${(100 * cores.withServers).toFixed(1)}%`);
+    // The JIT compiler goes on for minutes, so every minute is shown.
+    for (let minute = 1; minute <= IDLE_MINUTES; minute++) {
+      const cores = await sluice.coresDuring(() => sleep(60_000));
+      atMost(`% of a core in idle minute ${minute} (${(100 * cores.withServers).toFixed(1)} with the servers)`, 100 * cores.jvm, 3);
+    }
   });
 }
