@@ -18,7 +18,6 @@ final class LoadReporter {
     private final Supplier<Partitioning> partitioning;
     private volatile PartitionLoad latest = PartitionLoad.NONE;
     private long reportedAt;
-    private long nextAt;
     private long nextSampleAt;
     private long leaderEpoch;
     private boolean restored;
@@ -39,15 +38,13 @@ final class LoadReporter {
 
     void reportIfDue(Roster roster, boolean claiming, long now) {
         resize(executor.workers());
-        nextAt = reportedAt + pause(roster);
-        if (now < nextAt) {
+        if (now < nextAt(roster)) {
             return;
         }
         reportedAt = now;
         boolean sample = now >= nextSampleAt;
         nextSampleAt = sample ? now + SAMPLE_EVERY_MILLIS : nextSampleAt;
         latest = measure(roster, claiming, now);
-        nextAt = now + pause(roster);
         for (Resize command : queue.report(latest, sample)) {
             if (command.epoch() >= leaderEpoch) {
                 leaderEpoch = command.epoch();
@@ -56,18 +53,14 @@ final class LoadReporter {
         }
     }
 
-    long nextAt() {
-        return nextAt;
+    long nextAt(Roster roster) {
+        boolean atRest =
+                roster.lanes().isEmpty() && latest.restsAt(partitioning.get().minWorkers());
+        return reportedAt + (atRest ? AT_REST_MILLIS : EVERY_MILLIS);
     }
 
     PartitionLoad latest() {
         return latest;
-    }
-
-    private long pause(Roster roster) {
-        return roster.lanes().isEmpty() && latest.restsAt(partitioning.get().minWorkers())
-                ? AT_REST_MILLIS
-                : EVERY_MILLIS;
     }
 
     private void resize(int workers) {

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -54,7 +53,14 @@ class OutcomeCommits {
                     .addAll(answer.verdict().outcomes());
         }
         boolean allFirst = answers.stream().allMatch(answer -> answer.call().seemsFirstAttempt());
-        for (OutcomeStore.Ended ended : write(lease, outcomes, allFirst)) {
+        List<OutcomeStore.Ended> written;
+        try {
+            written = write(lease, outcomes, allFirst);
+        } catch (DuplicateKeyException e) {
+            // One was a probe before, or an earlier commit went through and its reply was lost.
+            written = write(lease, outcomes, false);
+        }
+        for (OutcomeStore.Ended ended : written) {
             Lane lane = requireNonNull(lanes.get(ended.groupKey()));
             lane.count(ended);
             throughput.count(Flow.ITEMS, lane.tenant(), (long) ended.succeeded() + ended.failed());
@@ -66,18 +72,9 @@ class OutcomeCommits {
     }
 
     private List<OutcomeStore.Ended> write(Lease lease, Map<Long, List<Outcome>> outcomes, boolean allFirst) {
-        try {
-            return fenced(lease, () -> allFirst ? store.writeFirst(outcomes) : store.write(outcomes));
-        } catch (DuplicateKeyException e) {
-            // One was a probe before, or an earlier commit went through and its reply was lost.
-            return fenced(lease, () -> store.write(outcomes));
-        }
-    }
-
-    private <T> T fenced(Lease lease, Supplier<T> work) {
         return requireNonNull(transaction.execute(status -> {
             leases.fence(lease);
-            return work.get();
+            return allFirst ? store.writeFirst(outcomes) : store.write(outcomes);
         }));
     }
 }

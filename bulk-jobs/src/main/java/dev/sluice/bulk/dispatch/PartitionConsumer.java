@@ -203,7 +203,7 @@ public final class PartitionConsumer {
         if (!queueKnown) {
             return reopenAt;
         }
-        long next = reporter.nextAt();
+        long next = reporter.nextAt(roster);
         for (Bay bay : roster.bays()) {
             next = Math.min(next, Math.min(nextTendAt, bay.gate.nextExchangeAt()));
         }
