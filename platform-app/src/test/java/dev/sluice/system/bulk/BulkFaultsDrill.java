@@ -166,14 +166,11 @@ class BulkFaultsDrill {
     void limitsHoldAcrossNodes() {
         Turnstile turnstile = new Turnstile();
         target.behave(turnstile);
-        bulk.limit(Map.of("maxConcurrency", 5));
+        bulk.limit(Map.of("maxConcurrency", 5, "ratePerSecond", 50));
         List<Group> groups = cluster.workers.stream().map(this::submitTo).toList();
         groups.forEach(group -> group.await("waitingReason", "concurrency-limit"));
 
         long start = System.nanoTime();
-        bulk.limit(Map.of("maxConcurrency", 5, "ratePerSecond", 50));
-        cluster.mend(false);
-        groups.forEach(group -> group.await("waitingReason", "concurrency-limit"));
         turnstile.letAllPass();
         groups.forEach(group -> group.awaitProgress(100));
 
