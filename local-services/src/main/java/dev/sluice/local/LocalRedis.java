@@ -70,6 +70,8 @@ public final class LocalRedis implements Server {
         try {
             Files.createDirectories(home);
             Path config = home.resolve("redis.conf");
+            // Values pass through quickly, so at the default 64 MB a busy Redis would rewrite its log every few
+            // seconds.
             Secrets.write(config, """
                     bind 127.0.0.1
                     port %d
