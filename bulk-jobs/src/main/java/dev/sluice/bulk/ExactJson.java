@@ -3,8 +3,10 @@ package dev.sluice.bulk;
 import dev.sluice.core.input.JsonRecords;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.StringNode;
@@ -21,16 +23,19 @@ public final class ExactJson {
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .build();
 
+    private static final ObjectReader STRICT = JSON.reader().with(StreamReadFeature.STRICT_DUPLICATE_DETECTION);
+
     private ExactJson() {}
 
+    /** For stored items, some of which were accepted with a repeated key. */
     public static JsonNode parse(String json) {
         return JSON.readTree(json);
     }
 
-    /** The JSON that {@code text} holds or, if it holds none or nests too deeply, the text as a JSON string. */
+    /** The JSON that {@code text} holds or, if it holds none, repeats a key or nests too deeply, the text as a JSON string. */
     public static JsonNode parseOrQuote(String text) {
         try {
-            return text.isBlank() ? StringNode.valueOf(text) : parse(text);
+            return text.isBlank() ? StringNode.valueOf(text) : STRICT.readTree(text);
         } catch (JacksonException | NumberFormatException e) {
             return StringNode.valueOf(text);
         }

@@ -8,6 +8,14 @@ import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
 import { Actions, Limits } from './settings-actions.js';
 import { Tenants } from './settings-tenants.js';
 
+function detailLines({ changes = {}, ...rest }) {
+  const change = (sides) => ['from', 'to'].filter((side) => side in sides).map((side) => `${side} ${JSON.stringify(sides[side])}`).join(' ');
+  return [
+    ...Object.entries(changes).map(([field, sides]) => `${field}: ${change(sides)}`),
+    ...Object.entries(rest).map(([field, value]) => `${field}: ${JSON.stringify(value)}`),
+  ];
+}
+
 function Audit() {
   const [q, search] = useState('');
   const columns = [
@@ -16,7 +24,7 @@ function Audit() {
     tenantColumn(),
     ['Action', (entry) => entry.action, 'code'],
     ['Target', (entry) => entry.target, 'text'],
-    ['Detail', (entry) => Object.keys(entry.detail).length > 0 && JSON.stringify(entry.detail), 'code'],
+    ['Detail', (entry) => html`${detailLines(entry.detail).map((line) => html`<div>${line}</div>`)}`, 'code'],
   ];
   return html`<${Card} title="Audit log" tools=${html`<${Search} label="Search the log" set=${search} />`}>
     <${PagedTable} load=${(page) => api().get('/admin/audit', page)} filter=${{ q, tenant: currentTenant() }} columns=${columns} empty="No entry matches." />

@@ -30,12 +30,13 @@ async function submitFile() {
       { name: 'name', label: 'Name' },
       { name: 'priority', label: 'Priority', options: ['low', 'normal', 'high'], value: 'normal' },
       { name: 'startAt', label: 'Start at', type: 'datetime-local' },
+      { name: 'decimal', label: 'Decimal mark', options: ['', 'point', 'comma'], hint: 'For a CSV file whose numbers look like 1.250.' },
       { name: 'file', label: 'File', type: 'file', required: true, hint: 'CSV, TSV, NDJSON or a JSON array, gzipped or not.' },
     ],
     review: {
       label: 'Preview',
-      async action({ tenant, file, action }) {
-        const { total, items } = await api(tenant).post('/task-groups/preview', file, { action });
+      async action({ tenant, file, action, decimal }) {
+        const { total, items } = await api(tenant).post('/task-groups/preview', file, { action, decimal });
         return html`<p>The file has ${count(total)} items. It starts with:</p>
           <${Table} rows=${items.map((item) => ({ item }))} columns=${[['Item', ({ item }) => literal(item), 'code']]} />`;
       },

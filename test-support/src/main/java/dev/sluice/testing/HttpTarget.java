@@ -1,5 +1,6 @@
 package dev.sluice.testing;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -35,7 +37,16 @@ public final class HttpTarget implements AutoCloseable {
         }
     }
 
-    public record Answer(int status, Map<String, String> headers, String body) {
+    /** With ISO 8859-1 as its {@code charset}, the body stands for any bytes. */
+    public record Answer(int status, Map<String, String> headers, String body, Charset charset) {
+        public Answer(int status, Map<String, String> headers, String body) {
+            this(status, headers, body, UTF_8);
+        }
+
+        public static Answer ofBytes(Map<String, String> headers, byte[] body) {
+            return new Answer(200, headers, new String(body, ISO_8859_1), ISO_8859_1);
+        }
+
         public static Answer of(int status) {
             return new Answer(status, Map.of(), "");
         }
@@ -69,7 +80,11 @@ public final class HttpTarget implements AutoCloseable {
     }
 
     public String url() {
-        return "http://127.0.0.1:" + server.getAddress().getPort() + "/";
+        return "http://127.0.0.1:" + port() + "/";
+    }
+
+    public int port() {
+        return server.getAddress().getPort();
     }
 
     public void behave(Behaviour next) {
@@ -90,7 +105,7 @@ public final class HttpTarget implements AutoCloseable {
             calls.add(call);
             Answer answer = behaviour.answer(call);
             answer.headers().forEach(exchange.getResponseHeaders()::add);
-            byte[] body = answer.body().getBytes(UTF_8);
+            byte[] body = answer.body().getBytes(answer.charset());
             exchange.sendResponseHeaders(answer.status(), body.length == 0 ? -1 : body.length);
             exchange.getResponseBody().write(body);
         } catch (InterruptedException e) {

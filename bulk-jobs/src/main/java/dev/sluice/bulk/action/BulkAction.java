@@ -4,6 +4,7 @@ import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionStage;
 import tools.jackson.databind.JsonNode;
@@ -58,5 +59,15 @@ public interface BulkAction {
     /** The most items in one call, unless the registration says otherwise. */
     default int batchSize() {
         return 1;
+    }
+
+    /** Where the action keeps items that it has taken and not yet carried out, if a pause or a cancel must stop them. */
+    default Optional<OwnQueue> ownQueue() {
+        return Optional.empty();
+    }
+
+    /** Text fields that the action reads as numbers where it can. In a CSV file, one such as 1.250 must be beyond doubt. */
+    default Set<String> numericFields() {
+        return Set.of();
     }
 }

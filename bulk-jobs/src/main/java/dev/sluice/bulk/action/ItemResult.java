@@ -21,7 +21,9 @@ public final class ItemResult {
         /** As {@link #UNAVAILABLE}, and fewer calls at once might be accepted. */
         OVERLOADED,
         /** The target asked for a pause. The whole resource waits, and no attempt is spent. */
-        DEFERRED
+        DEFERRED,
+        /** Taken back before it began, at the request of {@link OwnQueue#hold}. No attempt is spent. */
+        WITHDRAWN
     }
 
     private static final ItemResult SUCCESS = new ItemResult(Kind.SUCCEEDED, null, null, null, Duration.ZERO);
@@ -76,6 +78,10 @@ public final class ItemResult {
 
     public static ItemResult deferred(Duration retryAfter, String errorCode, String error) {
         return new ItemResult(Kind.DEFERRED, errorCode, error, null, retryAfter);
+    }
+
+    public static ItemResult withdrawn() {
+        return new ItemResult(Kind.WITHDRAWN, null, null, null, Duration.ZERO);
     }
 
     private static ItemResult failure(Kind kind, String errorCode, String error) {

@@ -1,6 +1,7 @@
 package dev.sluice.bulk.catalog;
 
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.TenantDeleted;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.config.ReloadingCache;
 import dev.sluice.core.problem.Problem;
@@ -10,8 +11,11 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
@@ -37,9 +41,11 @@ public class Actions {
     private final JdbcClient jdbc;
     private final ConfigVersions versions;
     private final ActionTypes types;
+    private final ApplicationEventPublisher events;
     private final ReloadingCache<Catalog> cache;
 
-    Actions(JdbcClient jdbc, ConfigVersions versions, ActionTypes types) {
+    Actions(JdbcClient jdbc, ConfigVersions versions, ActionTypes types, ApplicationEventPublisher events) {
+        this.events = events;
         this.jdbc = jdbc;
         this.versions = versions;
         this.types = types;
@@ -68,6 +74,10 @@ public class Actions {
         require(tenant, name);
     }
 
+    public Optional<Action> find(String name) {
+        return cache.find(catalog -> catalog.actions().get(name));
+    }
+
     /** The action as it has been edited since, from memory. */
     public Action latest(Action action) {
         return cache.ifLoaded()
@@ -94,11 +104,10 @@ public class Actions {
                 .orElse(null);
         Registration merged = request.over(name, stored);
         Action action = types.build(name, merged);
-        jdbc.sql(
-                        "INSERT INTO bulk_actions VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET registration = excluded.registration")
-                .params(name, JSON.writeValueAsString(merged))
-                .update();
-        pauseGroupsOfOthers(action);
+        store(name, merged);
+        if (!action.tenants().contains(Action.EVERY_TENANT)) {
+            events.publishEvent(new ActionRestricted(name, action.tenants()));
+        }
         versions.bump(TOPIC);
     }
 
@@ -114,17 +123,22 @@ public class Actions {
         versions.bump(TOPIC);
     }
 
-    /** A tenant that has lost an action must stop calling its target. Resuming is refused until it has it back. */
-    private void pauseGroupsOfOthers(Action action) {
-        if (!action.tenants().contains(Action.EVERY_TENANT)) {
-            jdbc.sql("""
-                    UPDATE task_groups SET status = 'paused'
-                    WHERE action = ? AND finished_at IS NULL AND status IN ('scheduled', 'queued', 'running')
-                        AND tenant_id NOT IN (SELECT id FROM tenants WHERE name = ANY (?))""")
-                    .param(action.name())
-                    .param(action.tenants().toArray(String[]::new))
-                    .update();
-        }
+    /** A later tenant of the same name is someone else. */
+    @EventListener
+    void forget(TenantDeleted tenant) {
+        jdbc.sql("SELECT name, registration FROM bulk_actions ORDER BY name FOR UPDATE")
+                .query((row, n) -> Map.entry(row.getString(1), JSON.readValue(row.getString(2), Registration.class)))
+                .list()
+                .forEach(stored ->
+                        stored.getValue().without(tenant.name()).ifPresent(rest -> store(stored.getKey(), rest)));
+        versions.bump(TOPIC);
+    }
+
+    private void store(String name, Registration registration) {
+        jdbc.sql(
+                        "INSERT INTO bulk_actions VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET registration = excluded.registration")
+                .params(name, JSON.writeValueAsString(registration))
+                .update();
     }
 
     private Catalog load() {

@@ -3,10 +3,12 @@ package dev.sluice.bulk.catalog;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -94,6 +96,29 @@ record Registration(
                         tenants,
                         itemSchema,
                         settings);
+    }
+
+    /** Empty if the tenant isn't listed. */
+    Optional<Registration> without(String tenant) {
+        if (tenants == null || !tenants.contains(tenant)) {
+            return Optional.empty();
+        }
+        List<@Nullable String> rest = new ArrayList<>(tenants);
+        rest.removeIf(tenant::equals);
+        return Optional.of(new Registration(
+                name,
+                type,
+                url,
+                secret,
+                hasSecret,
+                headers,
+                timeout,
+                maxAttempts,
+                batchSize,
+                resourceKey,
+                rest,
+                itemSchema,
+                settings));
     }
 
     Map<String, @Nullable String> headersOrNone() {

@@ -118,12 +118,13 @@ class ActionRunner {
     private RetryPolicy.Verdict judge(Call call, Action action, List<ItemResult> results) {
         long now = SteadyClock.millis();
         double jitter = ThreadLocalRandom.current().nextDouble();
+        int attempt = call.job.attempts() + 1;
+        Outage outage = call.lane.outage;
+        outage.record(new Outage.Answered(results, attempt, action.maxAttempts(), call.lane.itemsLeft()), now);
+        // No item fails for good while its target is down, whenever its call was claimed.
+        boolean probe = call.probe || (outage.isDown() && attempt >= action.maxAttempts());
         RetryPolicy.Verdict verdict = policy.judge(
-                call.job, results, new RetryPolicy.Circumstances(action.maxAttempts(), call.probe, now, jitter));
-        // Probes repeat items, which an action that allows one attempt forbids.
-        if (action.maxAttempts() > 1) {
-            call.lane.outage.record(results, call.job.attempts() == 0, call.lane.itemsLeft(), now);
-        }
+                call.job, results, new RetryPolicy.Circumstances(action.maxAttempts(), probe, now, jitter));
         int stillCalling = call.bay.calling.decrementAndGet();
         TargetSignals signals = call.bay.gate.signals();
         if (verdict.pauseMillis() > 0) {

@@ -228,7 +228,8 @@ public final class Lane implements FairOrder.Contender {
     /** Works out why the group waits, and returns how many of its jobs lack only a worker. */
     long assess(@Nullable WaitingReason resourceHeldBy) {
         boolean onlyRetries = delayed > 0 && ready == 0 && unanswered.get() == 0;
-        if (outage.isDown()) {
+        // A target that refuses everything also lowers the concurrency that it is taken to accept.
+        if (outage.isDown() || (outage.isFailing() && resourceHeldBy == WaitingReason.CONCURRENCY_LIMIT)) {
             waitingReason = WaitingReason.TARGET_DOWN;
         } else if (resourceHeldBy != null
                 && (ready > 0 || (onlyRetries && resourceHeldBy == WaitingReason.RETRY_AFTER))) {

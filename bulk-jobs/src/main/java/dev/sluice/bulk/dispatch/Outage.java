@@ -3,32 +3,44 @@ package dev.sluice.bulk.dispatch;
 import dev.sluice.bulk.action.ItemResult;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 
 /**
- * Notices that a group's target is down, so that the group probes instead of spending its items' attempts. Only first
- * attempts count as evidence: an item that fails again says more about itself than about the target.
+ * Notices that a group's target is down, so that the group probes instead of spending its items' attempts. A failure
+ * that the item may have caused is evidence only on a first attempt, and only ten times in a row.
  */
 final class Outage {
 
     static final int FAILURES_IN_A_ROW = 10;
     static final long PROBE_EVERY_MILLIS = 1000;
 
-    /** Fewer items left may simply be the bad ones, and their owner would rather have the failures. */
+    /** Fewer items left may simply be the bad ones, so their owner is kept waiting only for as long as a deploy takes. */
     static final int ITEMS_IF_REFUSED = 500;
 
     static final int ITEMS_IF_UNREACHABLE = 50;
+    static final long DEPLOY_MILLIS = 90_000;
+
+    private static final Set<String> GATEWAY_ERRORS = Set.of("http-502", "http-504");
+
+    /** A call that has just been answered. {@code number} counts its attempts from 1. */
+    record Answered(List<ItemResult> results, int number, int maxAttempts, int itemsLeft) {}
 
     private final int groupItems;
+    private final int batchSize;
     private final long deadlineMillis;
+
     private int streak;
-    private boolean armed = true;
+    private boolean trustsFirstAttempts = true;
+    private boolean outOfPatience;
+    private volatile boolean failing;
     private volatile boolean down;
     private long downSince;
     private long nextProbeAt;
     private int probes;
 
-    Outage(int groupItems, Duration deadline) {
+    Outage(int groupItems, int batchSize, Duration deadline) {
         this.groupItems = groupItems;
+        this.batchSize = batchSize;
         this.deadlineMillis = deadline.toMillis();
     }
 
@@ -44,24 +56,29 @@ final class Outage {
         return true;
     }
 
-    synchronized void record(List<ItemResult> results, boolean firstAttempt, int itemsLeft, long now) {
-        if (!isSign(results)) {
-            // If only a retry got through, this may be a target that refuses every item at first.
-            armed = firstAttempt || (armed && !down);
-            down = false;
-            streak = 0;
+    synchronized void record(Answered call, long now) {
+        if (!isSign(call.results())) {
+            recover(call);
         } else if (down) {
-            down = now - downSince < deadlineMillis && isLargeEnough(results.get(0), itemsLeft);
-            armed = down;
-        } else if (armed && firstAttempt && ++streak >= FAILURES_IN_A_ROW && isLargeEnough(results.get(0), itemsLeft)) {
-            down = true;
+            outOfPatience = now - downSince >= patienceMillis(call);
+            down = !outOfPatience;
+        } else if (isEvidence(call) && ++streak >= streakNeeded(call)) {
+            failing = true;
+            // Probes repeat items, which an action that allows one attempt forbids.
+            down = call.maxAttempts() > 1 && !outOfPatience && deadlineMillis > 0;
             downSince = now;
             nextProbeAt = now + PROBE_EVERY_MILLIS;
         }
     }
 
+    /** Whether the group only probes. */
     boolean isDown() {
         return down;
+    }
+
+    /** Whether the target accepts nothing, which it may also do while the group spends attempts. */
+    boolean isFailing() {
+        return failing;
     }
 
     synchronized boolean isProbeDue(long now) {
@@ -74,9 +91,41 @@ final class Outage {
         return probes++ % 2 == 0;
     }
 
-    private boolean isLargeEnough(ItemResult failure, int itemsLeft) {
-        return failure.kind() == ItemResult.Kind.UNREACHABLE
+    private void recover(Answered call) {
+        if (call.number() == 1) {
+            trustsFirstAttempts = true;
+        } else if (down) {
+            // Only a retry got through, so this may be a target that refuses every item at first.
+            trustsFirstAttempts = false;
+        }
+        down = false;
+        failing = false;
+        outOfPatience = false;
+        streak = 0;
+    }
+
+    private boolean isEvidence(Answered call) {
+        return call.number() == 1 ? trustsFirstAttempts : blamesTarget(call);
+    }
+
+    private int streakNeeded(Answered call) {
+        if (!blamesTarget(call)) {
+            return FAILURES_IN_A_ROW;
+        }
+        int callsLeft = (call.itemsLeft() + batchSize - 1) / batchSize;
+        boolean lastRetry = call.number() > 1 && call.number() >= call.maxAttempts();
+        return Math.min(callsLeft, lastRetry ? 2 : FAILURES_IN_A_ROW);
+    }
+
+    private static boolean blamesTarget(Answered call) {
+        ItemResult failure = call.results().get(0);
+        return failure.kind() != ItemResult.Kind.UNAVAILABLE || GATEWAY_ERRORS.contains(failure.errorCode());
+    }
+
+    private long patienceMillis(Answered call) {
+        boolean large = call.results().get(0).kind() == ItemResult.Kind.UNREACHABLE
                 ? groupItems >= ITEMS_IF_UNREACHABLE
-                : itemsLeft >= ITEMS_IF_REFUSED;
+                : call.itemsLeft() >= ITEMS_IF_REFUSED;
+        return large ? deadlineMillis : Math.min(deadlineMillis, DEPLOY_MILLIS);
     }
 }

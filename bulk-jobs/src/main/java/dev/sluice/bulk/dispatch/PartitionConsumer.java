@@ -87,7 +87,8 @@ public final class PartitionConsumer {
     /** Serves a group until it has no open job, or until {@code wanted} is false and its calls are committed. */
     public Lane open(TaskGroup group, Action action, int resumeFrom, BooleanSupplier wanted) {
         Span span = new Span(action.resourceKey(), Math.floorMod(laneNumbers.getAndIncrement(), Span.LANES));
-        Outage outage = new Outage(group.total(), parts.settings().outageDeadline());
+        Outage outage =
+                new Outage(group.total(), group.batchSize(), parts.settings().outageDeadline());
         Lane lane = new Lane(group, action, span, outage, resumeFrom, wanted);
         tell(() -> roster.add(lane));
         return lane;

@@ -1,7 +1,6 @@
 package dev.sluice.bulk.dispatch;
 
 import dev.sluice.bulk.action.ItemResult;
-import dev.sluice.bulk.item.ItemStatus;
 import dev.sluice.bulk.item.Job;
 import dev.sluice.bulk.item.Outcome;
 import java.time.Duration;
@@ -9,8 +8,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.StringNode;
 
 /** Turns the results of a call into outcomes, and into the job that is left to attempt again. */
 record RetryPolicy(Duration firstDelay, Duration maxDelay, Duration retryAfterDeadline) {
@@ -21,9 +18,6 @@ record RetryPolicy(Duration firstDelay, Duration maxDelay, Duration retryAfterDe
     /** What varies from one call to the next. {@code jitter} is uniform in 0 to 1. */
     record Circumstances(int maxAttempts, boolean probe, long now, double jitter) {}
 
-    static final int MAX_ERROR_CHARS = 1000;
-    static final int MAX_RESPONSE_CHARS = 4096;
-
     /** Retry-After: 0 spends no attempt either, so it must not make a busy loop. */
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
 
@@ -31,7 +25,8 @@ record RetryPolicy(Duration firstDelay, Duration maxDelay, Duration retryAfterDe
         long pause = pauseAskedFor(results);
         long deferredSince = job.deferredSince() == 0 && pause > 0 ? call.now() : job.deferredSince();
         boolean deferred = pause > 0 && call.now() - deferredSince < retryAfterDeadline.toMillis();
-        boolean free = deferred || (call.probe() && Outage.isSign(results));
+        boolean withdrawn = results.stream().anyMatch(result -> result.kind() == ItemResult.Kind.WITHDRAWN);
+        boolean free = deferred || withdrawn || (call.probe() && Outage.isSign(results));
         int spent = job.attempts() + 1;
         int carried = free ? job.attempts() : spent;
         long dueAt = call.now() + (deferred ? pause : Math.max(pause, backOffMillis(spent, call.jitter())));
@@ -41,27 +36,20 @@ record RetryPolicy(Duration firstDelay, Duration maxDelay, Duration retryAfterDe
         for (int i = 0; i < results.size(); i++) {
             ItemResult result = results.get(i);
             Job.Entry entry = job.entries().get(i);
-            ItemStatus status = switch (result.kind()) {
-                case SUCCEEDED -> ItemStatus.SUCCEEDED;
-                case FAILED -> ItemStatus.FAILED;
-                default -> free || spent < call.maxAttempts() ? ItemStatus.PENDING : ItemStatus.FAILED;
+            boolean pending = switch (result.kind()) {
+                case SUCCEEDED, FAILED -> false;
+                default -> free || spent < call.maxAttempts();
             };
-            boolean pending = status == ItemStatus.PENDING;
             if (pending) {
                 again.add(entry);
             }
-            outcomes.add(new Outcome(
-                    entry.index(),
-                    status,
-                    pending ? carried : spent,
-                    storable(result.errorCode()),
-                    storable(result.error()),
-                    // A copy of a batch's reply for each of its items could fill the heap.
-                    i > 0 && result.equals(results.get(0)) && result.kind() != ItemResult.Kind.SUCCEEDED
-                            ? null
-                            : storable(result.response()),
-                    pending ? dueAt : 0,
-                    pending ? deferredSince : 0));
+            // A copy of a batch's reply for each of its items could fill the heap.
+            boolean repeated = i > 0 && result.equals(results.get(0)) && result.kind() != ItemResult.Kind.SUCCEEDED;
+            ItemResult kept = repeated ? result.withResponse(null) : result;
+            outcomes.add(
+                    pending
+                            ? Outcome.pending(entry.index(), kept, carried, dueAt, deferredSince)
+                            : Outcome.ended(entry.index(), kept, spent));
         }
         Job retry = again.isEmpty() ? null : new Job(job.first(), job.last(), carried, dueAt, deferredSince, again);
         return new Verdict(outcomes, retry, pause);
@@ -83,33 +71,5 @@ record RetryPolicy(Duration firstDelay, Duration maxDelay, Duration retryAfterDe
             }
         }
         return pause;
-    }
-
-    /** PostgreSQL's text can't hold NUL, and one such outcome would block a whole commit. */
-    private static @Nullable String storable(@Nullable String text) {
-        return text == null ? null : cut(text, MAX_ERROR_CHARS).replace('\0', '\uFFFD');
-    }
-
-    private static @Nullable String storable(@Nullable JsonNode response) {
-        if (response == null || response.isMissingNode()) {
-            return null;
-        }
-        String json;
-        try {
-            json = response.toString();
-        } catch (RuntimeException e) {
-            json = StringNode.valueOf("The response can't be written as JSON: " + e)
-                    .toString();
-        }
-        return json.length() <= MAX_RESPONSE_CHARS
-                ? json
-                : StringNode.valueOf(cut(response.isString() ? response.asString() : json, MAX_RESPONSE_CHARS))
-                        .toString();
-    }
-
-    private static String cut(String text, int max) {
-        return text.length() <= max
-                ? text
-                : text.substring(0, Character.isHighSurrogate(text.charAt(max - 1)) ? max - 1 : max) + "…";
     }
 }

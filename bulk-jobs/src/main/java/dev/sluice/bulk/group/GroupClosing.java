@@ -15,13 +15,30 @@ public class GroupClosing {
     private final OutcomeStore outcomes;
     private final Outbox outbox;
     private final GroupSignals signals;
+    private final OwnQueues ownQueues;
 
-    GroupClosing(JdbcClient jdbc, TaskGroups groups, OutcomeStore outcomes, Outbox outbox, GroupSignals signals) {
+    GroupClosing(
+            JdbcClient jdbc,
+            TaskGroups groups,
+            OutcomeStore outcomes,
+            Outbox outbox,
+            GroupSignals signals,
+            OwnQueues ownQueues) {
         this.jdbc = jdbc;
         this.groups = groups;
         this.outcomes = outcomes;
         this.outbox = outbox;
         this.signals = signals;
+        this.ownQueues = ownQueues;
+    }
+
+    /** Brings the results of a paused group up to date. No call may be in flight. */
+    @Transactional
+    public void settlePaused(long key) {
+        TaskGroup group = groups.lock(key);
+        if (group.status() == GroupStatus.PAUSED) {
+            ownQueues.settle(group);
+        }
     }
 
     /** Closes a group that is cancelled or has no item pending, and leaves any other alone. No call may be in flight. */
@@ -30,6 +47,9 @@ public class GroupClosing {
         TaskGroup group = groups.lock(key);
         boolean cancelled = group.status() == GroupStatus.CANCELLED;
         if (group.ended() || (!cancelled && group.pending() > 0)) {
+            return;
+        }
+        if (cancelled && !ownQueues.settle(group)) {
             return;
         }
         if (cancelled) {

@@ -1,9 +1,11 @@
 package dev.sluice.bulk.group;
 
+import dev.sluice.bulk.catalog.ActionRestricted;
 import dev.sluice.bulk.item.OutcomeStore;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
 import java.time.Instant;
+import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
@@ -19,6 +21,7 @@ class GroupControl {
     private final OutcomeStore outcomes;
     private final PendingQuota quota;
     private final GroupSignals signals;
+    private final OwnQueues ownQueues;
 
     GroupControl(
             JdbcClient jdbc,
@@ -26,17 +29,26 @@ class GroupControl {
             GroupClosing closing,
             OutcomeStore outcomes,
             PendingQuota quota,
-            GroupSignals signals) {
+            GroupSignals signals,
+            OwnQueues ownQueues) {
         this.jdbc = jdbc;
         this.groups = groups;
         this.closing = closing;
         this.outcomes = outcomes;
         this.quota = quota;
         this.signals = signals;
+        this.ownQueues = ownQueues;
     }
 
     TaskGroup pause(long key) {
         return set(lockOpen(key, "paused"), GroupStatus.PAUSED);
+    }
+
+    /** A tenant that has lost an action must stop calling its target. Resuming is refused until it has it back. */
+    @EventListener
+    void pauseGroupsOfOthers(ActionRestricted restricted) {
+        groups.lockOpenOfOthers(restricted.action(), restricted.tenants())
+                .forEach(group -> set(group, GroupStatus.PAUSED));
     }
 
     TaskGroup resume(long key) {
@@ -93,6 +105,11 @@ class GroupControl {
         jdbc.sql("UPDATE task_groups SET status = ? WHERE key = ?")
                 .params(WireNames.of(status), group.key())
                 .update();
+        if (status == GroupStatus.PAUSED || status == GroupStatus.CANCELLED) {
+            ownQueues.hold(group);
+        } else {
+            ownQueues.release(group);
+        }
         signals.changed(group.partition());
         return groups.byKey(group.key());
     }

@@ -6,6 +6,7 @@ import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.page.SearchText;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
 import java.sql.ResultSet;
@@ -18,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -74,6 +76,17 @@ public class TaskGroups {
         return only(where("key = ? FOR NO KEY UPDATE", key));
     }
 
+    List<TaskGroup> lockRunning(String action) {
+        return where("action = ? AND status IN ('queued', 'running') ORDER BY key FOR NO KEY UPDATE", action);
+    }
+
+    /** The action's groups that may yet run and belong to none of these tenants. */
+    List<TaskGroup> lockOpenOfOthers(String action, Set<String> tenants) {
+        return where("""
+                action = ? AND status IN ('scheduled', 'queued', 'running')
+                AND tenant_id NOT IN (SELECT id FROM tenants WHERE name = ANY (?)) ORDER BY key FOR NO KEY UPDATE""", action, tenants.toArray(String[]::new));
+    }
+
     Page<TaskGroup> search(Search search, PageRequest page) {
         // Only the conditions in use are sent, so that each combination gets a plan of its own.
         Map<String, List<Object>> conditions = new LinkedHashMap<>();
@@ -82,7 +95,7 @@ public class TaskGroups {
         Optional.ofNullable(search.action()).ifPresent(action -> conditions.put("action = ?", List.of(action)));
         Optional.ofNullable(search.text())
                 .ifPresent(text -> conditions.put(
-                        "(strpos(lower(name), lower(?)) > 0 OR starts_with(id::text, lower(?)))", List.of(text, text)));
+                        "(name ~ ? OR starts_with(id::text, lower(?)))", List.of(SearchText.pattern(text), text)));
         if (!search.statuses().isEmpty()) {
             conditions.put(
                     search.statuses().stream()

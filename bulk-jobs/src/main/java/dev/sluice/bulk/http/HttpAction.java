@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.apache.hc.client5.http.ConnectTimeoutException;
 
 /** Sends jobs to one endpoint. */
@@ -53,10 +54,9 @@ public final class HttpAction implements BulkAction {
         String id = call.id();
         List<ItemResult> results;
         try {
-            Reply reply = poster.post(endpoint, id, body(id, call, items).getBytes(UTF_8));
-            results = call.batched() && reply.isSuccess()
-                    ? Replies.ofBatch(reply, items)
-                    : Collections.nCopies(items.size(), Replies.of(reply, Instant.now()));
+            Reply reply = poster.post(
+                    endpoint, id, body(id, call, items).getBytes(UTF_8), Replies.maxBytes(items, call.batched()));
+            results = Replies.judge(reply, items, call.batched(), Instant.now());
         } catch (IOException e) {
             results = Collections.nCopies(items.size(), explain(e));
         }
@@ -103,7 +103,7 @@ public final class HttpAction implements BulkAction {
         if (failure instanceof UnknownHostException) {
             return ItemResult.unreachable("unreachable", "the target's host name does not resolve");
         }
-        if (failure instanceof SSLHandshakeException) {
+        if (failure instanceof SSLHandshakeException || failure instanceof SSLPeerUnverifiedException) {
             return ItemResult.unreachable("unreachable", "the TLS handshake with the target failed");
         }
         if (failure instanceof ConnectException

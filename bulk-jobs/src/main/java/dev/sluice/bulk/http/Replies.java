@@ -1,5 +1,7 @@
 package dev.sluice.bulk.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.bulk.ExactJson;
 import dev.sluice.bulk.action.Item;
 import dev.sluice.bulk.action.ItemResult;
@@ -11,43 +13,105 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
 
 /** Reads a target's reply as results. */
 final class Replies {
 
+    private static final int BYTES_FOR_EACH_ITEM = 4096;
+    private static final Pattern MENTION = Pattern.compile("failures", Pattern.CASE_INSENSITIVE);
+
+    /** Compressed bytes and UTF-16 start like this where no header announces them. */
+    private static final Pattern NOT_TEXT = Pattern.compile("(?s).{0,3}?[\\p{Cntrl}&&\\S]");
+
     private Replies() {}
 
-    static ItemResult of(Reply reply, Instant now) {
-        JsonNode response = reply.body().isBlank() ? null : ExactJson.parseOrQuote(reply.body());
-        return reply.isSuccess()
-                ? ItemResult.succeeded(response)
-                : failure(reply, now).withResponse(response);
+    /** A batch's reply has room to give a reason for each of its items. */
+    static int maxBytes(List<Item> items, boolean batched) {
+        return SignedPoster.MAX_REPLY_BYTES + (batched ? items.size() * BYTES_FOR_EACH_ITEM : 0);
     }
 
-    /** A 2xx reply to a batch may list failures. One that can't be read must not pass for a success. */
-    static List<ItemResult> ofBatch(Reply reply, List<Item> items) {
-        if (reply.truncated()) {
-            return unreadable(items, "is over " + SignedPoster.MAX_REPLY_BYTES + " bytes");
+    /** A 2xx reply may list failures. One that might and can't be read must not pass for a success. */
+    static List<ItemResult> judge(Reply reply, List<Item> items, boolean batched, Instant now) {
+        JsonNode response = reply.body().isBlank() ? null : ExactJson.parseOrQuote(reply.body());
+        if (!reply.isSuccess()) {
+            return Collections.nCopies(items.size(), failure(reply, now).withResponse(response));
         }
-        JsonNode body = ExactJson.parseOrQuote(reply.body());
-        if (body.isString() && reply.body().stripLeading().startsWith("{")) {
-            return unreadable(items, "is not valid JSON");
+        JsonNode body = requireNonNullElse(response, MissingNode.getInstance());
+        Optional<String> fault = fault(reply, body, batched);
+        if (fault.isPresent()) {
+            return unreadable(items, fault.get(), response);
         }
+        JsonNode kept = batched ? null : response;
         JsonNode failures = body.path("failures");
-        if (!failures.isArray() && !failures.isMissingNode() && !failures.isNull()) {
-            return unreadable(items, "has failures that are not an array");
+        if (failures.isEmpty()) {
+            return Collections.nCopies(items.size(), ItemResult.succeeded(kept));
         }
         Map<Integer, ItemResult> results = new LinkedHashMap<>();
         items.forEach(item -> results.put(item.index(), ItemResult.succeeded()));
         for (JsonNode failure : failures) {
             JsonNode index = failure.path("index");
-            if (!index.isInt() || results.replace(index.intValue(), rejection(failure.path("error"))) == null) {
+            if (!index.isInt() || !results.containsKey(index.intValue())) {
                 return unreadable(
-                        items, "lists the failure " + Problem.quote(failure) + ", whose index was not in the batch");
+                        items,
+                        "lists the failure " + Problem.quote(failure) + ", whose index was not in the call",
+                        response);
             }
+            results.put(index.intValue(), rejection(failure.path("error")).withResponse(kept));
         }
         return List.copyOf(results.values());
+    }
+
+    private static Optional<String> fault(Reply reply, JsonNode body, boolean batched) {
+        String text = reply.body();
+        if (reply.extent() == Reply.Extent.UNDECODABLE) {
+            return Optional.of("can't be decoded as its Content-Encoding says");
+        }
+        if (batched && reply.extent() == Reply.Extent.TRUNCATED) {
+            return Optional.of("is over the limit of 64 KB, and 4 KB more for each item");
+        }
+        if (body.isString() && NOT_TEXT.matcher(text).lookingAt() && hidesFailures(text, batched)) {
+            return Optional.of("is not text in the encoding that its headers state");
+        }
+        if (batched && body.isString() && text.stripLeading().startsWith("{")) {
+            return Optional.of("is not valid JSON");
+        }
+        return MENTION.matcher(text).find() ? faultInFailures(body) : Optional.empty();
+    }
+
+    /** A single call may be answered with a file, such as a picture. */
+    private static boolean hidesFailures(String binary, boolean batched) {
+        boolean gzip = binary.charAt(0) == 0x1f;
+        return batched || gzip || MENTION.matcher(binary.replace("\0", "")).find();
+    }
+
+    private static Optional<String> faultInFailures(JsonNode body) {
+        if (body.isString()) {
+            return Optional.of("mentions failures and is not one JSON object with distinct keys");
+        }
+        JsonNode failures = body.path("failures");
+        if (failures.isArray() && !failures.isEmpty()) {
+            return Optional.empty();
+        }
+        boolean none = failures.isMissingNode() || failures.toString().matches("\\[]|\\{}|null|false|0");
+        if (!none) {
+            return Optional.of("has failures that are not an array");
+        }
+        return listsFailuresElsewhere(body)
+                ? Optional.of("lists failures elsewhere than in a top-level field of that name")
+                : Optional.empty();
+    }
+
+    private static boolean listsFailuresElsewhere(JsonNode node) {
+        return node.propertyStream()
+                        .filter(field -> MENTION.matcher(field.getKey()).matches())
+                        .anyMatch(field -> field.getValue().path(0).has("index")
+                                || field.getValue().path(0).has("Index"))
+                || node.valueStream().anyMatch(Replies::listsFailuresElsewhere);
     }
 
     private static ItemResult rejection(JsonNode error) {
@@ -57,9 +121,11 @@ final class Replies {
         return ItemResult.failed("rejected", text);
     }
 
-    private static List<ItemResult> unreadable(List<Item> items, String fault) {
+    private static List<ItemResult> unreadable(List<Item> items, String fault, @Nullable JsonNode response) {
         return Collections.nCopies(
-                items.size(), ItemResult.failed("bad-reply", "the target answered 2xx, but its reply " + fault));
+                items.size(),
+                ItemResult.failed("bad-reply", "the target answered 2xx, but its reply " + fault)
+                        .withResponse(response));
     }
 
     private static ItemResult failure(Reply reply, Instant now) {

@@ -26,7 +26,7 @@ public class OutcomeStore {
     private static final String UNLESS_FINAL = """
             ON CONFLICT (group_key, item_index) DO UPDATE
             SET (status, attempts, error_code, error, response, due_at, deferred_since) = (
-                excluded.status, excluded.attempts, excluded.error_code, excluded.error, excluded.response,
+                excluded.status, greatest(o.attempts, excluded.attempts), excluded.error_code, excluded.error, excluded.response,
                 excluded.due_at, excluded.deferred_since)
             WHERE o.status = 'pending'""";
 

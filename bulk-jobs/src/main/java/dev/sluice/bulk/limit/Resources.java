@@ -1,5 +1,6 @@
 package dev.sluice.bulk.limit;
 
+import dev.sluice.bulk.group.OwnQueues;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.config.ReloadingCache;
 import java.util.Map;
@@ -16,11 +17,13 @@ public class Resources {
 
     private final JdbcClient jdbc;
     private final ConfigVersions versions;
+    private final OwnQueues ownQueues;
     private final ReloadingCache<Map<String, Resource>> cache;
 
-    Resources(JdbcClient jdbc, ConfigVersions versions) {
+    Resources(JdbcClient jdbc, ConfigVersions versions, OwnQueues ownQueues) {
         this.jdbc = jdbc;
         this.versions = versions;
+        this.ownQueues = ownQueues;
         this.cache = versions.cache(
                 TOPIC,
                 () -> jdbc.sql("SELECT * FROM bulk_resources").query(Resource.class).list().stream()
@@ -44,6 +47,7 @@ public class Resources {
                         INSERT INTO bulk_resources VALUES (:resourceKey, :ratePerSecond, :maxConcurrency, :paused)
                         ON CONFLICT (resource_key) DO UPDATE SET rate_per_second = excluded.rate_per_second,
                             max_concurrency = excluded.max_concurrency, paused = excluded.paused""").paramSource(resource).update();
+        ownQueues.setResourcePaused(resource.resourceKey(), resource.paused());
         versions.bump(TOPIC);
     }
 
@@ -52,6 +56,7 @@ public class Resources {
         jdbc.sql("DELETE FROM bulk_resources WHERE resource_key = ?")
                 .param(resourceKey)
                 .update();
+        ownQueues.setResourcePaused(resourceKey, false);
         versions.bump(TOPIC);
     }
 }

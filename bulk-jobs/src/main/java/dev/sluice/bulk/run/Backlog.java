@@ -22,7 +22,7 @@ class Backlog {
         this.jdbc = jdbc;
     }
 
-    /** The front of each line for admission, in order, and the cancelled groups that nobody has closed. */
+    /** The front of each line for admission, in order, and the stopped groups that nobody has closed or settled. */
     List<Entry> of(int partition) {
         return jdbc.sql("""
                         SELECT key, tenant_id, action, magnitude, priority, status FROM (
@@ -31,7 +31,7 @@ class Backlog {
                             FROM (SELECT key, tenant_id, action, priority, status,
                                          length((total - succeeded - failed - cancelled - 1)::text) AS magnitude
                                   FROM task_groups
-                                  WHERE partition = ? AND finished_at IS NULL AND NOT executing AND status <> 'paused'
+                                  WHERE partition = ? AND finished_at IS NULL AND NOT executing AND (status <> 'paused' OR settling)
                                   AND (status <> 'scheduled' OR start_at <= now())) open) lines
                         WHERE place <= ? OR status <> 'queued' ORDER BY status = 'running' DESC, priority DESC, key""")
                 .params(partition, 3 * Admission.SMALL_SLOTS)

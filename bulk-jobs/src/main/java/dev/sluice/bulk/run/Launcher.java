@@ -96,11 +96,11 @@ final class Launcher {
         steer(known);
         launch(entries, known);
         for (Backlog.Entry entry : entries) {
+            long key = entry.candidate().key();
             if (entry.status() == GroupStatus.CANCELLED) {
-                jobs.ledger()
-                        .fenced(
-                                lease,
-                                () -> jobs.closing().close(entry.candidate().key()));
+                jobs.ledger().fenced(lease, () -> jobs.closing().close(key));
+            } else if (entry.status() == GroupStatus.PAUSED) {
+                jobs.ledger().fenced(lease, () -> jobs.closing().settlePaused(key));
             }
         }
         if (entries.stream().anyMatch(entry -> entry.status() == GroupStatus.SCHEDULED)) {

@@ -3,6 +3,7 @@ package dev.sluice.bulk.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.bulk.group.GroupSignals;
+import dev.sluice.bulk.group.OwnQueues;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.group.WaitingReason;
@@ -51,6 +52,7 @@ class RunLedger {
     private final JobRepository repository;
     private final TaskGroups groups;
     private final GroupSignals signals;
+    private final OwnQueues ownQueues;
 
     RunLedger(
             JdbcClient jdbc,
@@ -58,13 +60,15 @@ class RunLedger {
             Leases leases,
             JobRepository repository,
             TaskGroups groups,
-            GroupSignals signals) {
+            GroupSignals signals,
+            OwnQueues ownQueues) {
         this.jdbc = jdbc;
         this.transaction = transaction;
         this.leases = leases;
         this.repository = repository;
         this.groups = groups;
         this.signals = signals;
+        this.ownQueues = ownQueues;
     }
 
     void fenced(Lease lease, Runnable change) {
@@ -83,7 +87,13 @@ class RunLedger {
                             UPDATE task_groups SET executing = true, status = 'running', waiting_reason = NULL,
                                 started_at = coalesce(started_at, now())
                             WHERE key = ? AND partition = ? AND status IN ('queued', 'running') AND NOT executing""").params(key, Integer.parseInt(lease.key())).update();
-            return launched == 0 ? Optional.<Launch>empty() : Optional.of(createExecution(groups.byKey(key)));
+            if (launched == 0) {
+                return Optional.<Launch>empty();
+            }
+            TaskGroup group = groups.byKey(key);
+            // It may have been held for a paused resource that its action has since left.
+            ownQueues.release(group);
+            return Optional.of(createExecution(group));
         }));
     }
 

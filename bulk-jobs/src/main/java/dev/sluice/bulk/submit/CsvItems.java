@@ -1,6 +1,7 @@
 package dev.sluice.bulk.submit;
 
 import dev.sluice.bulk.ExactJson;
+import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.ItemSchema;
 import dev.sluice.core.input.Table;
 import dev.sluice.core.problem.Problem;
@@ -19,12 +20,22 @@ final class CsvItems {
 
     private final List<String> columns;
     private final List<Set<String>> types;
+    private final Set<String> numeric = new HashSet<>();
+    private final CsvNumbers numbers;
 
-    CsvItems(Table table, @Nullable ItemSchema schema) {
+    CsvItems(Table table, Action action, CsvNumbers numbers) {
+        this.numbers = numbers;
+        ItemSchema schema = action.itemSchema();
         columns = table.header();
         types = columns.stream()
                 .map(column -> schema == null ? Set.<String>of() : schema.typesOf(column))
                 .toList();
+        for (int i = 0; i < columns.size(); i++) {
+            if (isNumber(types.get(i))
+                    || action.handler().numericFields().stream().anyMatch(columns.get(i)::equalsIgnoreCase)) {
+                numeric.add(columns.get(i));
+            }
+        }
         Set<String> seen = new HashSet<>();
         for (String column : columns) {
             if (!column.isEmpty() && !seen.add(column)) {
@@ -37,6 +48,9 @@ final class CsvItems {
         ObjectNode item = JsonNodeFactory.instance.objectNode();
         for (int i = 0; i < columns.size(); i++) {
             String cell = row.cells().get(i);
+            if (numeric.contains(columns.get(i))) {
+                cell = numbers.read(cell, row.line(), columns.get(i));
+            }
             if (!columns.get(i).isEmpty()) {
                 JsonNode value = value(cell, types.get(i));
                 if (value != null) {
@@ -50,6 +64,10 @@ final class CsvItems {
             }
         }
         return item;
+    }
+
+    private static boolean isNumber(Set<String> types) {
+        return !types.contains("string") && (types.contains("number") || types.contains("integer"));
     }
 
     /** A cell that isn't of its type stays text, and the schema's check then names it. Null leaves the field out. */

@@ -32,6 +32,9 @@ final class Fingerprint {
                 WireNames.of(format),
                 "");
         digest.update(parameters.getBytes(UTF_8));
+        if (submission.decimals() != null) {
+            digest.update(("decimal " + WireNames.of(submission.decimals()) + "\n").getBytes(UTF_8));
+        }
     }
 
     InputStream tap(InputStream body) {

@@ -9,6 +9,7 @@ import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.ItemSchema;
 import dev.sluice.bulk.http.HttpAction;
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.input.Decimals;
 import dev.sluice.core.input.JsonRecords;
 import dev.sluice.core.input.Table;
 import dev.sluice.core.input.Upload;
@@ -18,6 +19,7 @@ import java.io.Reader;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import tools.jackson.databind.JsonNode;
 
@@ -51,13 +53,15 @@ final class ItemReader {
     }
 
     /** Returns the number of items, or throws a {@link Problem} that lists the faults. */
-    int read(Upload.Format format, Reader body) {
+    int read(Upload.Format format, Reader body, @Nullable Decimals decimals) {
         if (format == Upload.Format.TABLE) {
             Table table = Table.open(body, MAX_ITEM_BYTES);
-            CsvItems items = new CsvItems(table, action.itemSchema());
+            CsvNumbers numbers = new CsvNumbers(table, decimals);
+            CsvItems items = new CsvItems(table, action, numbers);
             for (Table.Row row : table) {
                 accept(row.line(), items.item(row).toString());
             }
+            numbers.doubt().ifPresent(errors::add);
         } else {
             JsonRecords records = new JsonRecords(body, format == Upload.Format.JSON, MAX_ITEM_BYTES);
             while (records.next()) {

@@ -3,6 +3,7 @@ package dev.sluice.bulk.submit;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.group.Priority;
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.input.Decimals;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -14,4 +15,5 @@ record Submission(
         @Nullable String name,
         Priority priority,
         @Nullable Instant startAt,
+        @Nullable Decimals decimals,
         @Nullable String idempotencyKey) {}

@@ -9,10 +9,12 @@ import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Needs;
 import dev.sluice.core.access.Scope;
+import dev.sluice.core.input.Decimals;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -40,6 +42,7 @@ import tools.jackson.databind.util.RawValue;
 class SubmissionController {
 
     private static final int PREVIEWED = 20;
+    private static final String DECIMAL = "point or comma: the decimal mark of a CSV file's numbers";
 
     record Preview(int total, List<JsonNode> items) {}
 
@@ -64,6 +67,7 @@ class SubmissionController {
             @RequestParam(required = false) @Nullable String name,
             @RequestParam(defaultValue = "normal") Priority priority,
             @RequestParam(required = false) @Nullable Instant startAt,
+            @Parameter(description = DECIMAL) @RequestParam(required = false) @Nullable String decimal,
             @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey,
             HttpServletRequest request)
             throws IOException {
@@ -76,6 +80,7 @@ class SubmissionController {
                 Labels.check("name", name),
                 priority,
                 startAt,
+                decimals(decimal),
                 Labels.check("Idempotency-Key", idempotencyKey));
         TaskGroup group = submissions.submit(submission, upload(request));
         return ResponseEntity.accepted()
@@ -87,7 +92,12 @@ class SubmissionController {
     @ItemsBody
     @PostMapping("/preview")
     @Needs(Scope.SUBMIT)
-    Preview preview(Caller caller, @RequestParam String action, HttpServletRequest request) throws IOException {
+    Preview preview(
+            Caller caller,
+            @RequestParam String action,
+            @Parameter(description = DECIMAL) @RequestParam(required = false) @Nullable String decimal,
+            HttpServletRequest request)
+            throws IOException {
         List<JsonNode> first = new ArrayList<>();
         ItemReader reader =
                 new ItemReader(caller.tenant(), actions.require(caller.tenant(), action), settings, json -> {
@@ -96,7 +106,11 @@ class SubmissionController {
                     }
                 });
         Upload upload = upload(request);
-        return new Preview(reader.read(upload.format(), upload.reader()), first);
+        return new Preview(reader.read(upload.format(), upload.reader(), decimals(decimal)), first);
+    }
+
+    private static @Nullable Decimals decimals(@Nullable String mark) {
+        return mark == null ? null : Decimals.named(mark);
     }
 
     private Upload upload(HttpServletRequest request) throws IOException {

@@ -83,7 +83,7 @@ class Submissions {
                     }
                     items.accept(json);
                 })
-                .read(upload.format(), body);
+                .read(upload.format(), body, submission.decimals());
         return newGroups.create(key, submission, items, idempotent ? fingerprint.value() : null);
     }
 

@@ -31,24 +31,37 @@ class RepliesTest {
         "503,OVERLOADED"
     })
     void theStatusDecides(int status, ItemResult.Kind kind) {
-        assertThat(Replies.of(new Reply(status, "", false, null), NOW).kind()).isEqualTo(kind);
+        assertThat(single(new Reply(status, "", Reply.Extent.WHOLE, null)).kind())
+                .isEqualTo(kind);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"90", "Tue, 01 Jan 2030 00:01:30 GMT"})
     void retryAfterIsSecondsOrADate(String header) {
-        ItemResult result = Replies.of(new Reply(503, "", false, header), NOW);
+        ItemResult result = single(new Reply(503, "", Reply.Extent.WHOLE, header));
 
         assertThat(result.kind()).isEqualTo(ItemResult.Kind.DEFERRED);
         assertThat(result.retryAfter()).hasSeconds(90);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "OK", "{}", "[1]", "{\"failures\": null}", "{\"failures\": []}"})
+    @ValueSource(
+            strings = {
+                "",
+                "OK",
+                "{}",
+                "[1]",
+                "{\"failures\": null}",
+                "{\"failures\": []}",
+                "{\"failures\": 0}",
+                "{\"note\": \"no failures\"}",
+                "{\"item\": {\"failures\": [3]}}"
+            })
     void aBatchSucceedsUnlessFailuresAreListed(String body) {
         assertThat(batch(body))
                 .extracting(ItemResult::kind)
                 .containsExactly(ItemResult.Kind.SUCCEEDED, ItemResult.Kind.SUCCEEDED);
+        assertThat(single(ok(body)).kind()).isEqualTo(ItemResult.Kind.SUCCEEDED);
     }
 
     @ParameterizedTest
@@ -57,15 +70,33 @@ class RepliesTest {
                 "{\"failures\": [{\"index\": 0}]}",
                 "{\"failures\": [{}]}",
                 "{\"failures\": 1}",
-                "{\"failures\": [{\"ind"
+                "{\"failures\": [{\"ind",
+                "Warning: deprecated\n{\"failures\": [{\"index\": 100}]}",
+                "{\"ok\": true}\n{\"failures\": [{\"index\": 100}]}",
+                "{\"failures\": [{\"index\": 100}], \"failures\": []}",
+                "{\"Failures\": [{\"Index\": 100}]}",
+                "{\"data\": {\"failures\": [{\"index\": 100}]}}",
+                "[{\"failures\": [{\"index\": 100}]}]",
+                "\"{\\\"failures\\\": [{\\\"index\\\": 100}]}\"",
+                "\u001f\uFFFD\b\0",
+                "{\0\"\0f\0a\0i\0l\0u\0r\0e\0s\0"
             })
     void failuresThatCannotBeReadAreNoSuccess(String body) {
         assertThat(batch(body)).extracting(ItemResult::errorCode).containsExactly("bad-reply", "bad-reply");
+        assertThat(single(ok(body)).errorCode()).isEqualTo("bad-reply");
+    }
+
+    private static Reply ok(String body) {
+        return new Reply(200, body, Reply.Extent.WHOLE, null);
+    }
+
+    private static ItemResult single(Reply reply) {
+        return Replies.judge(reply, List.of(new Sent("a", 100, "{}", null)), false, NOW)
+                .get(0);
     }
 
     private static List<ItemResult> batch(String body) {
-        return Replies.ofBatch(
-                new Reply(200, body, false, null),
-                List.of(new Sent("a", 100, "{}", null), new Sent("b", 101, "{}", null)));
+        return Replies.judge(
+                ok(body), List.of(new Sent("a", 100, "{}", null), new Sent("b", 101, "{}", null)), true, NOW);
     }
 }

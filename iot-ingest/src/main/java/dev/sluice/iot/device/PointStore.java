@@ -2,6 +2,7 @@ package dev.sluice.iot.device;
 
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.page.SearchText;
 import dev.sluice.core.problem.Problem;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -46,11 +47,11 @@ public class PointStore {
     public Page<Point> page(DeviceId device, String text, PageRequest request) {
         List<Point> rows = jdbc.sql("""
                 SELECT * FROM points
-                WHERE device_id = :device AND NOT removed AND strpos(lower(name), lower(:text)) > 0
+                WHERE device_id = :device AND NOT removed AND name ~ :text
                   AND (position, id) > (coalesce((SELECT position FROM points WHERE id = :after AND device_id = :device), -1), :after)
                 ORDER BY position, id LIMIT :limit""")
                 .param("device", device.value())
-                .param("text", text.replace('\0', ' '))
+                .param("text", SearchText.pattern(text))
                 .param("after", request.afterLong(0))
                 .param("limit", request.fetchSize())
                 .query(this::point)

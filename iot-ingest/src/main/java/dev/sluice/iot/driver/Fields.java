@@ -2,6 +2,7 @@ package dev.sluice.iot.driver;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.core.input.Decimals;
 import dev.sluice.core.problem.InputError;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.Durations;

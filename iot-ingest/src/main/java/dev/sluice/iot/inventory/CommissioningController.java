@@ -9,7 +9,6 @@ import dev.sluice.iot.driver.Drivers;
 import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.question.Questions;
 import io.swagger.v3.oas.annotations.Operation;
-import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,7 +18,6 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
-import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 import tools.jackson.databind.JsonNode;
 
@@ -50,13 +48,8 @@ class CommissioningController {
     JsonNode testRead(
             Caller caller,
             @PathVariable String name,
-            @RequestBody(required = false) @Nullable Map<String, @Nullable Object> body,
-            @Parameter(hidden = true) @RequestParam Map<String, String> query) {
-        var request = new LinkedHashMap<String, @Nullable Object>(query);
-        if (body != null) {
-            request.putAll(body);
-        }
-        return questions.testRead(devices.require(caller.tenant(), name), request);
+            @RequestBody(required = false) @Nullable Map<String, @Nullable Object> body) {
+        return questions.testRead(devices.require(caller.tenant(), name), body == null ? Map.of() : body);
     }
 
     @Operation(

@@ -4,6 +4,7 @@ import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.page.SearchText;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
@@ -56,12 +57,12 @@ class DeviceViews {
 
     Page<DeviceView> list(Caller caller, @Nullable DeviceStatus status, String text, PageRequest request) {
         List<DeviceView> rows = jdbc.sql(SELECT + """
-                WHERE (:status::text IS NULL OR status = :status) AND strpos(lower(shown_name), lower(:text)) > 0
+                WHERE (:status::text IS NULL OR status = :status) AND shown_name ~ :text
                   AND (shown_name || chr(1) || tenant) COLLATE "C" > :after
                 ORDER BY (shown_name || chr(1) || tenant) COLLATE "C" LIMIT :limit""")
                 .param("reader", caller.tenantIdOrNull())
                 .param("status", status == null ? null : status.name())
-                .param("text", text.replace('\0', ' '))
+                .param("text", SearchText.pattern(text))
                 .param("after", request.afterText().replace('\0', ' '))
                 .param("limit", request.fetchSize())
                 .query(this::view)

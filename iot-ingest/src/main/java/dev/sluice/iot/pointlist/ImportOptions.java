@@ -2,12 +2,11 @@ package dev.sluice.iot.pointlist;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.core.input.Decimals;
 import dev.sluice.core.problem.Problem;
-import dev.sluice.iot.driver.Decimals;
 import io.swagger.v3.oas.annotations.Parameter;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -50,20 +49,6 @@ record ImportOptions(
 
     static final ImportOptions NONE = new ImportOptions(null, null, null, null, null, null, null, null, null, null);
 
-    static final List<String> PARAMETERS = List.of(
-            "addressing",
-            "byteOrder",
-            "table",
-            "type",
-            "map",
-            "charset",
-            "decimal",
-            "only",
-            "readOnly",
-            "dryRun",
-            "createAs",
-            "enabled");
-
     Map<String, String> parameters() {
         var parameters = new HashMap<String, String>();
         Optional.ofNullable(addressing).ifPresent(value -> parameters.put("addressing", value));
@@ -92,10 +77,6 @@ record ImportOptions(
     }
 
     Optional<Decimals> decimals() {
-        return Optional.ofNullable(decimal).map(mark -> switch (mark.toLowerCase(Locale.ROOT)) {
-            case "point" -> Decimals.POINT;
-            case "comma" -> Decimals.COMMA;
-            default -> throw Problem.invalid("decimal", Problem.quote(mark) + " is not point or comma.");
-        });
+        return Optional.ofNullable(decimal).map(Decimals::named);
     }
 }

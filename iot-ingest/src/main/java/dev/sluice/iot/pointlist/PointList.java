@@ -2,10 +2,10 @@ package dev.sluice.iot.pointlist;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.core.input.Decimals;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.device.PointDefinition;
-import dev.sluice.iot.driver.Decimals;
 import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Fields;
 import java.io.IOException;

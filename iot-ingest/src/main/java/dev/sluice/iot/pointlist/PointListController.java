@@ -2,7 +2,6 @@ package dev.sluice.iot.pointlist;
 
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.input.Upload;
-import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.DeviceDefinition;
@@ -122,17 +121,6 @@ class PointListController {
     }
 
     private PointList read(HttpServletRequest request, ImportOptions options) throws IOException {
-        // A misspelt dryRun must not replace the list.
-        for (String parameter : request.getParameterMap().keySet()) {
-            if (!ImportOptions.PARAMETERS.contains(parameter)
-                    && request.getQueryString() != null
-                    && request.getQueryString().contains(parameter)) {
-                throw Problem.invalid(
-                        parameter,
-                        "is not a parameter of an import. These are: " + String.join(", ", ImportOptions.PARAMETERS)
-                                + ".");
-            }
-        }
         return PointList.read(Upload.of(request, Sheet.MAX_BYTES), drivers.all(), options);
     }
 }

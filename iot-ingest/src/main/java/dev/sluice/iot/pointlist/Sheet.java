@@ -1,12 +1,12 @@
 package dev.sluice.iot.pointlist;
 
 import dev.sluice.core.input.CsvExport;
+import dev.sluice.core.input.Decimals;
 import dev.sluice.core.input.JsonRecords;
 import dev.sluice.core.input.Table;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.problem.InputError;
 import dev.sluice.core.problem.Problem;
-import dev.sluice.iot.driver.Decimals;
 import java.io.IOException;
 import java.io.PushbackReader;
 import java.io.Reader;
@@ -101,12 +101,7 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
             throw Problem.invalid(
                     table.headerLine(), null, "there are no rows below the header. To remove every point, use DELETE.");
         }
-        return new Sheet(
-                table.header(),
-                table.headerLine(),
-                rows,
-                table.separator() == ',' ? Decimals.UNSTATED : Decimals.DOUBTFUL,
-                faults);
+        return new Sheet(table.header(), table.headerLine(), rows, Decimals.suggestedBy(table), faults);
     }
 
     private static void checkSize(long rows, long columns) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.context.annotation.Bean;
@@ -43,6 +44,11 @@ public class PointWrites {
         return CompletableFuture.allOf(outcomes.toArray(CompletableFuture[]::new))
                 .thenApply(
                         done -> outcomes.stream().map(CompletableFuture::join).toList());
+    }
+
+    /** A page of a held group's writes that were sent, by index. Those that nobody saw to their end count as failed. */
+    public SortedMap<Integer, WriteOutcome> sent(UUID group, int fromIndex) {
+        return log.sent(group, fromIndex);
     }
 
     @Bean

@@ -15,7 +15,9 @@ public enum WriteFailure {
     /** The device did not answer. */
     UNREACHABLE,
     /** No poller got to the write within the attempt. */
-    NOT_SENT;
+    NOT_SENT,
+    /** Its group was paused or cancelled first. */
+    WITHDRAWN;
 
     public boolean mayPass() {
         return this == UNREACHABLE || this == NOT_SENT;

@@ -13,6 +13,7 @@ import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
@@ -40,17 +41,23 @@ class WriteIntake {
     private final PointStore points;
     private final Drivers drivers;
     private final WriteLog log;
+    private final WriteHolds holds;
 
-    WriteIntake(JdbcClient jdbc, DeviceStore devices, PointStore points, Drivers drivers, WriteLog log) {
+    WriteIntake(
+            JdbcClient jdbc, DeviceStore devices, PointStore points, Drivers drivers, WriteLog log, WriteHolds holds) {
         this.jdbc = jdbc;
         this.devices = devices;
         this.points = points;
         this.drivers = drivers;
         this.log = log;
+        this.holds = holds;
     }
 
     @Transactional
     public List<Receipt> take(WriteGroup group, SortedMap<Integer, WriteRequest> byIndex) {
+        if (holds.isHeld(group.id())) {
+            return Collections.nCopies(byIndex.size(), new Refused(WriteOutcome.withdrawn()));
+        }
         jdbc.sql("INSERT INTO point_write_groups VALUES (?, ?) ON CONFLICT DO NOTHING")
                 .params(group.id(), Timestamp.from(group.startedAt()))
                 .update();
@@ -138,7 +145,7 @@ class WriteIntake {
                         least(:expires::timestamptz, now() + make_interval(secs => :seconds)))
                 ON CONFLICT (group_id, item_index) DO UPDATE SET
                   deadline = excluded.deadline, point_id = excluded.point_id,
-                  retried = w.retried OR w.status = 'failed',
+                  retried = w.retried OR (w.status = 'failed' AND NOT w.withdrawn), withdrawn = false,
                   status = CASE w.status WHEN 'succeeded' THEN w.status ELSE 'pending' END
                 RETURNING id""")
                 .param("group", group.id())

@@ -11,6 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -28,6 +30,8 @@ class WriteLog {
             FROM point_writes w JOIN devices d ON d.id = w.device_id JOIN tenants t ON t.id = d.tenant_id JOIN points p ON p.id = w.point_id
             WHERE w.status = 'pending'
             """;
+
+    private static final String UNCONFIRMED = "The value was sent without being confirmed, and may have landed.";
 
     private final JdbcClient jdbc;
     private final JsonMapper json;
@@ -63,16 +67,25 @@ class WriteLog {
 
     /** Fails the writes that can no longer be sent and are not on their way. */
     void endOverdue() {
-        transaction.executeWithoutResult(status -> jdbc.sql(
-                        PENDING
-                                + "AND w.deadline < now() AND coalesce(w.busy_until < now(), true) LIMIT 500 FOR UPDATE OF w SKIP LOCKED")
-                .query((row, n) -> Map.entry(
-                        write(row, n),
-                        row.getTimestamp("deadline").equals(row.getTimestamp("expires_at"))
-                                ? WriteOutcome.failed(WriteFailure.EXPIRED, "The write's deadline passed.")
-                                : WriteOutcome.failed(WriteFailure.NOT_SENT, "No poller got to the write in time.")))
+        // Those that were withdrawn untouched have no outcome to audit, and may be many.
+        jdbc.sql("""
+                UPDATE point_writes SET status = 'failed', error_code = 'NOT_SENT', error = 'The write was withdrawn.'
+                WHERE id IN (SELECT id FROM point_writes WHERE status = 'pending' AND withdrawn AND previous IS NULL FOR UPDATE SKIP LOCKED)""").update();
+        transaction.executeWithoutResult(status -> jdbc.sql(PENDING + """
+                AND w.deadline < clock_timestamp() AND coalesce(w.busy_until < clock_timestamp(), true)
+                AND (NOT w.withdrawn OR w.previous IS NOT NULL) LIMIT 500 FOR UPDATE OF w SKIP LOCKED""")
+                .query((row, n) -> Map.entry(write(row, n), overdue(row)))
                 .list()
                 .forEach(overdue -> end(overdue.getKey(), overdue.getValue())));
+    }
+
+    private static WriteOutcome overdue(ResultSet row) throws SQLException {
+        if (row.getBoolean("withdrawn")) {
+            return WriteOutcome.failed(WriteFailure.NOT_SENT, "The group was paused or cancelled.");
+        }
+        return row.getTimestamp("deadline").equals(row.getTimestamp("expires_at"))
+                ? WriteOutcome.failed(WriteFailure.EXPIRED, "The write's deadline passed.")
+                : WriteOutcome.failed(WriteFailure.NOT_SENT, "No poller got to the write in time.");
     }
 
     /** A confirmed write overrides a failure, which can only have been a guess; nothing overrides a success. */
@@ -80,12 +93,13 @@ class WriteLog {
         WriteFailure failure = outcome.failure();
         transaction.executeWithoutResult(status -> jdbc.sql("""
                 UPDATE point_writes SET status = :status, error_code = :code, read_back = :readBack,
-                  error = :error::text || CASE WHEN previous IS NULL THEN '' ELSE ' The value was sent without being confirmed, and may have landed.' END
+                  error = :error::text || CASE WHEN previous IS NULL THEN '' ELSE ' ' || :unconfirmed END
                 WHERE id = :id AND (status = 'pending' OR (status = 'failed' AND :status = 'succeeded'))
                 RETURNING *""")
                 .param("status", failure == null ? "succeeded" : "failed")
                 .param("code", failure == null ? null : failure.name())
                 .param("error", outcome.error())
+                .param("unconfirmed", UNCONFIRMED)
                 .param(
                         "readBack",
                         outcome.readBack() == null ? null : outcome.readBack().toString())
@@ -124,8 +138,28 @@ class WriteLog {
         return outcomes;
     }
 
+    /** A page of a held group's writes that were sent, confirmed or not. */
+    SortedMap<Integer, WriteOutcome> sent(UUID group, int fromIndex) {
+        var outcomes = new TreeMap<Integer, WriteOutcome>();
+        jdbc.sql("""
+                SELECT * FROM point_writes WHERE group_id = ? AND item_index >= ? AND previous IS NOT NULL
+                ORDER BY item_index LIMIT 5000""").params(group, fromIndex).query(row -> {
+            WriteOutcome outcome = outcome(row, 0);
+            boolean abandoned = row.getString("status").equals("pending");
+            outcomes.put(
+                    row.getInt("item_index"),
+                    abandoned
+                            ? new WriteOutcome(WriteFailure.NOT_SENT, UNCONFIRMED, outcome.previous(), null)
+                            : outcome);
+        });
+        return outcomes;
+    }
+
     /** Group starts are kept far longer than groups, since a retry takes its place in the order from them. */
     void purge() {
+        // A hold only has to outlast the calls that were under way.
+        jdbc.sql("DELETE FROM point_write_holds WHERE held_at < now() - interval '7 days'")
+                .update();
         jdbc.sql("DELETE FROM point_writes WHERE deadline < now() - interval '7 days'")
                 .update();
         jdbc.sql("DELETE FROM point_write_groups WHERE started_at < now() - interval '400 days'")
@@ -136,6 +170,11 @@ class WriteLog {
         String code = row.getString("error_code");
         String previous = row.getString("previous");
         String readBack = row.getString("read_back");
+        if (row.getBoolean("withdrawn")
+                && previous == null
+                && WriteFailure.NOT_SENT.name().equals(code)) {
+            return WriteOutcome.withdrawn();
+        }
         return new WriteOutcome(
                 code == null ? null : WriteFailure.valueOf(code),
                 row.getString("error"),

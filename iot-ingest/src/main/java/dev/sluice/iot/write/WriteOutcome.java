@@ -19,6 +19,10 @@ public record WriteOutcome(
         return new WriteOutcome(failure, error, null, null);
     }
 
+    static WriteOutcome withdrawn() {
+        return failed(WriteFailure.WITHDRAWN, "The group was paused or cancelled.");
+    }
+
     static WriteOutcome superseded() {
         return failed(WriteFailure.SUPERSEDED, "A newer write to this point came first.");
     }

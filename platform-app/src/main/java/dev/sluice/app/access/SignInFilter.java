@@ -12,6 +12,7 @@ import java.util.Optional;
 import org.slf4j.MDC;
 import org.springframework.http.HttpHeaders;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.util.StringUtils;
 import org.springframework.web.filter.OncePerRequestFilter;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.util.WebUtils;
@@ -55,21 +56,26 @@ final class SignInFilter extends OncePerRequestFilter {
         }
     }
 
+    static boolean hasKey(HttpServletRequest request) {
+        return StringUtils.startsWithIgnoreCase(request.getHeader(HttpHeaders.AUTHORIZATION), BEARER);
+    }
+
     private Optional<Caller> identify(HttpServletRequest request) {
         String tenant = request.getHeader("Sluice-Tenant");
-        String authorization = request.getHeader(HttpHeaders.AUTHORIZATION);
-        if (authorization != null && authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-            return Optional.of(
-                    credentials.ofKey(authorization.substring(BEARER.length()).strip(), tenant));
+        if (hasKey(request)) {
+            String key = request.getHeader(HttpHeaders.AUTHORIZATION)
+                    .substring(BEARER.length())
+                    .strip();
+            return Optional.of(credentials.ofKey(key, tenant));
         }
         Cookie cookie = WebUtils.getCookie(request, Sessions.COOKIE);
         if (cookie == null) {
             return Optional.empty();
         }
         if (request.getMethod().equals("GET")) {
-            // A download link can't set a header.
+
             return credentials.ofSession(
-                    cookie.getValue(), tenant != null ? tenant : request.getParameter("sluice-tenant"));
+                    cookie.getValue(), tenant != null ? tenant : request.getParameter(SignedIn.TENANT_PARAMETER));
         }
         if (!Digests.same(
                 Sessions.csrfToken(cookie.getValue()), String.valueOf(request.getHeader(Sessions.CSRF_HEADER)))) {

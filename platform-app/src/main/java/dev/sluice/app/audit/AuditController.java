@@ -3,6 +3,7 @@ package dev.sluice.app.audit;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.page.SearchText;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import io.swagger.v3.oas.annotations.Operation;
@@ -48,11 +49,11 @@ class AuditController {
         List<AuditEntry> entries = jdbc.sql("""
                 SELECT * FROM audit_log
                 WHERE id < :before AND (:tenant::text IS NULL OR tenant = :tenant)
-                  AND strpos(lower(actor || ' ' || action || ' ' || target), lower(:q)) > 0
+                  AND (actor || ' ' || action || ' ' || target) ~ :q
                 ORDER BY id DESC LIMIT :limit""")
                 .param("before", page.afterLong(Long.MAX_VALUE))
                 .param("tenant", tenant)
-                .param("q", q)
+                .param("q", SearchText.pattern(q))
                 .param("limit", page.fetchSize())
                 .query(AuditEntry.class)
                 .list();

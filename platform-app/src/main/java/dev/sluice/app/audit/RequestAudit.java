@@ -1,7 +1,11 @@
 package dev.sluice.app.audit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.app.access.ScopeCheck;
 import dev.sluice.app.access.SignedIn;
+import dev.sluice.app.web.BodyLimit;
+import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.audit.AuditLog;
@@ -9,66 +13,158 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.EnumSet;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpHeaders;
-import org.springframework.stereotype.Component;
+import org.springframework.http.MediaType;
+import org.springframework.http.converter.HttpMessageConverter;
+import org.springframework.http.server.ServerHttpRequest;
+import org.springframework.http.server.ServerHttpResponse;
+import org.springframework.http.server.ServletServerHttpRequest;
+import org.springframework.web.bind.annotation.ControllerAdvice;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
 import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.ModelAndView;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyAdvice;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
 
-/** Logs each request that changed something. Bodies stay out, since they can hold secrets. */
-@Component
-class RequestAudit implements HandlerInterceptor, WebMvcConfigurer {
+/** Logs each request that changed something, before its reply is sent, so that hanging up can't skip the entry. */
+@ControllerAdvice
+class RequestAudit implements HandlerInterceptor, WebMvcConfigurer, ResponseBodyAdvice<Object> {
+
     private static final Logger log = LoggerFactory.getLogger(RequestAudit.class);
     private static final Set<Scope> CHANGES = EnumSet.of(Scope.CONFIGURE, Scope.CONTROL, Scope.SUBMIT);
     private static final Pattern CHANGES_NOTHING = Pattern.compile(".*/(preview|test-read)");
+    private static final Pattern OF_A_TENANT = Pattern.compile("/admin/tenants/([^/]+).*");
+
+    /** A request that is yet to be logged, with the resource as it was. */
+    private record Pending(Caller caller, String pattern, Optional<JsonNode> before) {}
 
     private final AuditLog audit;
+    private final ResourceViews views;
+    private final JsonMapper json;
 
-    RequestAudit(AuditLog audit) {
+    RequestAudit(AuditLog audit, ResourceViews views, JsonMapper json) {
         this.audit = audit;
+        this.views = views;
+        this.json = json;
     }
 
     @Override
     public void addInterceptors(InterceptorRegistry registry) {
-        registry.addInterceptor(this).addPathPatterns("/api/**");
+        // After the checks of the scope and the query.
+        registry.addInterceptor(this).addPathPatterns("/api/**").order(2);
     }
 
     @Override
+    public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
+        String pattern = String.valueOf(request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE));
+        if (handler instanceof HandlerMethod route
+                && CHANGES.contains(ScopeCheck.neededBy(route))
+                && !CHANGES_NOTHING.matcher(pattern).matches()) {
+            Optional<JsonNode> before =
+                    request.getMethod().equals("POST") ? Optional.empty() : views.read(pattern, request);
+            SignedIn.caller()
+                    .ifPresent(caller ->
+                            request.setAttribute(Pending.class.getName(), new Pending(caller, pattern, before)));
+        }
+        return true;
+    }
+
+    @Override
+    public boolean supports(MethodParameter reply, Class<? extends HttpMessageConverter<?>> converter) {
+        return true;
+    }
+
+    @Override
+    public @Nullable Object beforeBodyWrite(
+            @Nullable Object body,
+            MethodParameter reply,
+            MediaType type,
+            Class<? extends HttpMessageConverter<?>> converter,
+            ServerHttpRequest request,
+            ServerHttpResponse response) {
+        recordOnce(
+                ((ServletServerHttpRequest) request).getServletRequest(),
+                response.getHeaders().getFirst(HttpHeaders.LOCATION),
+                body);
+        return body;
+    }
+
+    /** For replies with no body. */
+    @Override
     public void postHandle(
             HttpServletRequest request, HttpServletResponse response, Object handler, @Nullable ModelAndView view) {
-        if (!(handler instanceof HandlerMethod route)
-                || !CHANGES.contains(ScopeCheck.neededBy(route))
-                || response.getStatus() >= 300) {
+        recordOnce(request, null, null);
+    }
+
+    private void recordOnce(HttpServletRequest request, @Nullable String location, @Nullable Object body) {
+        if (!(request.getAttribute(Pending.class.getName()) instanceof Pending pending)) {
             return;
         }
-        String pattern = String.valueOf(request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE));
-        if (CHANGES_NOTHING.matcher(pattern).matches() || "true".equals(request.getParameter("dryRun"))) {
-            return;
-        }
-        Map<String, String> detail = new TreeMap<>();
-        request.getParameterMap().forEach((name, values) -> detail.put(name, values[0]));
-        String target = Objects.requireNonNullElse(response.getHeader(HttpHeaders.LOCATION), request.getServletPath());
-        SignedIn.caller().ifPresent(caller -> {
-            try {
+        request.removeAttribute(Pending.class.getName());
+        try {
+            JsonNode reply = json.valueToTree(body);
+            if (!reply.path("dryRun").asBoolean(false)) {
+                String target =
+                        requireNonNullElse(location, request.getServletPath()).replaceFirst("^.*?/api/v1", "");
                 audit.record(
-                        caller.actor(),
-                        caller.tenantFilter().map(Tenant::name).orElse(null),
+                        pending.caller().actor(),
+                        tenant(pending.caller(), target, reply),
                         request.getMethod(),
-                        target.replaceFirst("^.*?/api/v1", ""),
-                        detail);
-            } catch (RuntimeException e) {
-                log.error("Not audited: {} {} by {}", request.getMethod(), request.getRequestURI(), caller.actor(), e);
+                        target,
+                        detail(pending, request, reply));
             }
-        });
+        } catch (RuntimeException e) {
+            log.error(
+                    "Not audited: {} {} by {}",
+                    request.getMethod(),
+                    request.getRequestURI(),
+                    pending.caller().actor(),
+                    e);
+        }
+    }
+
+    /** Whose the changed thing is, which need not be the tenant that an admin's request names. */
+    private static @Nullable String tenant(Caller caller, String target, JsonNode reply) {
+        if (target.startsWith("/admin/")) {
+            Matcher named = OF_A_TENANT.matcher(target);
+            return named.matches() ? named.group(1) : null;
+        }
+        return caller.tenantFilter()
+                .map(Tenant::name)
+                .orElse(reply.path("tenant").stringValue(null));
+    }
+
+    private Map<String, Object> detail(Pending pending, HttpServletRequest request, JsonNode reply) {
+        Map<String, Object> detail = new TreeMap<>();
+        request.getParameterMap().forEach((name, values) -> detail.put(name, values[0]));
+        detail.keySet()
+                .removeIf(name -> name.startsWith("_")
+                        || !String.valueOf(request.getQueryString()).contains(name));
+        JsonNode sent = BodyLimit.bodyOf(request).map(json::readTree).orElse(MissingNode.getInstance());
+        Optional<ObjectNode> changes = pending.before()
+                .flatMap(before ->
+                        views.read(pending.pattern(), request).map(after -> Changes.between(before, after, sent)));
+        if (changes.isPresent()) {
+            detail.put("changes", changes.get());
+        } else {
+            detail.putAll(Map.of("request", Changes.safe(sent), "result", Changes.summary(reply)));
+            detail.values().removeIf(value -> value instanceof ObjectNode part && part.isEmpty());
+        }
+        return detail;
     }
 }

@@ -6,6 +6,7 @@ import dev.sluice.bulk.action.ActionCall;
 import dev.sluice.bulk.action.BulkAction;
 import dev.sluice.bulk.action.ItemProblem;
 import dev.sluice.bulk.action.ItemResult;
+import dev.sluice.bulk.action.OwnQueue;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.problem.InputError;
@@ -13,14 +14,17 @@ import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.write.PointWrites;
 import dev.sluice.iot.write.WriteFailure;
 import dev.sluice.iot.write.WriteGroup;
+import dev.sluice.iot.write.WriteHolds;
 import dev.sluice.iot.write.WriteOutcome;
 import dev.sluice.iot.write.WriteRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.CompletionStage;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
@@ -29,12 +33,14 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Sets a value on many devices, with a result for each. */
 @Component
-class PointWriteAction implements BulkAction {
+class PointWriteAction implements BulkAction, OwnQueue {
 
     private final PointWrites writes;
+    private final WriteHolds holds;
 
-    PointWriteAction(PointWrites writes) {
+    PointWriteAction(PointWrites writes, WriteHolds holds) {
         this.writes = writes;
+        this.holds = holds;
     }
 
     @Override
@@ -91,7 +97,42 @@ class PointWriteAction implements BulkAction {
                         outcomes.stream().map(PointWriteAction::result).toList());
     }
 
+    @Override
+    public Set<String> numericFields() {
+        return Set.of("value");
+    }
+
+    @Override
+    public Optional<OwnQueue> ownQueue() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public void hold(UUID taskGroupId) {
+        holds.hold(taskGroupId);
+    }
+
+    @Override
+    public void release(UUID taskGroupId) {
+        holds.release(taskGroupId);
+    }
+
+    @Override
+    public boolean isBusy(UUID taskGroupId) {
+        return holds.isBusy(taskGroupId);
+    }
+
+    @Override
+    public SortedMap<Integer, ItemResult> results(UUID taskGroupId, int fromIndex) {
+        SortedMap<Integer, ItemResult> results = new TreeMap<>();
+        writes.sent(taskGroupId, fromIndex).forEach((index, outcome) -> results.put(index, result(outcome)));
+        return results;
+    }
+
     private static ItemResult result(WriteOutcome outcome) {
+        if (outcome.failure() == WriteFailure.WITHDRAWN) {
+            return ItemResult.withdrawn();
+        }
         ObjectNode response = JsonNodeFactory.instance.objectNode();
         response.set("previous", outcome.previous());
         response.set("readBack", outcome.readBack());

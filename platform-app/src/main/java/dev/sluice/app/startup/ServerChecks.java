@@ -8,6 +8,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Properties;
+import org.postgresql.PGConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
@@ -46,6 +47,12 @@ final class ServerChecks {
             if (connection.getMetaData().getDatabaseMajorVersion() < 15) {
                 throw new StartupException("PostgreSQL 15 or later is needed, and this is "
                         + connection.getMetaData().getDatabaseProductVersion() + ".");
+            }
+            String encoding = connection.unwrap(PGConnection.class).getParameterStatus("server_encoding");
+            if (!"UTF8".equals(encoding)) {
+                throw new StartupException(
+                        "The database's encoding is " + encoding
+                                + ", which can't hold all text. Use one made with CREATE DATABASE name ENCODING 'UTF8' TEMPLATE template0.");
             }
             return true;
         } catch (SQLException e) {

@@ -1,5 +1,6 @@
 package dev.sluice.app.tenant;
 
+import dev.sluice.core.access.TenantDeleted;
 import dev.sluice.core.access.Tenants;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.page.Page;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -44,10 +46,12 @@ class TenantController {
 
     private final JdbcClient jdbc;
     private final ConfigVersions versions;
+    private final ApplicationEventPublisher events;
 
-    TenantController(JdbcClient jdbc, ConfigVersions versions) {
+    TenantController(JdbcClient jdbc, ConfigVersions versions, ApplicationEventPublisher events) {
         this.jdbc = jdbc;
         this.versions = versions;
+        this.events = events;
     }
 
     @PostMapping
@@ -124,6 +128,7 @@ class TenantController {
             throw Problem.conflict("The tenant " + Problem.quote(name)
                     + " still has task groups, devices, subscriptions or alarm rules.");
         }
+        events.publishEvent(new TenantDeleted(name));
         versions.bump(Tenants.TOPIC);
     }
 }

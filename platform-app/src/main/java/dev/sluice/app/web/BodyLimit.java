@@ -1,21 +1,31 @@
 package dev.sluice.app.web;
 
 import dev.sluice.core.problem.Problem;
+import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Type;
+import java.util.Optional;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpInputMessage;
 import org.springframework.http.converter.HttpMessageConverter;
 import org.springframework.web.bind.annotation.ControllerAdvice;
+import org.springframework.web.context.request.RequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAdapter;
 
 /** Bounds the JSON bodies that are read whole. Uploads are streamed, and state their own limits. */
 @ControllerAdvice
-class BodyLimit extends RequestBodyAdviceAdapter {
+public class BodyLimit extends RequestBodyAdviceAdapter {
     private static final int MAX_BYTES = 1 << 20;
+    private static final String BODY = BodyLimit.class.getName();
+
+    /** The JSON body that the route has read, if any. */
+    public static Optional<byte[]> bodyOf(HttpServletRequest request) {
+        return Optional.ofNullable((byte[]) request.getAttribute(BODY));
+    }
 
     @Override
     public boolean supports(MethodParameter parameter, Type type, Class<? extends HttpMessageConverter<?>> converter) {
@@ -33,6 +43,7 @@ class BodyLimit extends RequestBodyAdviceAdapter {
         if (body.length > MAX_BYTES) {
             throw Problem.tooLarge("The body is over the limit of " + MAX_BYTES + " bytes.");
         }
+        RequestContextHolder.currentRequestAttributes().setAttribute(BODY, body, RequestAttributes.SCOPE_REQUEST);
         return new HttpInputMessage() {
             @Override
             public InputStream getBody() {

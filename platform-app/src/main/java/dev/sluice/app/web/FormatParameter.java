@@ -26,8 +26,7 @@ import org.springframework.web.filter.OncePerRequestFilter;
 /** Lets a link, which can't set Accept, ask for a download with {@code format=csv} or {@code format=ndjson}. */
 @Component
 class FormatParameter extends OncePerRequestFilter {
-    private static final Map<String, String> TYPES =
-            Map.of("csv", "text/csv", "ndjson", MediaType.APPLICATION_NDJSON_VALUE);
+    static final Map<String, String> TYPES = Map.of("csv", "text/csv", "ndjson", MediaType.APPLICATION_NDJSON_VALUE);
     private static final Pattern PARAMETER = Pattern.compile("(?:^|&)format=(csv|ndjson)(?:&|$)");
 
     @Override

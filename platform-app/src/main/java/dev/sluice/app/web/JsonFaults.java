@@ -45,7 +45,7 @@ final class JsonFaults {
         if (fault.getCause() instanceof IllegalArgumentException cause) {
             return String.valueOf(cause.getMessage());
         }
-        return (fault instanceof StreamReadException ? "this is not valid JSON: " : "") + JsonRecords.describe(fault);
+        return fault instanceof StreamReadException ? JsonRecords.syntaxFault(fault) : JsonRecords.describe(fault);
     }
 
     static String expected(Class<?> type) {

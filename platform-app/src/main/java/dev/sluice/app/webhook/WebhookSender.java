@@ -115,7 +115,8 @@ class WebhookSender implements AutoCloseable {
             Reply reply = poster.post(
                     endpoint(delivery),
                     delivery.messageId().toString(),
-                    delivery.body().getBytes(UTF_8));
+                    delivery.body().getBytes(UTF_8),
+                    SignedPoster.MAX_REPLY_BYTES);
             attempt = new Attempt(now, reply.status(), null);
             wait = Collections.max(List.of(wait, reply.retryAfter(now).orElse(wait)));
         } catch (IOException e) {

@@ -17,6 +17,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TargetsIT {
 
@@ -107,16 +109,43 @@ class TargetsIT {
         assertThat(target.calls()).hasSizeLessThan(2700);
     }
 
+    @ParameterizedTest
+    @CsvSource({"1,503", "3,502", "20,503", "20,500", "400,503"})
+    void aSmallGroupWaitsForItsTargetAsALargeOneDoes(int items, int status) {
+        bulk.register(target.url(), Map.of("maxAttempts", 2)).ok();
+        target.behave(call -> Answer.of(status));
+        Group group = bulk.submit(items);
+        group.await("waitingReason", "target-down");
+        int beforeProbing = target.calls().size();
+        Bulk.eventually(() -> target.calls().size() >= beforeProbing + 3);
+
+        assertThat(group.read().get("waitingReason").asString()).isEqualTo("target-down");
+        target.behave(call -> Answer.of(200));
+        group.awaitAllSucceeded();
+    }
+
+    @Test
+    void aTargetThatCannotBeReachedIsDown() {
+        bulk.register("http://127.0.0.1:" + Ports.free() + "/", Map.of()).ok();
+        Group group = bulk.submit(1);
+
+        group.await("waitingReason", "target-down");
+
+        assertThat(group.results("?status=pending").get(0).get("errorCode").asString())
+                .isEqualTo("unreachable");
+        group.cancel();
+    }
+
     @Test
     void aGroupWithOnlyRetriesLeftSaysSo() {
-        bulk.register("http://127.0.0.1:" + Ports.free() + "/", Map.of("maxAttempts", 100))
-                .ok();
+        bulk.register(target.url(), Map.of("maxAttempts", 100)).ok();
+        target.behave(call -> Answer.of(500));
         Group group = bulk.submit(1);
 
         group.await("waitingReason", "retrying");
 
         assertThat(group.results("?status=pending").get(0).get("errorCode").asString())
-                .isEqualTo("unreachable");
+                .isEqualTo("http-500");
         group.cancel();
     }
 }

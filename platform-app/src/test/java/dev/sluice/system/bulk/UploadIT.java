@@ -57,6 +57,53 @@ class UploadIT {
     }
 
     @Test
+    void aNumberThatCouldBeAThousandTimesLargerIsNotGuessed() {
+        bulk.register(
+                        target.url(),
+                        Map.of("itemSchema", Map.of("properties", Map.of("amount", Map.of("type", "number")))))
+                .ok();
+        String file = "email;amount\na@example.com;1.250\n";
+
+        assertThat(bulk.upload("", "text/csv", file).expect(400).detail())
+                .startsWith("line 2, amount: 1.250 could have");
+        assertThat(amounts(file, "&decimal=point")).containsExactly(1.25);
+        assertThat(amounts(file + "b@example.com;1.250,5\n", "&decimal=comma")).containsExactly(1250.0, 1250.5);
+        assertThat(amounts(file + "b@example.com;2.5\n", "")).containsExactly(1.25, 2.5);
+        assertThat(amounts(file.replace(';', ','), "")).containsExactly(1.25);
+        assertThat(bulk.api()
+                        .send(
+                                "POST",
+                                "/task-groups?action=point-write",
+                                "text/csv",
+                                "device;point;value\nahu;limit;1.250")
+                        .expect(400)
+                        .detail())
+                .startsWith("line 2, value: 1.250 could have");
+        assertNothingStored();
+    }
+
+    @Test
+    void aRepeatedKeyIsRefusedWhereverJsonIsRead() {
+        bulk.register(target.url(), Map.of("itemSchema", Map.of("properties", Map.of("n", Map.of("maximum", 10)))))
+                .ok();
+        bulk.api().put("/devices/meter", Map.of("protocol", "push")).ok();
+
+        assertThat(List.of(
+                        bulk.upload("", "application/json", "[{\"n\": 999, \"n\": 1}]"),
+                        bulk.upload("", Bulk.NDJSON, "{\"deep\": [{\"n\": 999, \"n\": 1}]}"),
+                        bulk.api()
+                                .post(
+                                        "/values",
+                                        "[{\"device\": \"meter\", \"point\": \"p\", \"value\": 1, \"value\": 2}]"),
+                        bulk.api()
+                                .put(
+                                        "/devices/meter",
+                                        "{\"protocol\": \"push\", \"enabled\": false, \"enabled\": true}")))
+                .allSatisfy(reply -> assertThat(reply.expect(400).detail()).contains("is repeated"));
+        assertNothingStored();
+    }
+
+    @Test
     void anArrayAndATableRunLikeNdjson() {
         for (Response reply : List.of(
                 bulk.upload("", "application/json", "[{\"n\": \"1\"},\n {\"n\": \"2\"}]"),
@@ -161,6 +208,18 @@ class UploadIT {
         Bulk.eventually(() -> uploadsInProgress() == 0);
         assertNothingStored();
         bulk.accepted(api.send("POST", path, Bulk.NDJSON, Bulk.items(5))).awaitAllSucceeded();
+    }
+
+    private List<Double> amounts(String file, String parameters) {
+        return bulk
+                .api()
+                .send("POST", "/task-groups/preview?action=" + bulk.action() + parameters, "text/csv", file)
+                .ok()
+                .json()
+                .findValues("amount")
+                .stream()
+                .map(JsonNode::doubleValue)
+                .toList();
     }
 
     private int uploadsInProgress() {

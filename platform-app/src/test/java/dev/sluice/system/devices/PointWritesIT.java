@@ -164,6 +164,53 @@ class PointWritesIT {
         assertThat(Site.outcome(result)).isEqualTo("succeeded");
     }
 
+    @Test
+    void cancelWithdrawsEveryWriteThatIsNotOnItsWay() {
+        Setpoints group = new Setpoints(site, peer);
+        group.answer(30);
+
+        group.control("cancel");
+        group.answerAll();
+
+        group.awaitResults(31, "cancelled");
+        group.assertNoneLeftAfter(31);
+    }
+
+    @Test
+    void pauseHoldsWritesAndResumeSendsEachOnce() {
+        Setpoints group = new Setpoints(site, peer);
+        group.answer(30);
+
+        group.control("pause");
+        group.answerAll();
+        group.awaitResults(31, "pending");
+        assertThat(Site.outcome(site.write("ahu", "setpoint", 20))).isEqualTo("succeeded");
+        assertThat(group.sent()).isEqualTo(32);
+
+        group.control("resume");
+        group.awaitResults(Setpoints.COUNT, "none");
+        assertThat(group.sent()).isEqualTo(Setpoints.COUNT + 1);
+    }
+
+    @Test
+    void pausingTheResourceHoldsWritesToo() {
+        Setpoints group = new Setpoints(site, peer);
+        group.answer(30);
+
+        site.admin().put("/admin/resources/point-write", Map.of("paused", true)).ok();
+        try {
+            group.answerAll();
+            Site.patiently()
+                    .until(() -> group.read().get("waitingReason").asString("").equals("resource-paused"));
+            group.awaitResults(31, "pending");
+        } finally {
+            site.admin().delete("/admin/resources/point-write").ok();
+        }
+
+        group.awaitResults(Setpoints.COUNT, "none");
+        assertThat(group.sent()).isEqualTo(Setpoints.COUNT);
+    }
+
     private List<Request> writes() {
         return peer.requests().stream().filter(Request::isWrite).toList();
     }

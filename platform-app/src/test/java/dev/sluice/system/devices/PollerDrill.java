@@ -25,6 +25,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Faults among an api node, a node for the other roles, and two pollers. Each read of the counter gives a new number. */
 class PollerDrill {
@@ -149,6 +151,22 @@ class PollerDrill {
 
         Site.patiently().until(() -> peer.openConnections() == 1);
         assertThat(written()).endsWith(220);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"cancel,cancelled", "pause,pending"})
+    void writesStopAndTheirResultsMatchTheRegistersThoughTheWorkerHasDied(String verb, String others) {
+        Setpoints group = new Setpoints(site, peer);
+        group.answer(10);
+        rest.kill();
+        group.answer(30);
+
+        group.control(verb);
+        group.answerAll();
+        rest.start();
+
+        group.awaitResults(41, others);
+        group.assertNoneLeftAfter(41);
     }
 
     private SluiceNode countOnSomePoller() {

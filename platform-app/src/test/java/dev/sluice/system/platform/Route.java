@@ -36,6 +36,11 @@ record Route(String method, String path, String scope, JsonNode operation) {
 
     /** {@code names} has a value for each collection in a path, such as {@code devices}, and for each required parameter. */
     Response call(Api api, UnaryOperator<String> names, Object body) {
+        return call(api, names, body, "");
+    }
+
+    /** {@code more} is added to the query. */
+    Response call(Api api, UnaryOperator<String> names, Object body, String more) {
         String filled = VARIABLE.matcher(path)
                 .replaceAll(match -> match.group(1) + "/" + Api.encode(names.apply(match.group(1))));
         String query = requiredParameters()
@@ -43,17 +48,21 @@ record Route(String method, String path, String scope, JsonNode operation) {
                 .collect(Collectors.joining("&"));
         return api.send(
                 method,
-                filled + "?" + query,
+                filled + "?" + query + more,
                 "application/json",
                 method.equals("GET") || method.equals("DELETE") ? null : body);
     }
 
-    private Stream<String> requiredParameters() {
+    Stream<JsonNode> queryParameters() {
         return operation
                 .path("parameters")
                 .valueStream()
-                .filter(parameter -> parameter.path("in").asString("").equals("query")
-                        && parameter.path("required").asBoolean(false))
+                .filter(parameter -> parameter.path("in").asString("").equals("query"));
+    }
+
+    private Stream<String> requiredParameters() {
+        return queryParameters()
+                .filter(parameter -> parameter.path("required").asBoolean(false))
                 .map(parameter -> parameter.get("name").asString());
     }
 

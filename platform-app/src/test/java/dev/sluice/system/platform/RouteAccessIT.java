@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Walks every route. One on a new kind of resource fails here until {@link #belongingsOf} makes such a resource. */
 class RouteAccessIT {
@@ -55,6 +57,44 @@ class RouteAccessIT {
                             .toArray(String[]::new)));
             assertThat(route.call(key, name -> "x", "{}").expect(403).detail()).contains(route.scope());
         });
+    }
+
+    @Test
+    void anUnknownParameterGives400AndNamesTheNearest() {
+        Api admin = sluice.newCustomer().admin();
+
+        assertThat(routes).allSatisfy(route -> {
+            assertThat(route.call(admin, name -> "x", "{}", "&_cache=1&unheardOf=1")
+                            .expect(400)
+                            .detail())
+                    .startsWith("unheardOf: is not a parameter");
+            route.queryParameters()
+                    .map(parameter -> parameter.get("name").asString())
+                    .forEach(known -> assertThat(route.call(admin, name -> "x", "{}", "&" + known + "_=1")
+                                    .expect(400)
+                                    .detail())
+                            .contains("The nearest is " + known + "."));
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "POST,/task-groups?action=point-write&dryRun=true,dryRun: is not a parameter",
+        "POST,/task-groups?action=point-write&start_at=2030-01-01T22:00:00Z,The nearest is startAt",
+        "POST,/task-groups?action=point-write&priority=low&priority=high,priority: is given twice",
+        "GET,/values/history?device=d&point=p&timeZone=UTC,timeZone: is not a parameter",
+        "GET,/values/history?device=d&point=p&format=xlsx,is not csv or ndjson",
+        "GET,/devices?format=csv,format: is not a parameter",
+        "GET,/devices?sluice-tenant=other,sluice-tenant: is not a parameter",
+        "PUT,/devices/d/points?dryRun,dryRun: needs a value"
+    })
+    void aQueryThatWouldBeObeyedOnlyInPartIsRefused(String method, String path, String cause) {
+        assertThat(sluice.newCustomer()
+                        .api()
+                        .send(method, path, "text/csv", "device,point,value\nd,p,1")
+                        .expect(400)
+                        .detail())
+                .contains(cause);
     }
 
     @Test

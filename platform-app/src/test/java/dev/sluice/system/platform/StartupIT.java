@@ -52,6 +52,19 @@ class StartupIT {
     }
 
     @Test
+    void aDatabaseThatIsNotUtf8GivesOneLine() {
+        Servers servers = Installation.shared().servers();
+        servers.jdbc()
+                .sql("CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0")
+                .update();
+
+        assertRefused(
+                SluiceNode.serving(servers)
+                        .setting("spring.datasource.url", servers.jdbcUrl().replaceFirst("postgres$", "latin")),
+                "encoding is LATIN1");
+    }
+
+    @Test
     void localKeepsItsDataThroughKillNineAndLeavesNoProcessBehind() throws IOException {
         Path copy = Files.copy(
                 Path.of(System.getProperty("sluice.jar")), Scratch.folder().resolve("sluice.jar"));

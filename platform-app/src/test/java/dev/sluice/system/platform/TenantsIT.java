@@ -74,6 +74,66 @@ class TenantsIT {
     }
 
     @Test
+    void aTenantThatIsMadeAgainInheritsNoAction() {
+        String other = sluice.newCustomer().name();
+        String action = "/admin/actions/of-" + other;
+        sluice.admin()
+                .put(
+                        action,
+                        Map.of(
+                                "type",
+                                "http",
+                                "url",
+                                "http://127.0.0.1:1/",
+                                "secret",
+                                "hush",
+                                "tenants",
+                                List.of(customer.name(), other)))
+                .ok();
+
+        sluice.admin().delete(tenant).expect(204);
+        sluice.admin().post("/admin/tenants", Map.of("name", customer.name())).expect(201);
+
+        customer.admin().post("/task-groups?action=of-" + other, "[{}]").expect(404);
+        JsonNode kept = sluice.admin().get(action).ok().json();
+        assertThat(kept.get("tenants").values()).map(JsonNode::asString).containsExactly(other);
+        assertThat(kept.get("hasSecret").asBoolean()).isTrue();
+    }
+
+    @Test
+    void aSearchIgnoresTheCaseOfAnyLetterAndTakesTextAsText() {
+        customer.api()
+                .put("/devices/" + Api.encode("Überwachung"), Map.of("protocol", "push"))
+                .ok();
+        customer.api()
+                .post("/values", List.of(Map.of("device", "Überwachung", "point", "Überwärme (a.c)", "value", 1)))
+                .ok();
+        String group = customer.api()
+                .post(
+                        "/task-groups?action=point-write&startAt=2999-01-01T00:00:00Z&name="
+                                + Api.encode("Überweisung"),
+                        List.of(Map.of("device", "d", "point", "p", "value", 1)))
+                .ok()
+                .json()
+                .get("id")
+                .asString();
+        String points = "/devices/" + Api.encode("Überwachung") + "/points?";
+
+        for (String list :
+                List.of("/devices?", points, "/task-groups?", "/admin/audit?tenant=" + customer.name() + "&")) {
+            assertThat(customer.admin().get(list + "q=" + Api.encode("überw")).items())
+                    .as(list)
+                    .hasSize(1);
+            assertThat(customer.admin().get(list + "q=" + Api.encode("ü.erw")).items())
+                    .as(list)
+                    .isEmpty();
+        }
+        assertThat(customer.api().get(points + "q=" + Api.encode("ÄRME (A.")).items())
+                .hasSize(1);
+        customer.api().post("/task-groups/" + group + "/cancel").ok();
+    }
+
+    @Test
     void refusalsAreProblemsThatNameTheCause() {
         Response unknown = sluice.admin().put(tenant, "{\n\"webhook\": 1}").expect(400);
 

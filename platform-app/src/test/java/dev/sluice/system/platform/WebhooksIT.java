@@ -31,6 +31,32 @@ class WebhooksIT {
     private final HttpTarget webhook = new HttpTarget();
 
     @Test
+    void theReferenceLibraryTakesASecretWithoutThePrefixAsARawKey() throws Exception {
+        sluice.admin()
+                .put(
+                        "/admin/actions/" + customer.name(),
+                        Map.of(
+                                "type",
+                                "http",
+                                "url",
+                                action.url(),
+                                "secret",
+                                "a plain secret",
+                                "tenants",
+                                List.of(customer.name())))
+                .ok();
+
+        customer.api().post("/task-groups?action=" + customer.name(), "[{}]").expect(202);
+
+        HttpTarget.Call call = await().atMost(Duration.ofMinutes(1))
+                .until(action::calls, calls -> !calls.isEmpty())
+                .get(0);
+        long sentAt = Long.parseLong(call.headers().getFirst("webhook-timestamp"));
+        assertThat(call.headers().getFirst("webhook-signature"))
+                .isEqualTo(new Webhook("a plain secret".getBytes(UTF_8)).sign(call.id(), sentAt, call.body()));
+    }
+
+    @Test
     void aDeliveryIsSignedRetriedListedAndReplayed() throws Exception {
         webhook.behave(call -> Answer.of(webhook.calls().size() == 1 ? 500 : 204));
         sluice.admin()

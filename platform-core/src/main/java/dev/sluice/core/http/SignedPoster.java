@@ -1,30 +1,23 @@
 package dev.sluice.core.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.core.loop.Threads;
 import dev.sluice.core.wire.Durations;
 import io.netty.util.HashedWheelTimer;
 import io.netty.util.Timeout;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.security.GeneralSecurityException;
 import java.util.concurrent.TimeUnit;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
-import org.apache.hc.client5.http.config.ConnectionConfig;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
-import org.apache.hc.client5.http.impl.classic.HttpClients;
-import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
-import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
-import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
-import org.apache.hc.core5.util.TimeValue;
 import org.springframework.stereotype.Component;
 
-/** POSTs JSON with Standard Webhooks headers. The minimal client follows no redirect and repeats nothing by itself. */
+/** POSTs JSON with Standard Webhooks headers.  */
 @Component
 public class SignedPoster implements AutoCloseable {
     public static final int MAX_REPLY_BYTES = 64 * 1024;
@@ -35,26 +28,17 @@ public class SignedPoster implements AutoCloseable {
     private final HashedWheelTimer deadlines =
             new HashedWheelTimer(Threads.named("http-deadlines"), 100, TimeUnit.MILLISECONDS);
 
-    public SignedPoster() {
-        // Callers bound their own concurrency; a limit here would let one slow target starve another.
-        client = HttpClients.createMinimal(PoolingHttpClientConnectionManagerBuilder.create()
-                .setPoolConcurrencyPolicy(PoolConcurrencyPolicy.LAX)
-                .setMaxConnPerRoute(Integer.MAX_VALUE)
-                .setDefaultConnectionConfig(ConnectionConfig.custom()
-                        .setConnectTimeout(10, TimeUnit.SECONDS)
-                        .setSocketTimeout(0, TimeUnit.SECONDS)
-                        .setValidateAfterInactivity(TimeValue.ofSeconds(1))
-                        .setTimeToLive(TimeValue.ofMinutes(5))
-                        .build())
-                .build());
+    public SignedPoster(HttpSettings settings) throws GeneralSecurityException, IOException {
+        client = OutboundClient.create(settings);
     }
 
     /**
      * The endpoint's timeout covers the whole call, so a reply that trickles can't hold the thread.
      *
+     * @param maxReplyBytes how much of the reply is read, before and after inflating it
      * @throws SocketTimeoutException at the deadline
      */
-    public Reply post(Endpoint endpoint, String id, byte[] body) throws IOException {
+    public Reply post(Endpoint endpoint, String id, byte[] body, int maxReplyBytes) throws IOException {
         HttpPost request = new HttpPost(endpoint.url());
         endpoint.headers().forEach(request::setHeader);
         long timestamp = System.currentTimeMillis() / 1000;
@@ -66,9 +50,8 @@ public class SignedPoster implements AutoCloseable {
         request.setEntity(new ByteArrayEntity(body, JSON));
         Timeout deadline = deadlines.newTimeout(
                 expired -> request.cancel(), endpoint.timeout().toMillis(), TimeUnit.MILLISECONDS);
-        try (ClassicHttpResponse response =
-                client.executeOpen(new HttpHost(request.getScheme(), request.getAuthority()), request, null)) {
-            return read(request, response);
+        try (ClassicHttpResponse response = send(request)) {
+            return read(request, response, maxReplyBytes);
         } catch (IOException | IllegalStateException e) {
             if (deadline.isExpired()) {
                 throw new SocketTimeoutException("no complete reply within " + Durations.format(endpoint.timeout()));
@@ -79,23 +62,30 @@ public class SignedPoster implements AutoCloseable {
         }
     }
 
-    private static Reply read(HttpPost request, ClassicHttpResponse response) throws IOException {
+    /** Each turn of the loop uses up a pooled connection, and a new one never asks for another turn. */
+    private ClassicHttpResponse send(HttpPost request) throws IOException {
+        while (true) {
+            try {
+                return client.executeOpen(new HttpHost(request.getScheme(), request.getAuthority()), request, null);
+            } catch (PooledRequestExecutor.NeverReadException e) {
+                if (request.isCancelled()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static Reply read(HttpPost request, ClassicHttpResponse response, int maxBytes) throws IOException {
         HttpEntity entity = response.getEntity();
         long length = entity == null ? 0 : entity.getContentLength();
-        int wanted = (int) (length < 0 ? MAX_REPLY_BYTES + 1 : Math.min(length + 1, MAX_REPLY_BYTES + 1));
+        int wanted = (int) (length < 0 ? maxBytes : Math.min(length, maxBytes)) + 1;
         byte[] bytes = entity == null ? new byte[0] : entity.getContent().readNBytes(wanted);
-        boolean truncated = bytes.length > MAX_REPLY_BYTES;
-        if (truncated) {
+        if (bytes.length > maxBytes) {
             // Closing would read the rest in order to keep the connection.
             request.cancel();
             response.setEntity(null);
         }
-        Header retryAfter = response.getFirstHeader("Retry-After");
-        return new Reply(
-                response.getCode(),
-                new String(bytes, 0, Math.min(bytes.length, MAX_REPLY_BYTES), UTF_8),
-                truncated,
-                retryAfter == null ? null : retryAfter.getValue());
+        return ReplyDecoder.decode(response, entity, bytes, maxBytes);
     }
 
     @Override

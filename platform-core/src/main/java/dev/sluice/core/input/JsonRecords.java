@@ -10,6 +10,7 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationFeature;
@@ -21,10 +22,13 @@ import tools.jackson.databind.json.JsonMapper;
 public final class JsonRecords {
     public static final int MAX_NESTING = 64;
 
+    private static final String REPEATED_KEY = "Duplicate Object property ";
+
     /** More than the parser reads ahead, so that only a record that really is too long trips the guard. */
     private static final int READ_AHEAD = 1 << 15;
 
     private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .streamReadConstraints(StreamReadConstraints.builder()
                             .maxNestingDepth(MAX_NESTING)
                             .build())
@@ -135,7 +139,15 @@ public final class JsonRecords {
         if (cause instanceof StreamConstraintsException) {
             return Problem.tooLarge("line " + line + ": " + describe(cause));
         }
-        return Problem.invalid(line, null, "this is not valid JSON: " + describe(cause));
+        return Problem.invalid(line, null, syntaxFault(cause));
+    }
+
+    public static String syntaxFault(JacksonException cause) {
+        String message = describe(cause);
+        return message.startsWith(REPEATED_KEY)
+                ? "the key " + message.substring(REPEATED_KEY.length())
+                        + " is repeated, so its value is in doubt. Keep one."
+                : "this is not valid JSON: " + message;
     }
 
     /** The parser's message, without its advice to programmers. */

@@ -49,11 +49,22 @@ public final class Table implements Iterable<Table.Row> {
     private final TableLayout layout;
     private final int maxRowChars;
     private final List<String> header;
+    private final StrayBreaks strayBreaks;
     private long line;
 
     private Table(Reader reader, TableLayout layout, int maxRowChars) {
+        if (layout.doubtfulTitleLine() > 0) {
+            throw Problem.invalid(
+                    layout.doubtfulTitleLine(),
+                    null,
+                    "this could be a title above the header on line " + layout.headerLine()
+                            + ", or itself the header. Remove a title. Otherwise name every column, and quote the values that hold "
+                            + Problem.quote(layout.separator()) + ".");
+        }
         this.layout = layout;
         this.maxRowChars = maxRowChars;
+        LineEndings endings = new LineEndings(new SequenceReader(reader, new StringReader("\n" + END)));
+        this.strayBreaks = new StrayBreaks(endings, layout.width());
         this.records = CsvReader.builder()
                 .fieldSeparator(layout.separator())
                 .skipEmptyLines(false)
@@ -63,7 +74,7 @@ public final class Table implements Iterable<Table.Row> {
                 .build(
                         CsvRecordHandler.of(
                                 limits -> limits.maxFieldSize(maxRowChars).maxRecordSize(maxRowChars)),
-                        new SequenceReader(reader, new StringReader("\n" + END)))
+                        endings)
                 .iterator();
         Row row = nextFilled();
         while (row != null && row.line() < layout.headerLine()) {
@@ -166,16 +177,27 @@ public final class Table implements Iterable<Table.Row> {
                 } else if (last.endsWith(END)) {
                     throw brokenQuote(line);
                 }
-                for (String cell : record.getFields()) {
-                    if (!cell.isBlank()) {
-                        return new Row(line, record.getFields());
-                    }
+                Row row = isBlank(record) ? null : new Row(line, record.getFields());
+                if (line >= layout.headerLine()) {
+                    strayBreaks.check(line, row);
+                }
+                if (row != null) {
+                    return row;
                 }
             }
             return null;
         } catch (CsvParseException e) {
             throw explain(e);
         }
+    }
+
+    private static boolean isBlank(CsvRecord record) {
+        for (String cell : record.getFields()) {
+            if (!cell.isBlank()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private Problem explain(CsvParseException failure) {

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,10 +15,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param width how many cells the header has
  * @param agreeing how many rows of the sample have that many
+ * @param doubtfulTitleLine a line that was taken for a title and could as well be the header, or 0
  */
-record TableLayout(char separator, long headerLine, int width, long agreeing) {
+record TableLayout(char separator, long headerLine, int width, long agreeing, long doubtfulTitleLine) {
     private static final String SEPARATORS = ",;\t|";
     private static final Pattern EXCEL_HINT = Pattern.compile("(?i)\"?sep=(.)\"?\\R");
+
+    /** What values hold and names seldom do. */
+    private static final Pattern VALUE = Pattern.compile("(?i).*[\\d@].*|true|false");
+
+    private static final Pattern NO_NAME = Pattern.compile("[\\d\\s.,:/+-]+|\\S+@\\S+\\.\\S+");
 
     /** Prefers the separator under which most rows agree with a header of several columns. */
     static Optional<TableLayout> of(String sample, @Nullable Predicate<List<String>> isHeader) {
@@ -55,7 +62,15 @@ record TableLayout(char separator, long headerLine, int width, long agreeing) {
                 long agreeing = below.stream()
                         .filter(other -> other.cells().size() == width)
                         .count();
-                return Optional.of(new TableLayout(separator, row.line(), width, agreeing));
+                Optional<Table.Row> title = rows.subList(0, i).stream()
+                        .filter(above -> above.filled() > 0)
+                        .findFirst();
+                boolean quotes = sample.contains(separator + "\"") || sample.contains("\"" + separator);
+                long doubtful = title.filter(above ->
+                                isHeader == null && separator != '\t' && !isHeaderBelow(above, row, below, quotes))
+                        .map(Table.Row::line)
+                        .orElse(0L);
+                return Optional.of(new TableLayout(separator, row.line(), width, agreeing, doubtful));
             }
         }
         return Optional.empty();
@@ -75,5 +90,31 @@ record TableLayout(char separator, long headerLine, int width, long agreeing) {
         long narrow = leading.stream().filter(other -> other.filled() == 1).count();
         boolean setApart = row.cells().size() > 1 || leading.stream().anyMatch(other -> other.filled() == 0);
         return setApart && wide > 1 && narrow < 5;
+    }
+
+    /** Whether the file shows that {@code row} names columns, and is not the first value under a lone header. */
+    private static boolean isHeaderBelow(Table.Row title, Table.Row row, List<Table.Row> below, boolean quotes) {
+        List<Table.Row> values =
+                below.stream().filter(other -> other.filled() > 0).toList();
+        if (row.stripped().stream().anyMatch(NO_NAME.asMatchPredicate())) {
+            return false;
+        }
+        // A program that pads its titles or quotes its values would also have quoted a separator inside a value.
+        if (title.cells().size() > 1 || quotes) {
+            return true;
+        }
+        boolean prose = row.cells().stream().skip(1).allMatch(cell -> cell.startsWith(" "));
+        return !prose && IntStream.range(0, row.cells().size()).anyMatch(column -> namesValues(row, values, column));
+    }
+
+    private static boolean namesValues(Table.Row header, List<Table.Row> rows, int column) {
+        List<String> cells = rows.stream()
+                .filter(row -> row.cells().size() > column)
+                .map(row -> row.cells().get(column).strip())
+                .filter(cell -> !cell.isEmpty())
+                .toList();
+        return !VALUE.matcher(header.cells().get(column)).matches()
+                && !cells.isEmpty()
+                && cells.stream().allMatch(VALUE.asMatchPredicate());
     }
 }

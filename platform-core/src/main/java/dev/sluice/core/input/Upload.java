@@ -87,14 +87,18 @@ public final class Upload {
                         throw tooLarge(maxBytes);
                     })
                     .get();
-            BOMInputStream bytes = BOMInputStream.builder()
-                    .setInputStream(tap.apply(bounded))
-                    .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-                    .get();
+            BOMInputStream bytes = withoutByteOrderMark(tap.apply(bounded));
             return new StrictReader(bytes, charset(bytes.hasBOM() ? bytes.getBOMCharsetName() : charset));
         } catch (IOException e) {
             throw unreadable(e);
         }
+    }
+
+    public static BOMInputStream withoutByteOrderMark(InputStream bytes) throws IOException {
+        return BOMInputStream.builder()
+                .setInputStream(bytes)
+                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                .get();
     }
 
     private Charset charset(@Nullable String name) {

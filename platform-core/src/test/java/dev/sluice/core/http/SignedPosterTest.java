@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.core.problem.Problem;
 import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.HttpTarget.Answer;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.URI;
@@ -13,15 +15,23 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SignedPosterTest {
     @AutoClose
-    private final SignedPoster poster = new SignedPoster();
+    private final SignedPoster poster;
 
     @AutoClose
     private final HttpTarget target = new HttpTarget();
+
+    SignedPosterTest() throws Exception {
+        poster = new SignedPoster(new HttpSettings(null));
+    }
 
     @Test
     void aCallThatHangsEndsAtItsDeadline() {
@@ -41,7 +51,7 @@ class SignedPosterTest {
 
         Reply reply = post(Duration.ofMinutes(1));
 
-        assertThat(reply.truncated()).isTrue();
+        assertThat(reply.extent()).isEqualTo(Reply.Extent.TRUNCATED);
         assertThat(reply.body()).hasSize(SignedPoster.MAX_REPLY_BYTES);
     }
 
@@ -57,13 +67,60 @@ class SignedPosterTest {
     void retryAfterIsReadAsSecondsOrADate() {
         Instant now = Instant.parse("2030-01-31T09:00:00Z");
 
-        assertThat(new Reply(429, "", false, "7").retryAfter(now)).contains(Duration.ofSeconds(7));
-        assertThat(new Reply(429, "", false, "Thu, 31 Jan 2030 09:01:00 GMT").retryAfter(now))
+        assertThat(new Reply(429, "", Reply.Extent.WHOLE, "7").retryAfter(now)).contains(Duration.ofSeconds(7));
+        assertThat(new Reply(429, "", Reply.Extent.WHOLE, "Thu, 31 Jan 2030 09:01:00 GMT").retryAfter(now))
                 .contains(Duration.ofMinutes(1));
-        assertThat(new Reply(429, "", false, "soon").retryAfter(now)).isEmpty();
+        assertThat(new Reply(429, "", Reply.Extent.WHOLE, "soon").retryAfter(now))
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"299.997,300", "0.2,1", "7.0,7", "99999999999999999999,2147483647"})
+    void retryAfterIsRoundedUp(String header, long seconds) {
+        assertThat(new Reply(429, "", Reply.Extent.WHOLE, header).retryAfter(Instant.EPOCH))
+                .contains(Duration.ofSeconds(seconds));
+    }
+
+    @Test
+    void aCompressedReplyIsCappedOnceInflated() throws IOException {
+        ByteArrayOutputStream bomb = new ByteArrayOutputStream();
+        try (var out = new GZIPOutputStream(bomb)) {
+            out.write(new byte[20_000_000]);
+        }
+        target.behave(call -> Answer.ofBytes(Map.of("Content-Encoding", "gzip"), bomb.toByteArray()));
+
+        Reply reply = post(Duration.ofMinutes(1));
+
+        assertThat(reply.extent()).isEqualTo(Reply.Extent.TRUNCATED);
+        assertThat(reply.body()).hasSize(SignedPoster.MAX_REPLY_BYTES);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"http://billing_api:8080/x", "https://[::1]:8443/", "http://a.example"})
+    void containerNamesAreAddresses(String url) {
+        assertThat(Endpoint.parseUrl("url", url)).hasToString(url);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "http://billing_api:99999/",
+                "http://a:x/",
+                "http:///x",
+                "http://u:p@billing_api/",
+                "http://a,b/",
+                "http://:80",
+                "http:x"
+            })
+    void otherTextIsNot(String url) {
+        assertThatThrownBy(() -> Endpoint.parseUrl("url", url)).isInstanceOf(Problem.class);
     }
 
     private Reply post(Duration timeout) throws IOException {
-        return poster.post(new Endpoint(URI.create(target.url()), null, Map.of(), timeout), "id", "{}".getBytes(UTF_8));
+        return poster.post(
+                new Endpoint(URI.create(target.url()), null, Map.of(), timeout),
+                "id",
+                "{}".getBytes(UTF_8),
+                SignedPoster.MAX_REPLY_BYTES);
     }
 }

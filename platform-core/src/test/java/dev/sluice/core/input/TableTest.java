@@ -67,6 +67,44 @@ class TableTest {
                 .hasMessageStartingWith("line 2: this row has 2 cells");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "id,note,city\r\n1,hello\r,Paris\r\n",
+                "id,note,city\r\n1,hello\n,Paris\r\n",
+                "id,note,city\n1,hello,Pa\rris\n",
+                "id,note,city\n1,hello\r\n\r\nworld,Paris\n",
+                "note\r\nhello\rworld\r\n"
+            })
+    void aLineBreakInAnUnquotedValueMakesNoSecondRow(String file) {
+        assertThatThrownBy(() -> read(file)).hasMessageStartingWith("line 2: this line ends with");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a,b\r1,2\r3,\r", "a,b\r\r\n1,2\r\r\n3,\r\r\n", "a,b\n1,2\r\n3,\r\n", "a,b\r\n1,2\r3,\n"})
+    void lineEndingsMayDifferWhereTheRowsAreWhole(String file) {
+
+        assertThat(read(file)).containsExactly(List.of("a", "b"), List.of("1", "2"), List.of("3", ""));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "name\n\nSmith, John\nDoe, Jane",
+                "name\n\nSmith,John\nDoe,Jane",
+                "amount\n\n1,5\n2,5",
+                "tags\n\na;b\nc;d",
+                "name,\nJo,jo@mail.example\nAl,al@mail.example"
+            })
+    void aHeaderThatCouldBeATitleIsNotDropped(String file) {
+        assertThatThrownBy(() -> read(file)).hasMessageStartingWith("line 1: this could be a title");
+    }
+
+    @Test
+    void namesAboveNumbersShowWhichRowIsTheHeader() {
+        assertThat(read("Members\n\nname,age\nJo,41\n")).containsExactly(List.of("name", "age"), List.of("Jo", "41"));
+    }
+
     @Test
     void decimalCommasDoNotSplitASemicolonFile() {
         assertThat(read("name;price, EUR\nA;1,5\n"))

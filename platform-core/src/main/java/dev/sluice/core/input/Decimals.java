@@ -1,10 +1,11 @@
-package dev.sluice.iot.driver;
+package dev.sluice.core.input;
 
 import dev.sluice.core.problem.Problem;
 import java.math.BigDecimal;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** How a list writes its numbers. */
+/** How a table writes its numbers. */
 public enum Decimals {
     /** 1234.5, as in JSON. */
     POINT,
@@ -23,8 +24,31 @@ public enum Decimals {
     private static final Pattern POINT_GROUPS = Pattern.compile("[+-]?[1-9]\\d{0,2}(\\.\\d{3})+(,\\d+)?");
     private static final Pattern ONE_SEPARATOR = Pattern.compile("[+-]?\\d+[.,]\\d{3}");
 
+    /** Reads the parameter {@code decimal}. */
+    public static Decimals named(String mark) {
+        return switch (mark.toLowerCase(Locale.ROOT)) {
+            case "point" -> POINT;
+            case "comma" -> COMMA;
+            default -> throw Problem.invalid("decimal", Problem.quote(mark) + " is not point or comma.");
+        };
+    }
+
+    /** Spreadsheets avoid the comma as a separator where it is the decimal mark. */
+    public static Decimals suggestedBy(Table table) {
+        return table.separator() == ',' ? UNSTATED : DOUBTFUL;
+    }
+
+    /** Whether the points in a number stand where thousands separators would. */
+    public static boolean mayGroupThousands(String number) {
+        return POINT_GROUPS.matcher(number).matches();
+    }
+
+    public static String doubtAbout(String number) {
+        return number + " could have a decimal mark or a thousands separator. Pass decimal=point or decimal=comma.";
+    }
+
     /** Throws a NumberFormatException whose message says what to do. */
-    BigDecimal parse(String written) {
+    public BigDecimal parse(String written) {
         String text = written.replace('\u2212', '-');
         boolean commaGroups = COMMA_GROUPS.matcher(text).matches();
         boolean pointGroups = POINT_GROUPS.matcher(text).matches();
@@ -32,8 +56,7 @@ public enum Decimals {
         boolean commaUnclear = commaGroups && (this == UNSTATED || this == DOUBTFUL);
         boolean pointUnclear = pointGroups && (this == DOUBTFUL || this == COMMA_LIKELY);
         if (either && (commaUnclear || pointUnclear)) {
-            throw new NumberFormatException(written
-                    + " could have a decimal mark or a thousands separator. Pass decimal=point or decimal=comma.");
+            throw new NumberFormatException(doubtAbout(written));
         }
         if (commaGroups && (this == POINT || (this != COMMA && !either))) {
             text = text.replace(",", "");

@@ -1,4 +1,4 @@
-package dev.sluice.iot.driver;
+package dev.sluice.core.input;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

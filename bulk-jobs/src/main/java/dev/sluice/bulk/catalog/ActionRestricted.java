@@ -1,0 +1,6 @@
+package dev.sluice.bulk.catalog;
+
+import java.util.Set;
+
+/** Published in the transaction that saves an action which only these tenants may use. */
+public record ActionRestricted(String action, Set<String> tenants) {}

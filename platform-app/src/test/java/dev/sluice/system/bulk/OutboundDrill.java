@@ -1,0 +1,121 @@
+package dev.sluice.system.bulk;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.local.Ports;
+import dev.sluice.system.Counterpart;
+import dev.sluice.testing.Customer;
+import dev.sluice.testing.HttpTarget;
+import dev.sluice.testing.Programs;
+import dev.sluice.testing.Servers;
+import dev.sluice.testing.SluiceNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Calls that leave through tinyproxy, or over TLS to socat under a private CA. */
+class OutboundDrill {
+
+    @TempDir
+    Path folder;
+
+    @AutoClose
+    private final HttpTarget target = new HttpTarget();
+
+    @AutoClose
+    private final Servers servers = Servers.start();
+
+    @Test
+    void targetsAndWebhooksAreReachedThroughAProxyAndUnderAPrivateCa() throws IOException {
+        int trusted = Ports.free();
+        int stranger = Ports.free();
+        int proxy = Ports.free();
+        Path config =
+                Files.writeString(folder.resolve("proxy.conf"), """
+                Listen 127.0.0.1
+                Port %d
+                BasicAuth sluice hush
+                LogFile "%s"
+                """.formatted(proxy, folder.resolve("proxy.log")));
+        Path hosts = Files.writeString(folder.resolve("hosts"), "127.0.0.1 localhost billing_api other_api\n");
+        try (Counterpart trustedTls = tls("trusted", trusted);
+                Counterpart strangerTls = tls("stranger", stranger);
+                Counterpart tinyproxy = Counterpart.start("tinyproxy", "-d", "-c", config);
+                SluiceNode node = SluiceNode.serving(servers)
+                        .roles("api,worker")
+                        .environment(Map.of("SLUICE_HTTP_CA", "file:" + folder.resolve("trusted.pem")))
+                        .jvmOption("-Djdk.net.hosts.file=" + hosts)
+                        .jvmOption("-Dhttp.nonProxyHosts=*_api")) {
+            for (String scheme : List.of("http", "https")) {
+                Stream.of("proxyHost=localhost", "proxyPort=" + proxy, "proxyUser=sluice", "proxyPassword=hush")
+                        .forEach(setting -> node.jvmOption("-D" + scheme + "." + setting));
+            }
+            Customer customer = Customer.create(node.start().admin());
+            assertThat(List.of(trustedTls, strangerTls, tinyproxy))
+                    .allMatch(peer -> peer.process().isAlive());
+
+            assertThat(outcome(customer, "http://billing_api:" + target.port() + "/x"))
+                    .isEqualTo("succeeded");
+            assertThat(outcome(customer, "https://billing_api:" + trusted + "/x"))
+                    .isEqualTo("succeeded");
+            assertThat(outcome(customer, "https://other_api:" + trusted + "/x")).isEqualTo("unreachable");
+            assertThat(outcome(customer, "https://billing_api:" + stranger + "/x"))
+                    .isEqualTo("unreachable");
+            assertThat(folder.resolve("proxy.log")).content().doesNotContain("_api");
+
+            // The JVM sends loopback addresses through a proxy only where the list of exceptions is empty.
+            node.terminate();
+            node.jvmOption("-Dhttp.nonProxyHosts=").start();
+            node.admin()
+                    .put(
+                            "/admin/tenants/" + customer.name(),
+                            Map.of("webhookUrl", "https://127.0.0.1:" + trusted + "/hook"))
+                    .ok();
+            assertThat(outcome(customer, target.url() + "plain")).isEqualTo("succeeded");
+            Bulk.eventually(
+                    () -> target.calls().stream().anyMatch(call -> call.path().equals("/hook")));
+            assertThat(folder.resolve("proxy.log"))
+                    .content()
+                    .contains("POST " + target.url() + "plain", "CONNECT 127.0.0.1:" + trusted);
+            assertThat(target.calls())
+                    .hasSize(4)
+                    .noneMatch(call -> call.headers().containsKey("Proxy-Authorization"));
+        }
+    }
+
+    private Counterpart tls(String name, int port) throws IOException {
+        String certificate = folder.resolve(name + ".pem").toString();
+        String key = folder.resolve(name + ".key").toString();
+        Programs.run(
+                "openssl",
+                "req",
+                "-x509",
+                "-newkey",
+                "rsa:2048",
+                "-nodes",
+                "-subj",
+                "/CN=" + name,
+                "-addext",
+                "subjectAltName=DNS:billing_api,IP:127.0.0.1",
+                "-keyout",
+                key,
+                "-out",
+                certificate);
+        return Counterpart.start(
+                "socat",
+                "openssl-listen:%d,bind=127.0.0.1,fork,verify=0,cert=%s,key=%s".formatted(port, certificate, key),
+                "tcp:127.0.0.1:" + target.port());
+    }
+
+    private static String outcome(Customer customer, String url) {
+        Group group = Bulk.to(customer, url, Map.of("maxAttempts", 1)).submit(1);
+        group.awaitEnd();
+        return group.results("").get(0).get("errorCode").stringValue("succeeded");
+    }
+}
