@@ -8,13 +8,14 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Properties;
-import org.postgresql.PGConnection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /**
  * Refuses to start without PostgreSQL and Redis, since at start-up their absence is most likely a wrong setting. A
@@ -48,7 +49,10 @@ final class ServerChecks {
                 throw new StartupException("PostgreSQL 15 or later is needed, and this is "
                         + connection.getMetaData().getDatabaseProductVersion() + ".");
             }
-            String encoding = connection.unwrap(PGConnection.class).getParameterStatus("server_encoding");
+            String encoding = JdbcClient.create(new SingleConnectionDataSource(connection, true))
+                    .sql("SHOW server_encoding")
+                    .query(String.class)
+                    .single();
             if (!"UTF8".equals(encoding)) {
                 throw new StartupException(
                         "The database's encoding is " + encoding
