@@ -26,7 +26,7 @@ metadata:
   name: {{ include "sluice.name" . }}
   labels: {{ toJson $labels }}
 spec:
-  {{- .Files.Get "files/alert-rules.yaml" | nindent 2 }}
+  {{- .Files.Get "files/alert-rules.yaml" | replace "job=\"sluice\"" (printf "job=\"%s-nodes\", namespace=\"%s\"" (include "sluice.name" .) .Release.Namespace) | nindent 2 }}
 {{- end }}
 {{- if .Values.monitoring.dashboard }}
 ---

@@ -78,6 +78,11 @@ public final class LocalPostgres implements Server {
         end("QUIT");
     }
 
+    /** Whether it has ended without being told to. */
+    synchronized boolean hasDied() {
+        return process != null && !process.isAlive();
+    }
+
     private synchronized void end(String signal) {
         if (process != null) {
             process.signal(signal);

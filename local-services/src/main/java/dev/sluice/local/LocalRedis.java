@@ -101,6 +101,11 @@ public final class LocalRedis implements Server {
         end("KILL");
     }
 
+    /** Whether it has ended without being told to. */
+    synchronized boolean hasDied() {
+        return process != null && !process.isAlive();
+    }
+
     private synchronized void end(String signal) {
         if (process != null) {
             process.signal(signal);

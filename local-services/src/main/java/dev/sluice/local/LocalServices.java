@@ -7,10 +7,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Both servers of one data folder, which no other process may use meanwhile. */
 public final class LocalServices implements AutoCloseable {
+    private static final System.Logger log = System.getLogger(LocalServices.class.getName());
+
+    private final ScheduledExecutorService restarts = Executors.newSingleThreadScheduledExecutor(task -> {
+        Thread thread = new Thread(task, "local-servers");
+        thread.setDaemon(true);
+        return thread;
+    });
     private final FileChannel lock;
     private final LocalPostgres postgres;
     private final LocalRedis redis;
@@ -27,6 +37,7 @@ public final class LocalServices implements AutoCloseable {
         try {
             services.redis.start();
             services.postgres.start();
+            var unused = services.restarts.scheduleWithFixedDelay(services::restartTheDead, 1, 1, TimeUnit.SECONDS);
             return services;
         } catch (RuntimeException e) {
             services.close();
@@ -73,6 +84,25 @@ public final class LocalServices implements AutoCloseable {
         return Integer.parseInt(Secrets.keptIn(file, fresh));
     }
 
+    private synchronized void restartTheDead() {
+        if (!restarts.isShutdown() && redis.hasDied()) {
+            restart("Redis", redis);
+        }
+        if (!restarts.isShutdown() && postgres.hasDied()) {
+            restart("PostgreSQL", postgres);
+        }
+    }
+
+    /** The first tries can fail while a killed PostgreSQL's other processes are still ending. */
+    private static void restart(String name, Server server) {
+        log.log(System.Logger.Level.WARNING, "The local {0} has ended, and is started again", name);
+        try {
+            server.start();
+        } catch (LocalServiceException e) {
+            log.log(System.Logger.Level.WARNING, e.getMessage());
+        }
+    }
+
     public Server postgres() {
         return postgres;
     }
@@ -82,7 +112,8 @@ public final class LocalServices implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        restarts.shutdown();
         try (lock) {
             redis.stop();
             postgres.stop();

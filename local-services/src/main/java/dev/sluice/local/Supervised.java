@@ -8,6 +8,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,6 +43,10 @@ public final class Supervised {
                     stopSignal);
         }
         supervised.addAll(command);
+        if (Files.exists(log)) {
+            // It may say why the server ended.
+            Files.move(log, log.resolveSibling(log.getFileName() + ".previous"), StandardCopyOption.REPLACE_EXISTING);
+        }
         Process process = new ProcessBuilder(supervised)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
@@ -83,6 +88,10 @@ public final class Supervised {
         } catch (NoSuchFileException e) {
             // It stopped cleanly.
         }
+    }
+
+    boolean isAlive() {
+        return supervisor.isAlive();
     }
 
     public void stop() {

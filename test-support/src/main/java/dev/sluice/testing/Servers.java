@@ -29,8 +29,7 @@ public final class Servers implements AutoCloseable {
     private final Server postgres;
     private final Server redis;
 
-    private Servers() {
-        boolean docker = dockerAnswers();
+    private Servers(boolean docker) {
         postgres = docker
                 ? ContainerServer.postgres(Secrets.random())
                 : new LocalPostgres(folder.resolve("postgres"), Ports.free(), Secrets.random(), false);
@@ -42,7 +41,12 @@ public final class Servers implements AutoCloseable {
     }
 
     public static Servers start() {
-        return new Servers();
+        return new Servers(dockerAnswers());
+    }
+
+    /** Never in containers, for drills that copy or replicate them. */
+    public static Servers startLocal() {
+        return new Servers(false);
     }
 
     /** One migrated pair for a module's tests, which must leave it running. */

@@ -2,18 +2,16 @@ package dev.sluice.bulk.group;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.bulk.SteadyClock;
+import dev.sluice.core.database.Connections;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntConsumer;
 import org.postgresql.PGConnection;
@@ -61,11 +59,7 @@ public class GroupSignals {
 
     /** On a connection of its own, since a listener keeps it for good. */
     private Duration listenUntilStopped() throws SQLException {
-        Properties properties = new Properties();
-        properties.putAll(pool.getDataSourceProperties());
-        Optional.ofNullable(pool.getUsername()).ifPresent(user -> properties.put("user", user));
-        Optional.ofNullable(pool.getPassword()).ifPresent(password -> properties.put("password", password));
-        try (Connection connection = DriverManager.getConnection(pool.getJdbcUrl(), properties);
+        try (Connection connection = Connections.of(pool).getConnection();
                 Statement statement = connection.createStatement()) {
             long checkAt = 0;
             while (loop.isRunning()) {

@@ -21,7 +21,7 @@ public final class JobQueue {
     /** {@code nextDueAt} is {@link Long#MAX_VALUE} when no job is left waiting. */
     public record Promotion(int moved, long nextDueAt) {}
 
-    /** The state holds the epoch. It expires, so that a database restored from a backup isn't refused for ever. */
+    /** The state holds the load that the console shows, so it must not outlast its owner for long. */
     private static final String STATE_LIFE_MILLIS = "30000";
 
     private static final String PROMOTE_AT_ONCE = "1000";

@@ -1,12 +1,17 @@
 package dev.sluice.bulk.queue;
 
 import dev.sluice.bulk.BulkSettings;
+import dev.sluice.core.redis.RedisChannels;
+import dev.sluice.core.redis.RedisWatch;
 import dev.sluice.core.redis.Stage;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.resource.ClientResources;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
@@ -23,15 +28,15 @@ public class PartitionRedis implements DisposableBean {
     private final StringRedisTemplate shared;
     private final Stage stage;
     private final Map<URI, LettuceConnectionFactory> factories = new HashMap<>();
+    private final List<Runnable> closers = new ArrayList<>();
     private final Map<Integer, StringRedisTemplate> own = new HashMap<>();
 
     public PartitionRedis(StringRedisTemplate shared, Stage stage, BulkSettings settings) {
         this.shared = shared;
         this.stage = stage;
         settings.redis()
-                .forEach((partition, address) -> own.put(
-                        partition,
-                        new StringRedisTemplate(factories.computeIfAbsent(address, PartitionRedis::factory))));
+                .forEach((partition, address) ->
+                        own.put(partition, new StringRedisTemplate(factories.computeIfAbsent(address, this::factory))));
     }
 
     StringRedisTemplate of(int partition) {
@@ -42,7 +47,11 @@ public class PartitionRedis implements DisposableBean {
         return new PartitionKeys(stage, partition);
     }
 
-    private static LettuceConnectionFactory factory(URI address) {
+    private LettuceConnectionFactory factory(URI address) {
+        RedisChannels channels = new RedisChannels();
+        ClientResources.Builder builder = ClientResources.builder();
+        channels.configure(builder);
+        ClientResources resources = builder.build();
         RedisURI uri = RedisURI.create(address);
         // Refused commands make the consumer rebuild; buffered ones would only be replayed too late.
         ClientOptions options = ClientOptions.builder()
@@ -53,14 +62,18 @@ public class PartitionRedis implements DisposableBean {
                 LettuceClientConfiguration.builder()
                         .apply(uri)
                         .commandTimeout(TIMEOUT)
+                        .clientResources(resources)
                         .clientOptions(options)
                         .build());
         factory.start();
+        RedisWatch watch = new RedisWatch(factory, channels, stage);
+        watch.start();
+        closers.addAll(List.of(watch::stop, factory::destroy, resources::shutdown));
         return factory;
     }
 
     @Override
     public void destroy() {
-        factories.values().forEach(LettuceConnectionFactory::destroy);
+        closers.forEach(Runnable::run);
     }
 }

@@ -37,6 +37,11 @@ public class Catalogs {
         return shares.get();
     }
 
+    /** Has the next {@link #shares()} look for changes, as far as PostgreSQL answers. */
+    public void expireShares() {
+        shares.expire();
+    }
+
     public Catalog current() {
         return catalog.get();
     }

@@ -54,6 +54,11 @@ public interface Driver {
         return false;
     }
 
+    /** Whether a second master on this device's link could garble replies, as on a serial line. */
+    default boolean allowsOneMaster(Device device) {
+        return false;
+    }
+
     /** Searches the network for devices, and describes each. */
     default List<Map<String, Object>> discover(Fields request) throws DeviceException {
         throw DeviceException.unsupported("this protocol cannot discover devices");

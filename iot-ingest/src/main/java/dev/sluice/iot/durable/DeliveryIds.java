@@ -10,7 +10,7 @@ final class DeliveryIds {
 
     private static final int MAX_IDS = 1000;
     private static final Pattern ENTRY = Pattern.compile("\\d{1,15}-\\d{1,9}");
-    private static final Pattern DELIVERY = Pattern.compile("r?" + ENTRY.pattern());
+    private static final Pattern DELIVERY = Pattern.compile("[ra]?" + ENTRY.pattern());
 
     private DeliveryIds() {}
 

@@ -4,7 +4,7 @@ import dev.sluice.iot.ingest.Lua;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Values that a group lost to its backlog limit: how many, and the measurement times that they span. */
+/** Values that a group has lost: how many, and the measurement times that they span. */
 record Gap(Instant from, Instant to, long count) {
 
     static @Nullable Gap of(Lua.Row row) {

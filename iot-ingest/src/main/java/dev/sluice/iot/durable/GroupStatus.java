@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param pending deliveries not yet acknowledged
  * @param oldestAgeMs how long the oldest of either has been in the stream
  * @param deadLetters deliveries that were given up on
- * @param dropped values lost to the backlog limit since the group was made
+ * @param dropped values lost since the group was made
  */
 record GroupStatus(
         String tenant,

@@ -1,17 +1,13 @@
 package dev.sluice.iot.durable;
 
 import dev.sluice.core.loop.Loop;
-import dev.sluice.core.redis.Stage;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.ingest.Lua;
-import dev.sluice.iot.subscription.GroupSettings;
 import dev.sluice.iot.subscription.Subscription;
 import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.SubscriptionIndex;
 import dev.sluice.iot.subscription.Subscriptions;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -25,20 +21,18 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.PIPELINE)
 class StreamTrimmer {
 
-    private static final RedisScript<?> TRIM = Lua.script(Lua.STREAMS, "durable/losses", "durable/trim");
+    private static final RedisScript<?> TRIM = SubscriptionScripts.script("losses", "trim");
     /** A stream that grows is trimmed each second, and a quiet one this often. */
     private static final Duration ROUND = Duration.ofSeconds(10);
 
-    private final Lua lua;
-    private final Stage stage;
+    private final SubscriptionScripts scripts;
     private final Subscriptions subscriptions;
     private final JdbcClient jdbc;
     private final Set<SubscriptionId> grown = ConcurrentHashMap.newKeySet();
     private long lastRound = System.nanoTime();
 
-    StreamTrimmer(Lua lua, Stage stage, Subscriptions subscriptions, JdbcClient jdbc) {
-        this.lua = lua;
-        this.stage = stage;
+    StreamTrimmer(SubscriptionScripts scripts, Subscriptions subscriptions, JdbcClient jdbc) {
+        this.scripts = scripts;
         this.subscriptions = subscriptions;
         this.jdbc = jdbc;
     }
@@ -61,7 +55,7 @@ class StreamTrimmer {
                     .query((row, n) -> new SubscriptionId(row.getLong(1)))
                     .list();
             for (SubscriptionId id : deleted) {
-                lua.redis().unlink(id.streamAndCounters(stage));
+                scripts.remove(id);
                 jdbc.sql("DELETE FROM point_subscriptions WHERE id = ?")
                         .param(id.value())
                         .update();
@@ -88,12 +82,12 @@ class StreamTrimmer {
     }
 
     private boolean trim(Subscription subscription) {
-        var keys = new ArrayList<>(subscription.id().streamAndCounters(stage));
-        var arguments = new ArrayList<Object>(List.of(subscription.retention().toMillis(), subscription.maxBacklog()));
-        for (GroupSettings settings : subscription.groups().values()) {
-            keys.addAll(new Group(subscription, settings).ledgerAndDeadLetters(stage));
-            arguments.add(settings.name());
-        }
-        return lua.run(TRIM, keys, arguments).number(0) == 1;
+        return scripts.run(
+                                TRIM,
+                                subscription.id(),
+                                subscription.groups().keySet(),
+                                List.of(subscription.retention().toMillis(), subscription.maxBacklog()))
+                        .number(0)
+                == 1;
     }
 }

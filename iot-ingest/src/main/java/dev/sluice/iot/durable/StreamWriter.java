@@ -1,10 +1,9 @@
 package dev.sluice.iot.durable;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.lease.Lease;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.ingest.Lua;
-import dev.sluice.iot.subscription.Channel;
+import dev.sluice.iot.ingest.Shard;
 import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.value.Value;
 import dev.sluice.iot.value.ValueJson;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
 
@@ -20,28 +20,28 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.PIPELINE)
 public class StreamWriter {
 
-    private static final RedisScript<?> APPEND = Lua.script(Lua.STREAMS, "durable/append");
+    private static final RedisScript<?> APPEND = SubscriptionScripts.script("append");
 
-    private final Lua lua;
-    private final Stage stage;
+    private final SubscriptionScripts scripts;
     private final StreamTrimmer trimmer;
 
-    StreamWriter(Lua lua, Stage stage, StreamTrimmer trimmer) {
-        this.lua = lua;
-        this.stage = stage;
+    StreamWriter(SubscriptionScripts scripts, StreamTrimmer trimmer) {
+        this.scripts = scripts;
         this.trimmer = trimmer;
     }
 
-    /** Each entry becomes one delivery. */
-    public void append(SubscriptionId subscription, List<List<Value>> entries) {
-        var arguments = new ArrayList<Object>(List.of(Channel.WAKE.of(stage, subscription)));
-        for (List<Value> values : entries) {
+    /** Each source's values become one delivery, unless the subscription has had that source. */
+    public void append(SubscriptionId subscription, Map<String, List<Value>> bySource, Shard shard, Lease lease) {
+        var arguments =
+                new ArrayList<Object>(List.of(scripts.wakeUpChannel(subscription), shard.index(), lease.epoch()));
+        bySource.forEach((source, values) -> {
             LongSummaryStatistics times = values.stream()
                     .mapToLong(value -> value.at().toEpochMilli())
                     .summaryStatistics();
-            Collections.addAll(arguments, values.size(), times.getMin(), times.getMax(), ValueJson.write(values));
-        }
-        lua.run(APPEND, subscription.streamAndCounters(stage), arguments);
+            Collections.addAll(
+                    arguments, source, values.size(), times.getMin(), times.getMax(), ValueJson.write(values));
+        });
+        scripts.runFenced(lease, APPEND, subscription, arguments);
         trimmer.grew(subscription);
     }
 }

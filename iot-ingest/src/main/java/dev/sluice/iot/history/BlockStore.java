@@ -23,8 +23,10 @@ final class BlockStore {
 
     private final JdbcClient jdbc;
     private final String table;
+    private final DamagedHistory damaged;
 
-    BlockStore(JdbcClient jdbc, Day day) {
+    BlockStore(JdbcClient jdbc, Day day, DamagedHistory damaged) {
+        this.damaged = damaged;
         this.jdbc = jdbc;
         this.table = day.table();
     }
@@ -68,8 +70,11 @@ final class BlockStore {
             List<Sample> samples = edit.samples();
             BlockSpan into = edit.into();
             if (into != null) {
-                samples = Series.merge(SeriesCodec.decode(requireNonNull(stored.get(into))), samples);
-                if (samples.size() == into.count()) {
+                List<Sample> held = damaged.decode(
+                                "The block " + into, requireNonNull(stored.get(into)), SeriesCodec::decode)
+                        .orElse(List.of());
+                samples = Series.merge(held, samples);
+                if (samples.size() == held.size()) {
                     continue;
                 }
                 replaced.add(into);

@@ -37,12 +37,14 @@ class Compactor {
     private final ValueSettings settings;
     private final Partitions partitions;
     private final Counter compacted;
+    private final DamagedHistory damaged;
 
     Compactor(JdbcClient jdbc, TransactionTemplate transactions, ValueSettings settings, MeterRegistry meters) {
         this.jdbc = jdbc;
         this.transactions = transactions;
         this.settings = settings;
         this.partitions = new Partitions(jdbc);
+        this.damaged = new DamagedHistory(jdbc, meters);
         this.compacted = meters.counter("sluice.history.compacted");
     }
 
@@ -60,6 +62,7 @@ class Compactor {
     @Bean
     Loop historyRetention() {
         return new Loop("history-retention", () -> {
+            damaged.purge(settings.historyRetention());
             boolean nothingLeft = alone(() -> !partitions.dropOneBefore(Day.of(earliestKept())));
             return nothingLeft ? Duration.ofHours(1) : REST;
         });
@@ -79,7 +82,7 @@ class Compactor {
     private boolean compact(long band) {
         var byPoint = new TreeMap<Long, List<Sample>>();
         // Oldest rows first, so that of two values with one time the first is the one that reaches a block.
-        jdbc.sql("""
+        List<byte[]> rows = jdbc.sql("""
                 WITH taken AS (
                     DELETE FROM history_staged WHERE band = :band AND id = ANY (ARRAY(
                         SELECT id FROM (
@@ -91,19 +94,26 @@ class Compactor {
                 .param("band", band)
                 .param("values", VALUES_PER_TURN)
                 .param("bytes", BYTES_PER_TURN)
-                .query(row -> {
-                    StagedRow.read(
-                            row.getBytes(1),
-                            point -> true,
-                            (point, samples) -> byPoint.computeIfAbsent(point, id -> new ArrayList<>())
-                                    .addAll(samples));
-                });
+                .query((row, n) -> row.getBytes(1))
+                .list();
+        for (byte[] row : rows) {
+            damaged.decode("A staged row of band " + band, row, Compactor::pointsOf)
+                    .orElse(List.of())
+                    .forEach(series -> byPoint.computeIfAbsent(series.getKey(), id -> new ArrayList<>())
+                            .addAll(series.getValue()));
+        }
         byDay(byPoint).forEach((day, samples) -> {
             partitions.ensure(day);
-            new BlockStore(jdbc, day).add(samples);
+            new BlockStore(jdbc, day, damaged).add(samples);
         });
         compacted.increment(byPoint.values().stream().mapToInt(List::size).sum());
         return true;
+    }
+
+    private static List<Map.Entry<Long, List<Sample>>> pointsOf(byte[] row) {
+        var points = new ArrayList<Map.Entry<Long, List<Sample>>>();
+        StagedRow.read(row, point -> true, (point, samples) -> points.add(Map.entry(point, samples)));
+        return points;
     }
 
     private Map<Day, Map<Long, List<Sample>>> byDay(Map<Long, List<Sample>> byPoint) {

@@ -9,6 +9,9 @@ import dev.sluice.iot.value.ValueBatch;
 import dev.sluice.iot.value.ValueSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,21 +20,32 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.springframework.dao.DataAccessException;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
 
-/** Where pushed and polled values enter the pipeline. It needs no database. */
+/** Where pushed and polled values enter the pipeline. It needs Redis, and goes on without PostgreSQL. */
 @Component
 public class IngestStreams {
 
     private static final RedisScript<?> APPEND = Lua.script(Lua.STREAMS, "ingest/append");
+    private static final RedisScript<?> ROUTED = Lua.script(Lua.STREAMS, "ingest/routed");
+
+    /** Long enough for every node to have looked for new settings several times by itself. */
+    private static final Duration ROUTER_PATIENCE = Duration.ofSeconds(1);
+
+    /** What a shard took: the rows for the journal, and the last one's id. */
+    private record Appended(List<Journal.Row> rows, String lastId) {}
 
     private final Lua lua;
     private final Stage stage;
+    private final Journal journal;
     private final Throughput throughput;
     private final long shardLimit;
     private final Set<Shard> full = ConcurrentHashMap.newKeySet();
@@ -44,23 +58,24 @@ public class IngestStreams {
             Threads.named("ingest"),
             new ThreadPoolExecutor.CallerRunsPolicy());
 
-    IngestStreams(Lua lua, Stage stage, Throughput throughput, ValueSettings settings) {
+    IngestStreams(Lua lua, Stage stage, Journal journal, Throughput throughput, ValueSettings settings) {
         this.lua = lua;
         this.stage = stage;
+        this.journal = journal;
         this.throughput = throughput;
         this.shardLimit = settings.maxIngestBacklog().toBytes() / Shard.ALL.size();
     }
 
     /**
-     * Returns once Redis holds every value. It throws when Redis is away or the backlog is at its limit, and is then
-     * safe to repeat, since a value that arrives twice counts once.
+     * Returns once Redis holds every value, and PostgreSQL too unless it is away. It throws when Redis is away or the
+     * backlog is at its limit, and is then safe to repeat, since a value that arrives twice counts once.
      */
     public void append(List<ValueBatch> batches) {
         Map<Shard, List<ValueBatch>> byShard =
                 batches.stream().collect(Collectors.groupingBy(batch -> Shard.of(batch.device())));
         // Shards are in different slots, so room is checked before any is written: a refusal stores nothing.
         for (Shard shard : byShard.keySet()) {
-            if (full.contains(shard) && write(shard, List.of())) {
+            if (isStillFull(shard)) {
                 throw Problem.of(
                                 503,
                                 "ingest-backlog-full",
@@ -68,7 +83,7 @@ public class IngestStreams {
                         .retryAfter(Duration.ofSeconds(5));
             }
         }
-        writeAll(byShard);
+        journal.record(writeAll(byShard));
         batches.stream()
                 .collect(Collectors.groupingBy(
                         ValueBatch::tenant,
@@ -77,45 +92,89 @@ public class IngestStreams {
     }
 
     /**
-     * Call it after committing a subscription or a rule. An empty entry then has the stages reload their settings before
-     * they handle any value that is accepted later.
+     * Call it after committing a subscription, a share or a rule. An empty entry then has the stages reload their settings
+     * before they handle any value that is accepted later. It waits for the routers, which could not load them once
+     * PostgreSQL had gone away.
      */
     public void announceNewSettings() {
         try {
-            Shard.ALL.forEach(shard -> write(shard, List.of(new EntryCodec.Packed())));
+            var announcements = new HashMap<Shard, String>();
+            Shard.ALL.forEach(shard -> announcements.put(
+                    shard, write(shard, List.of(new EntryCodec.Packed())).lastId()));
+            long deadline = System.nanoTime() + ROUTER_PATIENCE.toNanos();
+            announcements.forEach((shard, id) -> awaitRouted(shard, id, deadline));
         } catch (DataAccessException e) {
             // With Redis away no value is accepted, and the caches catch up by themselves.
         }
     }
 
-    /** Side by side, so that one sync of Redis's log serves them all. Even after a failure it waits for each. */
-    private void writeAll(Map<Shard, List<ValueBatch>> byShard) {
-        Executor executor = byShard.size() > 1 ? writers : Runnable::run;
-        try {
-            CompletableFuture.allOf(byShard.entrySet().stream()
-                            .map(shard -> CompletableFuture.runAsync(
-                                    () -> write(shard.getKey(), EntryCodec.pack(shard.getValue())), executor))
-                            .toArray(CompletableFuture[]::new))
-                    .join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    /** Gives the router a moment to finish with a pass that another stage has read. */
+    public void awaitRouted(Shard shard, Pass pass) {
+        awaitRouted(
+                shard,
+                pass.entries().get(pass.entries().size() - 1).id(),
+                System.nanoTime() + ROUTER_PATIENCE.toNanos());
+    }
+
+    /** Appends again what Redis has lost, whatever the backlog. An entry that it holds after all is left out. */
+    void restore(Shard shard, List<Journal.Row> rows) {
+        run(shard, "", rows);
+    }
+
+    private void awaitRouted(Shard shard, String id, long deadline) {
+        while (lua.run(ROUTED, List.of(shard.stream(stage)), List.of(id)).number(0) == 0
+                && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
         }
     }
 
-    /** Returns whether the shard is full now. */
-    private boolean write(Shard shard, List<EntryCodec.Packed> entries) {
-        var arguments = new ArrayList<Object>(List.of(shardLimit));
-        for (EntryCodec.Packed entry : entries) {
-            arguments.add(entry.count());
-            arguments.add(entry.data());
+    private boolean isStillFull(Shard shard) {
+        if (full.contains(shard)) {
+            write(shard, List.of());
         }
-        boolean atLimit =
-                lua.run(APPEND, shard.streamAndCounters(stage), arguments).number(0) >= shardLimit;
-        if (atLimit) {
+        return full.contains(shard);
+    }
+
+    /** Side by side, so that one sync of Redis's log serves them all. Even after a failure it waits for each. */
+    private List<Journal.Row> writeAll(Map<Shard, List<ValueBatch>> byShard) {
+        Executor executor = byShard.size() > 1 ? writers : Runnable::run;
+        List<CompletableFuture<Appended>> writes = byShard.entrySet().stream()
+                .map(shard -> CompletableFuture.supplyAsync(
+                        () -> write(shard.getKey(), EntryCodec.pack(shard.getValue())), executor))
+                .toList();
+        try {
+            CompletableFuture.allOf(writes.toArray(CompletableFuture[]::new)).join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+        return writes.stream().flatMap(write -> write.join().rows().stream()).toList();
+    }
+
+    private Appended write(Shard shard, List<EntryCodec.Packed> entries) {
+        // Numbered within the write, so that the journal keeps their order.
+        String random = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+        List<Journal.Row> rows = IntStream.range(0, entries.size())
+                .mapToObj(i -> new Journal.Row(
+                        random + HexFormat.of().toHexDigits((short) i),
+                        entries.get(i).count(),
+                        entries.get(i).data()))
+                .toList();
+        Lua.Row reply = run(shard, Long.toString(shardLimit), rows);
+        if (reply.number(0) >= shardLimit) {
             full.add(shard);
         } else {
             full.remove(shard);
         }
-        return atLimit;
+        return new Appended(
+                rows.stream()
+                        .map(row -> new Journal.Row(reply.text(1) + row.source(), row.count(), row.data()))
+                        .toList(),
+                reply.text(2));
+    }
+
+    private Lua.Row run(Shard shard, String limit, List<Journal.Row> rows) {
+        var arguments = new ArrayList<Object>(List.of(limit, shard.index()));
+        rows.forEach(row -> Collections.addAll(arguments, row.source(), row.count(), row.data()));
+        return lua.run(APPEND, shard.keys(stage), arguments);
     }
 }

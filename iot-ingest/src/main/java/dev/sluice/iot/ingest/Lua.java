@@ -3,9 +3,12 @@ package dev.sluice.iot.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.core.lease.Lease;
+import dev.sluice.core.lease.LeaseLostException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.core.RedisTemplate;
@@ -33,6 +36,14 @@ public class Lua {
 
     /** Joins files into one script, since scripts cannot import each other. It must return a list. */
     public static RedisScript<?> script(String... files) {
+        return compile(source(files));
+    }
+
+    public static RedisScript<?> compile(String source) {
+        return new DefaultRedisScript<>(source, List.class);
+    }
+
+    public static String source(String... files) {
         var source = new StringBuilder();
         for (String file : files) {
             try {
@@ -42,7 +53,7 @@ public class Lua {
                 throw new UncheckedIOException(e);
             }
         }
-        return new DefaultRedisScript<>(source.toString(), List.class);
+        return source.toString();
     }
 
     /** Byte arrays are passed as they are, and other arguments as their text. */
@@ -53,6 +64,20 @@ public class Lua {
                         : argument.toString().getBytes(UTF_8))
                 .toArray();
         return new Row((List<?>) requireNonNull(redis.execute(script, keys, binary)));
+    }
+
+    /**
+     * For a script that checks the lease's epoch, and replies with nothing if it is outdated.
+     *
+     * @throws LeaseLostException then
+     */
+    public Row runFenced(Lease lease, RedisScript<?> script, List<String> keys, List<?> arguments) {
+        Row reply = run(script, keys, arguments);
+        if (reply.cells().isEmpty()) {
+            lease.revoke();
+            throw new LeaseLostException(lease);
+        }
+        return reply;
     }
 
     /** For plain commands with binary values. */
@@ -68,7 +93,16 @@ public class Lua {
         }
 
         public String text(int index) {
-            return new String((byte[]) cells.get(index), UTF_8);
+            return new String(bytes(index), UTF_8);
+        }
+
+        public byte[] bytes(int index) {
+            return (byte[]) cells.get(index);
+        }
+
+        public List<String> texts(int index) {
+            Row list = row(index);
+            return IntStream.range(0, list.cells.size()).mapToObj(list::text).toList();
         }
 
         public Row row(int index) {

@@ -13,12 +13,17 @@ import java.util.Map;
  *
  * @param consumed everything that entered the shard up to this time is in this pass or an earlier one
  * @param fullAt when the shard was last seen to refuse values, or 0
+ * @param settledBefore no entry that first arrived before this time can come again
  * @param resumed whether this is the first pass after a takeover or a failure
  */
-public record Pass(List<Entry> entries, long consumed, long now, long fullAt, boolean resumed) {
+public record Pass(List<Entry> entries, long consumed, long now, long fullAt, long settledBefore, boolean resumed) {
 
-    /** One entry of the stream: the part of a poll or a push that belongs to this shard. */
-    public record Entry(long arrivedAt, List<ValueBatch> batches) {}
+    /**
+     * One entry of the stream: the part of a poll or a push that belongs to this shard.
+     *
+     * @param source names it for good, while {@code id} changes if it is lost and appended again
+     */
+    public record Entry(String id, String source, long arrivedAt, List<ValueBatch> batches) {}
 
     /** See {@link IngestStreams#announceNewSettings()}. */
     public boolean announcesNewSettings() {

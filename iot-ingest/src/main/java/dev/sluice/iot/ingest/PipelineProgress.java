@@ -50,7 +50,7 @@ class PipelineProgress {
     private StageProgress of(PipelineStage reader) {
         var total = new StageProgress(reader, 0, 0, 0, 0);
         for (Shard shard : Shard.ALL) {
-            var keys = new ArrayList<>(shard.streamAndCounters(stage));
+            var keys = new ArrayList<>(shard.keys(stage));
             keys.add(shard.deadLetters(stage, reader));
             Lua.Row row = lua.run(PROGRESS, keys, List.of(reader.group()));
             total = new StageProgress(

@@ -3,12 +3,13 @@ package dev.sluice.iot.ingest;
 import dev.sluice.core.wire.WireNames;
 import java.time.Duration;
 
-/** The consumer groups on the ingest streams. An entry leaves Redis when all of them have acknowledged it. */
+/** The consumer groups on the ingest streams. An entry is finished when all of them have acknowledged it. */
 public enum PipelineStage {
     ROUTER(0),
     MIRROR(1500),
     HISTORY(500),
-    ALARMS(250);
+    ALARMS(250),
+    ARCHIVE(1000);
 
     private final int paceMillis;
 

@@ -3,6 +3,7 @@ package dev.sluice.iot.ingest;
 import dev.sluice.core.redis.Stage;
 import dev.sluice.iot.device.DeviceId;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** One of the ingest streams. A device always uses the same one, so its values stay in order. */
@@ -27,8 +28,19 @@ public record Shard(int index) {
         return key(stage, "stream");
     }
 
-    List<String> streamAndCounters(Stage stage) {
-        return List.of(stream(stage), key(stage, "counters"));
+    /** In the order that shard.lua expects. */
+    List<String> keys(Stage stage) {
+        return List.of(stream(stage), key(stage, "counters"), key(stage, "sources"));
+    }
+
+    /** The lowest source that an entry of this shard can have if it first arrived at this time or later. */
+    public String sourceAt(long millis) {
+        return String.format(Locale.ROOT, "%d:%013d:", index, millis);
+    }
+
+    /** When the entry with this source first arrived. */
+    public static long timeOf(String source) {
+        return Long.parseLong(source.split(":", 3)[1]);
     }
 
     String deadLetters(Stage stage, PipelineStage reader) {

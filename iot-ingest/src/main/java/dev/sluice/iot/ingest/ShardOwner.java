@@ -10,31 +10,58 @@ import dev.sluice.core.loop.Threads;
 import dev.sluice.core.redis.Stage;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Component;
 
 /** Runs every stage on each shard that this node leases. One owner means that each point is seen in order. */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
-class ShardOwner implements LeaseHolder {
+public class ShardOwner implements LeaseHolder {
 
     private final List<StageProcessor> processors;
     private final Lua lua;
     private final Stage stage;
     private final IngestDeadLetters deadLetters;
+    private final Journal journal;
+    private final ShardProgress progress;
+    private final IngestStreams streams;
+    private final ApplicationEventPublisher events;
     private final Map<Lease, List<Loop>> running = new ConcurrentHashMap<>();
 
-    ShardOwner(List<StageProcessor> processors, Lua lua, Stage stage, IngestDeadLetters deadLetters, Leases leases) {
+    ShardOwner(
+            List<StageProcessor> processors,
+            Lua lua,
+            Stage stage,
+            IngestDeadLetters deadLetters,
+            Journal journal,
+            ShardProgress progress,
+            IngestStreams streams,
+            ApplicationEventPublisher events,
+            Leases leases) {
         this.processors = processors;
         this.lua = lua;
         this.stage = stage;
         this.deadLetters = deadLetters;
+        this.journal = journal;
+        this.progress = progress;
+        this.streams = streams;
+        this.events = events;
         leases.spread("shard", this);
+    }
+
+    /** The indexes of the shards that this node holds for certain. */
+    public int[] owned() {
+        return running.keySet().stream()
+                .filter(Lease::isCurrent)
+                .mapToInt(lease -> Integer.parseInt(lease.key()))
+                .toArray();
     }
 
     @Override
@@ -45,9 +72,11 @@ class ShardOwner implements LeaseHolder {
     @Override
     public void acquired(Lease lease) {
         var shard = new Shard(Integer.parseInt(lease.key()));
-        List<Loop> loops = processors.stream()
-                .map(processor -> loop(processor, shard, lease))
-                .toList();
+        var owned = new OwnedShard(shard, lease, lua, shard.keys(stage));
+        var keeper = new JournalKeeper(
+                owned, journal, progress, streams, () -> events.publishEvent(new ShardWentBack(shard)));
+        var loops = new ArrayList<>(List.of(new Loop("journal-" + shard.index(), keeper)));
+        processors.forEach(processor -> loops.add(loop(processor, owned)));
         running.put(lease, loops);
         loops.forEach(Loop::start);
     }
@@ -66,15 +95,17 @@ class ShardOwner implements LeaseHolder {
                 .join();
     }
 
-    private Loop loop(StageProcessor processor, Shard shard, Lease lease) {
+    private Loop loop(StageProcessor processor, OwnedShard owned) {
+        Shard shard = owned.shard();
         PipelineStage reader = processor.stage();
         return new Loop(
                 reader.group() + "-" + shard.index(),
                 new StageLoop(
                         reader,
-                        lease,
-                        new GroupCursor(lua, shard.streamAndCounters(stage), reader),
+                        shard,
+                        owned.lease(),
+                        new GroupCursor(owned, reader),
                         (id, data) -> deadLetters.decode(shard, reader, id, data),
-                        processor.open(shard, lease)));
+                        processor.open(shard, owned.lease())));
     }
 }

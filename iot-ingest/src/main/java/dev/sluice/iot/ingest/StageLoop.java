@@ -1,8 +1,10 @@
 package dev.sluice.iot.ingest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.lease.Lease;
+import dev.sluice.core.lease.LeaseLostException;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.iot.value.ValueBatch;
 import java.time.Duration;
@@ -21,6 +23,7 @@ final class StageLoop implements Loop.Step {
     private static final byte[] NO_DATA = {};
 
     private final PipelineStage stage;
+    private final Shard shard;
     private final Lease lease;
     private final GroupCursor cursor;
     private final BiFunction<String, byte[], List<ValueBatch>> decoder;
@@ -29,11 +32,13 @@ final class StageLoop implements Loop.Step {
 
     StageLoop(
             PipelineStage stage,
+            Shard shard,
             Lease lease,
             GroupCursor cursor,
             BiFunction<String, byte[], List<ValueBatch>> decoder,
             Consumer<Pass> handler) {
         this.stage = stage;
+        this.shard = shard;
         this.lease = lease;
         this.cursor = cursor;
         this.decoder = decoder;
@@ -42,6 +47,15 @@ final class StageLoop implements Loop.Step {
 
     @Override
     public Duration run() {
+        try {
+            return pass();
+        } catch (LeaseLostException e) {
+            // The shard is about to be released.
+            return Duration.ofMillis(250);
+        }
+    }
+
+    private Duration pass() {
         boolean resumed = interrupted;
         interrupted = true;
         if (stage.needsDatabase() ? !lease.isCurrent() : lease.isLost()) {
@@ -58,9 +72,12 @@ final class StageLoop implements Loop.Step {
             more = cursor.read(false, records);
         }
 
+        if (!records.isEmpty()) {
+            cursor.fence();
+        }
         List<Pass.Entry> entries = records.stream().map(this::decode).toList();
         long consumed = more ? entries.get(entries.size() - 1).arrivedAt() : cursor.emptyAt();
-        handler.accept(new Pass(entries, consumed, cursor.now(), cursor.fullAt(), resumed));
+        handler.accept(new Pass(entries, consumed, cursor.now(), cursor.fullAt(), cursor.settledBefore(), resumed));
 
         if (!records.isEmpty() || cursor.isCheckDue()) {
             cursor.acknowledge(
@@ -72,9 +89,12 @@ final class StageLoop implements Loop.Step {
     }
 
     private Pass.Entry decode(MapRecord<String, String, byte[]> record) {
-        return new Pass.Entry(
-                requireNonNull(record.getId().getTimestamp()),
-                decoder.apply(record.getId().getValue(), dataOf(record)));
+        String id = record.getId().getValue();
+        long arrivedAt = requireNonNull(record.getId().getTimestamp());
+        byte[] stated = record.getValue().get("source");
+        // Nodes of the first release give their entries no source.
+        String source = stated == null ? shard.sourceAt(arrivedAt) + id : new String(stated, UTF_8);
+        return new Pass.Entry(id, source, arrivedAt, decoder.apply(id, dataOf(record)));
     }
 
     private static int sizeOf(List<MapRecord<String, String, byte[]>> records) {

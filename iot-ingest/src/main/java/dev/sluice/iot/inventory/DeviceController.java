@@ -6,6 +6,7 @@ import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.ingest.IngestStreams;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.Map;
@@ -30,11 +31,13 @@ class DeviceController {
     private final Inventory inventory;
     private final DeviceStore devices;
     private final DeviceViews views;
+    private final IngestStreams ingest;
 
-    DeviceController(Inventory inventory, DeviceStore devices, DeviceViews views) {
+    DeviceController(Inventory inventory, DeviceStore devices, DeviceViews views, IngestStreams ingest) {
         this.inventory = inventory;
         this.devices = devices;
         this.views = views;
+        this.ingest = ingest;
     }
 
     @Operation(summary = "List devices, shared ones included", description = "q matches any part of the name.")
@@ -61,7 +64,11 @@ class DeviceController {
                             + "port, unitId and deviceInstance. All but push need an admin key.")
     @PutMapping("/{name}")
     DeviceView putDevice(Caller caller, @PathVariable String name, @RequestBody Map<String, @Nullable Object> body) {
-        return inventory.put(caller, name, body);
+        DeviceView saved = inventory.put(caller, name, body);
+        if (body.containsKey("sharedWith")) {
+            ingest.announceNewSettings();
+        }
+        return saved;
     }
 
     @Operation(summary = "Delete a device, with its points and their history")

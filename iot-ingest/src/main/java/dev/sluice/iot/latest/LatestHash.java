@@ -6,6 +6,7 @@ import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.ingest.Lua;
 import dev.sluice.iot.ingest.Shard;
+import dev.sluice.iot.ingest.ShardWentBack;
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Sample;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.springframework.context.event.EventListener;
 import org.springframework.data.redis.core.HashOperations;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
@@ -27,6 +29,8 @@ public class LatestHash {
     private static final int VERSION = 1;
     /** Present once the mirror's values have been added, so it goes when the hash is lost. */
     private static final String COMPLETE = "complete";
+
+    private static final String REFILLING = "refilling";
     /** Keeps each call short, and within the arguments that Lua can unpack. */
     private static final int POINTS_PER_CALL = 1000;
 
@@ -86,11 +90,17 @@ public class LatestHash {
         return hash().hasKey(key(shard), COMPLETE);
     }
 
+    /** The hash has lost its newest values too, so readers must also ask the mirror until it is refilled. */
+    @EventListener
+    void distrust(ShardWentBack event) {
+        hash().delete(key(event.shard()), COMPLETE, REFILLING);
+    }
+
     /** Runs {@code refill}, and marks the hash complete unless it was lost again meanwhile. */
     void complete(Shard shard, Runnable refill) {
-        hash().put(key(shard), "refilling", new byte[0]);
+        hash().put(key(shard), REFILLING, new byte[0]);
         refill.run();
-        if (hash().delete(key(shard), "refilling") == 1) {
+        if (hash().delete(key(shard), REFILLING) == 1) {
             hash().put(key(shard), COMPLETE, new byte[0]);
         }
     }

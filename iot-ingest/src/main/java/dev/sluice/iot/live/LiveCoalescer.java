@@ -4,6 +4,7 @@ import dev.sluice.core.loop.Loop;
 import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.value.Value;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ public final class LiveCoalescer {
         return loop;
     }
 
-    public synchronized void offer(SubscriptionId subscription, List<List<Value>> entries) {
+    public synchronized void offer(SubscriptionId subscription, Collection<List<Value>> entries) {
         entries.forEach(waiting.computeIfAbsent(subscription, id -> new NewestValues())::offer);
         if (idle) {
             idle = false;

@@ -61,6 +61,11 @@ public class ModbusDriver implements Driver {
     }
 
     @Override
+    public boolean allowsOneMaster(Device device) {
+        return !device.definition().protocol().equals(ModbusSettings.TCP);
+    }
+
+    @Override
     public Link link(Device device) {
         return new ChannelLink(
                 switch (device.definition().protocol()) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,6 +24,7 @@ public final class Lane {
 
     private static final Logger log = LoggerFactory.getLogger(Lane.class);
     private static final Duration IDLE = Duration.ofMinutes(1);
+    private static final Duration WHILE_BARRED = Duration.ofMillis(250);
 
     /** Work that needs the link to itself. */
     public interface Task<T> {
@@ -32,6 +34,7 @@ public final class Lane {
     private final Link link;
     private final Consumer<ValueBatch> outlet;
     private final PollMeters meters;
+    private final BooleanSupplier mayPoll;
     private final Loop loop;
     private final ReentrantLock turn = new ReentrantLock(true);
     private final Map<DeviceId, PolledDevice> devices = new ConcurrentHashMap<>();
@@ -39,7 +42,8 @@ public final class Lane {
     private volatile boolean changed;
     private volatile boolean closed;
 
-    Lane(String name, Link link, Consumer<ValueBatch> outlet, PollMeters meters) {
+    Lane(String name, Link link, Consumer<ValueBatch> outlet, PollMeters meters, BooleanSupplier mayPoll) {
+        this.mayPoll = mayPoll;
         this.link = link;
         this.outlet = outlet;
         this.meters = meters;
@@ -115,6 +119,9 @@ public final class Lane {
             if (wait > 0) {
                 return Duration.ofNanos(wait);
             }
+            if (!mayPoll.getAsBoolean()) {
+                return WHILE_BARRED;
+            }
             next.poll(devices.size() > 1, meters);
             return Duration.ZERO;
         } finally {
@@ -139,7 +146,7 @@ public final class Lane {
         now.forEach((id, assignment) -> {
             try {
                 devices.computeIfAbsent(id, unused -> new PolledDevice(assignment, link, outlet));
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | LinkageError e) {
                 log.error(
                         "The driver cannot serve device {}", assignment.device().name(), e);
             }

@@ -1,9 +1,11 @@
 package dev.sluice.iot.polling;
 
+import dev.sluice.core.lease.Rivals;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceId;
+import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Drivers;
 import dev.sluice.iot.spool.Forwarder;
 import io.micrometer.core.instrument.Gauge;
@@ -13,8 +15,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** The lanes that are running on this node, by the name of their link. */
@@ -22,12 +27,18 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.POLLER)
 class Lanes {
 
+    private static final Logger log = LoggerFactory.getLogger(Lanes.class);
+
     private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
     private final Drivers drivers;
     private final Forwarder forwarder;
     private final PollMeters meters;
+    private final Rivals rivals;
+    private final String leaseKind;
 
-    Lanes(Drivers drivers, Forwarder forwarder, MeterRegistry registry) {
+    Lanes(Drivers drivers, Forwarder forwarder, Rivals rivals, PollingSettings settings, MeterRegistry registry) {
+        this.rivals = rivals;
+        this.leaseKind = settings.leaseKind();
         this.drivers = drivers;
         this.forwarder = forwarder;
         this.meters = PollMeters.in(registry);
@@ -71,18 +82,33 @@ class Lanes {
     }
 
     /** The assignments are those of one link, and there is at least one. */
-    void assign(List<Assignment> assignments) {
+    void assign(List<Assignment> assignments, BooleanSupplier leased) {
         Device first = assignments.get(0).device();
-        lanes.computeIfAbsent(
-                        assignments.get(0).link(),
-                        link -> new Lane(
-                                link,
-                                drivers.require(first.definition().protocol()).link(first),
-                                forwarder::offer,
-                                meters))
-                .assign(assignments.stream()
-                        .collect(Collectors.toMap(
-                                assignment -> assignment.device().id(), assignment -> assignment)));
+        Driver driver = drivers.require(first.definition().protocol());
+        try {
+            boolean oneMaster = driver.allowsOneMaster(first);
+            lanes.computeIfAbsent(
+                            assignments.get(0).link(),
+                            link -> new Lane(
+                                    link,
+                                    driver.link(first),
+                                    forwarder::offer,
+                                    meters,
+                                    () -> mayPoll(oneMaster, leased)))
+                    .assign(assignments.stream()
+                            .collect(Collectors.toMap(
+                                    assignment -> assignment.device().id(), assignment -> assignment)));
+        } catch (RuntimeException | LinkageError e) {
+            log.error("The driver cannot make a link for device {}", first.name(), e);
+        }
+    }
+
+    /** In doubt a poller goes on, since a gap is worse than a value read twice, unless two masters would garble the line. */
+    private boolean mayPoll(boolean oneMaster, BooleanSupplier leased) {
+        if (!oneMaster) {
+            return !rivals.isSuperseded(leaseKind);
+        }
+        return rivals.isInTouch() ? leased.getAsBoolean() : !rivals.mayBeSuperseded(leaseKind);
     }
 
     /** The caller closes the lane, which may take as long as a poll. */

@@ -80,7 +80,7 @@ public class Poller implements LeaseHolder {
                         .filter(lanes::hasDriverFor)
                         .collect(Collectors.groupingBy(
                                 device -> requireNonNull(device.definition().link()))));
-        String kind = "links:" + polling.site();
+        String kind = polling.leaseKind();
         byLink.onReload(reloaded -> {
             leases.keysChanged(kind);
             upkeep.wake();
@@ -103,6 +103,11 @@ public class Poller implements LeaseHolder {
     @Override
     public Set<String> keys() {
         return byLink.get().keySet();
+    }
+
+    @Override
+    public boolean needsBothServers() {
+        return false;
     }
 
     @Override
@@ -174,7 +179,7 @@ public class Poller implements LeaseHolder {
             saved.stream()
                     .collect(Collectors.groupingBy(Assignment::link))
                     .values()
-                    .forEach(lanes::assign);
+                    .forEach(this::assign);
             if (!saved.isEmpty()) {
                 log.warn("PostgreSQL has not answered, so the poller resumes the {} devices that it had", saved.size());
             }
@@ -197,9 +202,14 @@ public class Poller implements LeaseHolder {
         }
         synchronized (this) {
             if (changed && !assignments.isEmpty() && leased.containsKey(link)) {
-                lanes.assign(assignments);
+                assign(assignments);
             }
         }
+    }
+
+    private void assign(List<Assignment> ofOneLink) {
+        String link = ofOneLink.get(0).link();
+        lanes.assign(ofOneLink, () -> lease(link).filter(Lease::isCurrent).isPresent());
     }
 
     private void closeUnleased(Predicate<String> chosen) {

@@ -27,4 +27,8 @@ public record PollingSettings(
             throw new IllegalArgumentException("SLUICE_POLLING_SPOOLSIZE must be at least 64KB");
         }
     }
+
+    String leaseKind() {
+        return "links:" + site;
+    }
 }

@@ -111,7 +111,7 @@ class QuestionDesk {
                     });
         } catch (Problem problem) {
             return Question.Answer.of(problem);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | LinkageError e) {
             log.error("The {} driver failed on a {}", question.protocol(), question.kind(), e);
             return Question.Answer.of(
                     Problem.of(502, "driver-failed", "The driver failed. The poller's log has the cause."));

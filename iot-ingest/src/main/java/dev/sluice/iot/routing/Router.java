@@ -3,6 +3,7 @@ package dev.sluice.iot.routing;
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.catalog.Catalogs;
 import dev.sluice.iot.ingest.Pass;
 import dev.sluice.iot.ingest.PipelineStage;
 import dev.sluice.iot.ingest.Shard;
@@ -19,11 +20,15 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.PIPELINE)
 class Router implements StageProcessor {
 
+    record OwnedPass(Pass pass, Shard shard, Lease lease) {}
+
     private final DirectChannel ingestPasses;
     private final LatestHash latest;
     private final Subscriptions subscriptions;
+    private final Catalogs catalogs;
 
-    Router(DirectChannel ingestPasses, LatestHash latest, Subscriptions subscriptions) {
+    Router(DirectChannel ingestPasses, LatestHash latest, Subscriptions subscriptions, Catalogs catalogs) {
+        this.catalogs = catalogs;
         this.subscriptions = subscriptions;
         this.ingestPasses = ingestPasses;
         this.latest = latest;
@@ -42,10 +47,11 @@ class Router implements StageProcessor {
             }
             if (pass.announcesNewSettings()) {
                 subscriptions.expire();
+                catalogs.expireShares();
             }
             // Stored before it is published, so a client that subscribes and then takes a snapshot misses nothing.
             latest.offer(shard, pass.newest());
-            ingestPasses.send(new GenericMessage<>(pass));
+            ingestPasses.send(new GenericMessage<>(new OwnedPass(pass, shard, lease)));
         };
     }
 }

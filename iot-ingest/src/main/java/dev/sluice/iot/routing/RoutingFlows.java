@@ -8,15 +8,11 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.catalog.Catalogs;
 import dev.sluice.iot.durable.StreamWriter;
-import dev.sluice.iot.ingest.Pass;
 import dev.sluice.iot.live.LiveCoalescer;
 import dev.sluice.iot.subscription.Channel;
-import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.Subscriptions;
-import dev.sluice.iot.value.Value;
 import dev.sluice.iot.value.ValueJson;
-import java.util.List;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -60,13 +56,25 @@ class RoutingFlows {
             LiveCoalescer live,
             StreamWriter durable) {
         return IntegrationFlow.from(ingestPasses)
-                .splitWith(splitter -> splitter.<Pass>function(
-                                pass -> Selection.of(pass, subscriptions.current(), catalogs.shares()))
-                        .expectedType(Pass.class)
+                .splitWith(splitter -> splitter.<Router.OwnedPass>function(owned -> Selection.of(
+                                        owned.pass(), subscriptions.current(), catalogs.shares())
+                                .map(selection -> new Routed(
+                                        selection.subscription(), selection.values(), owned.shard(), owned.lease()))
+                                .iterator())
+                        .expectedType(Router.OwnedPass.class)
                         .applySequence(false))
-                .routeToRecipients(router -> router.<Selection>recipientFlow(
-                                Selection::isLive, flow -> flow.handle(into(live::offer)))
-                        .<Selection>recipientFlow(Selection::isDurable, flow -> flow.handle(into(durable::append))))
+                .routeToRecipients(router -> router.<Routed>recipientFlow(
+                                Routed::isLive,
+                                flow -> flow.handle(into(routed -> live.offer(
+                                        routed.subscription().id(),
+                                        routed.bySource().values()))))
+                        .<Routed>recipientFlow(
+                                Routed::isDurable,
+                                flow -> flow.handle(into(routed -> durable.append(
+                                        routed.subscription().id(),
+                                        routed.bySource(),
+                                        routed.shard(),
+                                        routed.lease())))))
                 .get();
     }
 
@@ -91,10 +99,7 @@ class RoutingFlows {
         return live.loop();
     }
 
-    private static MessageHandler into(BiConsumer<SubscriptionId, List<List<Value>>> channel) {
-        return message -> {
-            var selection = (Selection) message.getPayload();
-            channel.accept(selection.subscription().id(), selection.entries());
-        };
+    private static MessageHandler into(Consumer<Routed> channel) {
+        return message -> channel.accept((Routed) message.getPayload());
     }
 }

@@ -12,23 +12,26 @@ import dev.sluice.iot.value.Value;
 import dev.sluice.iot.value.ValueBatch;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * The values of a pass that one subscription covers, under the names that its tenant knows.
+ * The ingest entries of a pass that one subscription covers.
  *
- * @param entries a list for each ingest entry, so that a poll or a push stays one delivery
+ * @param parts one for each such entry, so that a poll or a push stays one delivery
  */
-record Selection(Subscription subscription, List<List<Value>> entries) {
+record Selection(Subscription subscription, List<Part> parts) {
 
-    /** A batch as one tenant sees it. */
-    private record Sighting(int entry, String device, List<Reading> readings) {}
+    /** A batch under the name by which one tenant knows its device. */
+    record Sighting(Pass.Entry entry, String device, List<Reading> readings) {}
+
+    record Part(Pass.Entry entry, List<Sighting> sightings) {}
 
     /** Made one at a time, so that the heap holds one subscription's values however many there are. */
-    static Iterator<Selection> of(Pass pass, SubscriptionIndex subscriptions, Shares shares) {
+    static Stream<Selection> of(Pass pass, SubscriptionIndex subscriptions, Shares shares) {
         Map<TenantId, List<Sighting>> sightings = sightingsOf(pass, shares);
         List<Subscription> candidates = sightings.keySet().stream()
                 .flatMap(tenant -> subscriptions.of(tenant).stream())
@@ -37,14 +40,42 @@ record Selection(Subscription subscription, List<List<Value>> entries) {
                 .map(subscription -> select(
                         subscription,
                         requireNonNull(sightings.get(subscription.tenant().id()))))
-                .filter(selection -> !selection.entries().isEmpty())
-                .iterator();
+                .filter(selection -> !selection.parts().isEmpty());
+    }
+
+    Selection only(Predicate<Pass.Entry> wanted) {
+        return new Selection(
+                subscription,
+                parts.stream().filter(part -> wanted.test(part.entry())).toList());
+    }
+
+    List<String> sources() {
+        return parts.stream().map(part -> part.entry().source()).toList();
+    }
+
+    /** The covered values of each entry, by its source. */
+    Map<String, List<Value>> values() {
+        var bySource = new LinkedHashMap<String, List<Value>>();
+        for (Part part : parts) {
+            var values = new ArrayList<Value>();
+            for (Sighting sighting : part.sightings()) {
+                Predicate<String> wanted =
+                        subscription.points().pointsOf(sighting.device()).orElseThrow();
+                for (Reading reading : sighting.readings()) {
+                    if (wanted.test(reading.name())) {
+                        values.add(Value.of(sighting.device(), reading.name(), reading.sample()));
+                    }
+                }
+            }
+            bySource.put(part.entry().source(), values);
+        }
+        return bySource;
     }
 
     private static Map<TenantId, List<Sighting>> sightingsOf(Pass pass, Shares shares) {
         var byTenant = new HashMap<TenantId, List<Sighting>>();
-        for (int entry = 0; entry < pass.entries().size(); entry++) {
-            for (ValueBatch batch : pass.entries().get(entry).batches()) {
+        for (Pass.Entry entry : pass.entries()) {
+            for (ValueBatch batch : entry.batches()) {
                 byTenant.computeIfAbsent(batch.tenant(), tenant -> new ArrayList<>())
                         .add(new Sighting(entry, batch.deviceName(), batch.readings()));
                 for (TenantId guest : shares.of(batch.device())) {
@@ -58,27 +89,23 @@ record Selection(Subscription subscription, List<List<Value>> entries) {
     }
 
     private static Selection select(Subscription subscription, List<Sighting> sightings) {
-        var byEntry = new TreeMap<Integer, List<Value>>();
+        var parts = new LinkedHashMap<String, Part>();
         for (Sighting sighting : sightings) {
-            subscription.points().pointsOf(sighting.device()).ifPresent(wanted -> {
-                List<Value> values = byEntry.computeIfAbsent(sighting.entry(), entry -> new ArrayList<>());
-                for (Reading reading : sighting.readings()) {
-                    if (wanted.test(reading.name())) {
-                        values.add(Value.of(sighting.device(), reading.name(), reading.sample()));
-                    }
-                }
-            });
+            if (covers(subscription, sighting)) {
+                parts.computeIfAbsent(
+                                sighting.entry().source(), source -> new Part(sighting.entry(), new ArrayList<>()))
+                        .sightings()
+                        .add(sighting);
+            }
         }
-        return new Selection(
-                subscription,
-                byEntry.values().stream().filter(values -> !values.isEmpty()).toList());
+        return new Selection(subscription, List.copyOf(parts.values()));
     }
 
-    boolean isLive() {
-        return subscription.deliveryReliability().isLive();
-    }
-
-    boolean isDurable() {
-        return subscription.deliveryReliability().isDurable();
+    private static boolean covers(Subscription subscription, Sighting sighting) {
+        return subscription
+                .points()
+                .pointsOf(sighting.device())
+                .filter(wanted -> sighting.readings().stream().anyMatch(reading -> wanted.test(reading.name())))
+                .isPresent();
     }
 }

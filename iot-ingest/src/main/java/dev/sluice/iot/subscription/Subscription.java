@@ -5,7 +5,7 @@ import dev.sluice.iot.catalog.PointSelector;
 import java.time.Duration;
 import java.util.Map;
 
-/** A subscription's settings. {@code maxBacklog} counts values. */
+/** A subscription's settings. {@code maxBacklog} counts values, and {@code changedAt} is in epoch milliseconds. */
 public record Subscription(
         SubscriptionId id,
         Tenant tenant,
@@ -14,4 +14,5 @@ public record Subscription(
         DeliveryReliability deliveryReliability,
         Duration retention,
         long maxBacklog,
+        long changedAt,
         Map<String, GroupSettings> groups) {}

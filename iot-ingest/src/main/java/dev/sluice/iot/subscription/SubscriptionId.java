@@ -2,6 +2,7 @@ package dev.sluice.iot.subscription;
 
 import dev.sluice.core.redis.Stage;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Never reused, so a new subscription with an old name starts with an empty stream. */
 public record SubscriptionId(long value) {
@@ -10,8 +11,11 @@ public record SubscriptionId(long value) {
         return key(stage, "stream");
     }
 
-    public List<String> streamAndCounters(Stage stage) {
-        return List.of(stream(stage), key(stage, "counters"));
+    /** In the order that subscription.lua expects. */
+    public List<String> keys(Stage stage) {
+        return Stream.of("stream", "counters", "sources", "draft/stream", "draft/sources")
+                .map(name -> key(stage, name))
+                .toList();
     }
 
     /** A key in this subscription's Cluster slot. */

@@ -46,11 +46,13 @@ public class SubscriptionStore {
             throw Problem.conflict("A tenant has at most " + MAX_PER_TENANT + " subscriptions. Delete one first.");
         }
         long id = jdbc.sql("""
-                INSERT INTO point_subscriptions (tenant_id, name, points, delivery_reliability, retention_ms, max_backlog)
+                INSERT INTO point_subscriptions AS s (tenant_id, name, points, delivery_reliability, retention_ms, max_backlog)
                 VALUES (?, ?, ?::jsonb, ?, ?, ?)
                 ON CONFLICT (tenant_id, name) WHERE deleted_at IS NULL DO UPDATE
                 SET points = excluded.points, delivery_reliability = excluded.delivery_reliability,
-                    retention_ms = excluded.retention_ms, max_backlog = excluded.max_backlog
+                    retention_ms = excluded.retention_ms, max_backlog = excluded.max_backlog,
+                    changed_at = CASE WHEN (s.points, s.delivery_reliability = 'realtime') = (excluded.points, excluded.delivery_reliability = 'realtime')
+                        THEN s.changed_at ELSE now() END
                 RETURNING id""")
                 .params(
                         tenant.value(),

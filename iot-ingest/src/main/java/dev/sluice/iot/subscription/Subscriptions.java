@@ -71,6 +71,7 @@ public class Subscriptions {
                         WireNames.parse(DeliveryReliability.class, row.getString("delivery_reliability")),
                         Duration.ofMillis(row.getLong("retention_ms")),
                         row.getLong("max_backlog"),
+                        row.getTimestamp("changed_at").getTime(),
                         groups.getOrDefault(row.getLong("id"), Map.of())))
                 .list());
     }

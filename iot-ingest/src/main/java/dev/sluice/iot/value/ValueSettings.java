@@ -16,6 +16,7 @@ import org.springframework.validation.annotation.Validated;
  * @param historyRetention how long history and cleared alarms are kept
  * @param settleAfter how long history stays in its quickly written form before it is compacted
  * @param maxSubscriptionBacklog the highest {@code maxBacklog} that a subscription may ask for
+ * @param maxArchive how much PostgreSQL keeps of one tenant's subscriptions
  * @param maxPushedPoints how many points pushing may create on one device
  */
 @Validated
@@ -26,6 +27,7 @@ public record ValueSettings(
         @DefaultValue("400d") @DurationMin(days = 1) Duration historyRetention,
         @DefaultValue("5m") @DurationMin(seconds = 1) Duration settleAfter,
         @DefaultValue("10000000") @Min(1) long maxSubscriptionBacklog,
+        @DefaultValue("10GB") DataSize maxArchive,
         @DefaultValue("100000") @Min(1) int maxPushedPoints) {
 
     /** The oldest measurement time that history keeps at {@code now}. */

@@ -125,7 +125,7 @@ class WriteProcedure {
         } catch (DeviceException e) {
             return new Attempt(
                     outcomeOf(e), e.kind() == DeviceException.Kind.UNREACHABLE ? Wire.UNCONFIRMED : Wire.UNTOUCHED);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | LinkageError e) {
             log.error(
                     "The driver of device {} failed on a write", device.device().name(), e);
             return new Attempt(

@@ -1,9 +1,15 @@
--- Appends entries to a subscription's stream and wakes the pulls that wait on it.
--- KEYS: stream, counters. ARGV: wake-up channel, then count, from, to and values of each entry.
-for i = 2, #ARGV, 4 do
-  redis.call('XADD', KEYS[1], '*', 'version', 1, 'offset', counter(KEYS[2], 'values'),
-    'count', ARGV[i], 'from', ARGV[i + 1], 'to', ARGV[i + 2], 'values', ARGV[i + 3])
-  redis.call('HINCRBY', KEYS[2], 'values', ARGV[i])
+-- Appends entries to a subscription's stream, each source once, and wakes the pulls that wait on it.
+-- Own arguments: wake-up channel, shard, its lease's epoch, then source, count, from, to and values of each entry.
+-- An empty reply says that the shard has a later owner.
+if is_superseded(counters, 'epoch' .. ARGV[3], ARGV[4]) then return {} end
+
+for i = 5, #ARGV, 5 do
+  if not redis.call('ZSCORE', sources, ARGV[i]) then
+    redis.call('XADD', stream, '*', 'version', 1, 'offset', counter(counters, 'values'),
+      'count', ARGV[i + 1], 'from', ARGV[i + 2], 'to', ARGV[i + 3], 'values', ARGV[i + 4], 'source', ARGV[i])
+    redis.call('HINCRBY', counters, 'values', ARGV[i + 1])
+    redis.call('ZADD', sources, 0, ARGV[i])
+  end
 end
-redis.call('PUBLISH', ARGV[1], '')
-return {}
+redis.call('PUBLISH', ARGV[2], '')
+return {1}

@@ -1,21 +1,28 @@
 -- Shared by the scripts that act on one consumer group.
--- KEYS: the subscription's stream and counters, then the group's ledger, delays, dead letters and replays.
--- ARGV: group, ackTimeout, maxDeliveries, maxBacklog, wake-up channel, then the script's own arguments.
-local stream, counters, ledger, delays, dead, replays = unpack(KEYS)
-local group, ack_timeout, max_deliveries, max_backlog = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
-local FIRST_ARG = 6
+-- Own arguments: the lowest checkpoint sequence to accept, ackTimeout, maxDeliveries, maxBacklog, wake-up channel, then
+-- the command's own. Returns the sequence and then, unless that shows a loss, the command's reply.
+local sequence = counter(counters, 'sequence')
+if sequence < tonumber(ARGV[2]) then return {sequence} end
 
--- A group reads two streams: the subscription's, and its own replayed dead letters, whose ids start with "r".
-local sources = {{key = replays, prefix = 'r'}, {key = stream, prefix = ''}}
-for _, source in ipairs(sources) do ensure_group(source.key, group) end
+local own = configured[1]
+local group, ledger, delays, dead = own.name, own.ledger, own.delays, own.dead
+local ack_timeout, max_deliveries, max_backlog = tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
+local FIRST_ARG = 7
+
+-- A group reads three streams, which the first letter of a delivery's id tells apart: its replayed dead letters, what it
+-- has been fed from the archive, and the subscription's.
+local replays, catch_up, main = {key = own.replays, prefix = 'r'}, {key = own.catch_up, prefix = 'a'}, {key = stream, prefix = ''}
+local streams = {replays, catch_up, main}
+for _, source in ipairs(streams) do ensure_group(source.key, group) end
 
 local function locate(delivery)
-  if string.sub(delivery, 1, 1) == 'r' then return sources[1], string.sub(delivery, 2) end
-  return sources[2], delivery
+  local source = ({r = replays, a = catch_up})[string.sub(delivery, 1, 1)]
+  if source then return source, string.sub(delivery, 2) end
+  return main, delivery
 end
 
 local function wake()
-  redis.call('PUBLISH', ARGV[5], '')
+  redis.call('PUBLISH', ARGV[6], '')
 end
 
 local function fields_of(source, id)
@@ -36,13 +43,18 @@ end
 local function finish(source, id)
   redis.call('ZREM', delays, source.prefix .. id)
   local finished = redis.call('XACK', source.key, group, id)
-  if finished == 1 and source.key == replays then redis.call('XDEL', replays, id) end
+  if finished == 1 and source ~= main then redis.call('XDEL', source.key, id) end
+  if finished == 1 and source == replays then note_removed(own, 'replays', id) end
+  if finished == 1 and source == catch_up then
+    local from, to = range_of(id)
+    redis.call('HINCRBY', ledger, 'catchUpValues', from - to)
+  end
   return finished
 end
 
 local function bury(source, id, deliveries)
   local entry = fields_of(source, id)
-  if entry then add_dead_letter(ledger, dead, entry, deliveries, max_backlog) end
+  if entry then add_dead_letter(own, entry, deliveries, max_backlog) end
   finish(source, id)
 end
 
@@ -51,6 +63,7 @@ local function unbury(id)
   local entry = fields_of({key = dead}, id)
   if entry then
     redis.call('XDEL', dead, id)
+    note_removed(own, 'dead', id)
     redis.call('HINCRBY', ledger, 'deadValues', -entry.count)
   end
   return entry
@@ -67,7 +80,7 @@ end
 -- Moves what has timed out for the last time to dead letters, and returns what may be delivered again.
 local function sweep(limit)
   local again, may_bury = {}, had_time_to_acknowledge()
-  for _, source in ipairs(sources) do
+  for _, source in ipairs(streams) do
     for _, pending in ipairs(redis.call('XPENDING', source.key, group, 'IDLE', ack_timeout, '-', '+', limit)) do
       local id, consumer, deliveries = pending[1], pending[2], pending[4]
       if redis.call('ZSCORE', delays, source.prefix .. id) then

@@ -3,9 +3,7 @@ local replayed = 0
 for i = FIRST_ARG, #ARGV do
   local entry = unbury(ARGV[i])
   if entry then
-    redis.call('XADD', replays, '*', 'offset', counter(ledger, 'replayedValues'),
-      'count', entry.count, 'from', entry.from, 'to', entry.to, 'values', entry.values)
-    redis.call('HINCRBY', ledger, 'replayedValues', entry.count)
+    add_replay(own, '*', entry)
     replayed = replayed + 1
   end
 end

@@ -3,10 +3,11 @@
 local FORGET_CONSUMER_AFTER = 3600 * 1000
 sweep(1000)
 
-local appended = {counter(ledger, 'replayedValues'), counter(counters, 'values')}
+local appended = {counter(ledger, 'replayedValues'), 0, counter(counters, 'values')}
 local backlog, pending, age, consumers = 0, 0, 0, {}
-for i, source in ipairs(sources) do
+for i, source in ipairs(streams) do
   local b, p, a = progress(source.key, groups_of(source.key)[group], appended[i])
+  if source == catch_up and p > 0 then a = now() - select(2, entry_from(source.key, '-')).at end
   backlog, pending, age = backlog + b, pending + p, math.max(age, a)
   for _, list in ipairs(redis.call('XINFO', 'CONSUMERS', source.key, group)) do
     local consumer = as_map(list)
@@ -17,6 +18,10 @@ for i, source in ipairs(sources) do
       consumers[#consumers + 1] = {consumer.name, consumer.pending, consumer.idle}
     end
   end
+end
+
+for _, range in ipairs(owed_to(own)) do
+  backlog, age = backlog + range.to - range.from, math.max(age, now() - range.at)
 end
 
 local gap = redis.call('HMGET', ledger, 'gapFrom', 'gapTo', 'gapCount')

@@ -66,3 +66,10 @@ local function progress(stream, group, appended)
   local backlog = waiting and math.max(appended - (tonumber(waiting.offset) or appended), 1) or 0
   return backlog, group and group.pending or 0, oldest and math.max(now() - millis(oldest), 0) or 0
 end
+
+-- Whether an owner with a later epoch has been here. If not, this epoch is noted.
+local function is_superseded(key, field, epoch)
+  local latest = counter(key, field)
+  if tonumber(epoch) > latest then redis.call('HSET', key, field, epoch) end
+  return tonumber(epoch) < latest
+end

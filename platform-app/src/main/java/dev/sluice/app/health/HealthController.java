@@ -1,4 +1,6 @@
 package dev.sluice.app.health;
+import dev.sluice.core.database.DatabaseWatch;
+import dev.sluice.core.redis.RedisWatch;
 
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.lease.Nodes;
@@ -23,12 +25,12 @@ import org.springframework.web.bind.annotation.RestController;
 class HealthController {
     record ServerStatus(boolean postgres, boolean redis) {}
 
-    private final ServersHealthIndicator servers;
+    private final DatabaseWatch postgres; private final RedisWatch redis;
     private final Nodes nodes;
     private final Throughput throughput;
 
-    HealthController(ServersHealthIndicator servers, Nodes nodes, Throughput throughput) {
-        this.servers = servers;
+    HealthController(DatabaseWatch postgres, RedisWatch redis, Nodes nodes, Throughput throughput) {
+        this.postgres = postgres; this.redis = redis;
         this.nodes = nodes;
         this.throughput = throughput;
     }
@@ -36,7 +38,7 @@ class HealthController {
     @GetMapping("/admin/servers")
     @Operation(summary = "Whether PostgreSQL and Redis answer this node")
     ServerStatus getServers() {
-        return new ServerStatus(servers.isUp("postgres"), servers.isUp("redis"));
+        return new ServerStatus(postgres.isUp(), redis.isUp());
     }
 
     @GetMapping("/admin/nodes")

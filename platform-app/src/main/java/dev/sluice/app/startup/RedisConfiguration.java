@@ -1,4 +1,8 @@
 package dev.sluice.app.startup;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import dev.sluice.core.redis.RedisChannels;
+import dev.sluice.core.redis.RedisWatch;
+import dev.sluice.core.redis.Stage;
 
 import dev.sluice.core.role.SluiceSettings;
 import io.lettuce.core.ClientOptions;
@@ -30,9 +34,13 @@ class RedisConfiguration {
     }
 
     @Bean
-    ClientResourcesBuilderCustomizer reconnectPromptly() {
-        return resources -> resources.reconnectDelay(Delay.constant(Duration.ofMillis(500)));
-    }
+RedisChannels redisChannels() { return new RedisChannels(); }
+
+@Bean
+ClientResourcesBuilderCustomizer reconnectPromptly(RedisChannels channels) { return channels::configure; }
+
+@Bean
+RedisWatch redisWatch(LettuceConnectionFactory connections, RedisChannels channels, Stage stage) { return new RedisWatch(connections, channels, stage); }
 
     /** Checks Redis as soon as its client exists, before the slower beans are made. */
     @Bean

@@ -24,10 +24,10 @@ final class RedisWarnings {
         values(info, "maxmemory_policy")
                 .filter(policy -> !policy.equals("noeviction"))
                 .forEach(policy -> warnings.add("Redis evicts keys (maxmemory-policy " + policy
-                        + "), which can destroy unread values. Set it to noeviction."));
+                        + "), which can remove parts of a stream unnoticed. Set it to noeviction."));
         if (values(info, "aof_enabled").anyMatch("0"::equals)) {
             warnings.add(
-                    "Redis has no append-only file, so a restart loses the values that are not yet stored or consumed. Set appendonly yes.");
+                    "Redis has no append-only file, so a restart while PostgreSQL is away loses values. Set appendonly yes.");
         }
         return warnings;
     }

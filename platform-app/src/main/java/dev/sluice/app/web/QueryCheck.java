@@ -1,4 +1,5 @@
 package dev.sluice.app.web;
+import dev.sluice.core.page.Page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -98,7 +99,11 @@ class QueryCheck implements HandlerInterceptor, WebMvcConfigurer {
         // A route reads these from the request itself, which it does only where they may be repeated.
         AnnotatedElementUtils.findMergedRepeatableAnnotations(route.getMethod(), Parameter.class)
                 .forEach(described -> known.put(described.name(), List.class));
-        for (MethodParameter parameter : route.getMethodParameters()) {
+        if (route.getMethod().getReturnType() == Page.class) {
+// Every list takes these, also the short ones that always come whole.
+known.putAll(Map.of("limit", Integer.class, "cursor", String.class));
+}
+for (MethodParameter parameter : route.getMethodParameters()) {
             parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
             Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(parameter.getParameterType());
             RequestParam query = parameter.getParameterAnnotation(RequestParam.class);
@@ -107,8 +112,7 @@ class QueryCheck implements HandlerInterceptor, WebMvcConfigurer {
                 known.put(query.name().isEmpty() ? requireNonNull(parameter.getParameterName()) : query.name(), type);
             } else if (parameter.hasParameterAnnotation(ParameterObject.class)) {
                 Stream.of(type.getRecordComponents()).forEach(field -> known.put(field.getName(), field.getType()));
-            } else if (type == PageRequest.class) {
-                known.putAll(Map.of("limit", Integer.class, "cursor", String.class));
+            
             } else if (header != null
                     && (type == HttpHeaders.class || header.name().equals(HttpHeaders.ACCEPT))) {
                 known.put("format", FormatParameter.class);

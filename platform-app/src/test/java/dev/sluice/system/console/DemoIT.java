@@ -96,7 +96,8 @@ class DemoIT {
         String all = String.join("\n", queries);
         Set<String> metrics = matches(all, "(?<![$\\w])([a-z]+(?:_[a-z]+)+)\\b(?!\\()");
         Set<String> labels = matches(String.join(",", matches(all, "(?:by \\(|\\{)([a-z, ]+)")), "([a-z]+)");
-        labels.remove("instance");
+        // Prometheus adds these.
+labels.removeAll(Set.of("instance", "job"));
 
         assertThat(metrics).hasSizeGreaterThan(15);
         await().atMost(PATIENCE).untilAsserted(() -> {

@@ -1,4 +1,7 @@
 package dev.sluice.system.deploy;
+import java.time.Duration;
+import java.io.UncheckedIOException;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.local.Ports;
 import dev.sluice.local.Supervised;
@@ -71,7 +74,22 @@ final class RedisFarm implements AutoCloseable {
         servers.remove(port).signal("KILL");
     }
 
-    String ask(int port, String... command) {
+    void signal(int port, String name) {
+try { Programs.run("bash", "-c", "kill -" + name + " " + Files.readString(folder.resolve(port + "/pid")).strip()); } catch (IOException e) { throw new UncheckedIOException(e); }
+}
+
+/** The replica hears no more from its master, though it can still be promoted. */
+void lag(int replica, int master) {
+ask(replica, "config", "set", "masterauth", "forgotten");
+ask(master, "client", "kill", "type", "replica");
+}
+
+void awaitReplicating(int replica) {
+ask(replica, "config", "set", "masterauth", ROOT_PASSWORD);
+await().atMost(Duration.ofMinutes(1)).until(() -> ask(replica, "info", "replication").contains("master_link_status:up"));
+}
+
+String ask(int port, String... command) {
         List<String> cli = new ArrayList<>(List.of(
                 "redis-cli",
                 "--tls",
@@ -97,6 +115,8 @@ final class RedisFarm implements AutoCloseable {
         Path file = Files.writeString(
                 home.resolve("redis.conf"), """
                 bind 127.0.0.1
+                pidfile pid
+                repl-diskless-sync-delay 0
                 port 0
                 tls-port %d
                 tls-cert-file %s

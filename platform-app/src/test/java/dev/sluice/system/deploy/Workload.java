@@ -1,4 +1,6 @@
 package dev.sluice.system.deploy;
+import dev.sluice.system.CountingMeter;
+import java.io.IOException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -30,7 +32,8 @@ final class Workload implements AutoCloseable {
     private static final int DEVICES = 8;
     private static final int ITEMS_PER_GROUP = 100;
     private static final int MOST_ROUNDS = 6000;
-    private static final String GROUP = "/subscriptions/all/groups/checker";
+    private static final String POLLED = "/subscriptions/polled/groups/checker";
+private static final String GROUP = "/subscriptions/all/groups/checker";
 
     private final HttpTarget target = new HttpTarget(call -> {
         Thread.sleep(20);
@@ -39,10 +42,12 @@ final class Workload implements AutoCloseable {
     private final Customer customer;
     private final Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS).minusSeconds(60);
     private final List<String> groups = new CopyOnWriteArrayList<>();
-    private final AtomicInteger rounds = new AtomicInteger();
+    private final Set<String> consumed = new HashSet<>();
+private final CountingMeter meter = new CountingMeter();
+private final AtomicInteger rounds = new AtomicInteger();
     private final Loop traffic = Loop.every("workload", Duration.ofMillis(100), this::round);
 
-    Workload(Api admin) {
+    Workload(Api admin) throws IOException {
         customer = Customer.create(admin);
         admin.put("/admin/actions/work", Map.of("type", "http", "url", target.url(), "tenants", List.of("*")))
                 .ok();
@@ -63,7 +68,28 @@ final class Workload implements AutoCloseable {
                 .ok();
     }
 
-    Customer customer() {
+    /** Adds a device that is polled, and whose every reading must also arrive. */
+Workload withPolling() {
+customer.api().put("/subscriptions/polled", Map.of("points", List.of(Map.of("device", "meter", "point", "*")), "deliveryReliability", "durable")).ok();
+customer.api().put(POLLED, Map.of("startFrom", "earliest", "ackTimeout", "5s")).ok();
+meter.register(customer, "meter");
+await().atMost(PATIENCE).until(() -> meter.reads() > 0);
+return this;
+}
+
+/** Waits until a push made from now on is in history and at the consumer, and a group made from now on has run. */
+void assertResumesWithin(Duration limit) {
+int round = (rounds.get() / 10 + 2) * 10;
+traffic.start();
+await().atMost(limit).ignoreExceptions().untilAsserted(() -> {
+consume(GROUP, consumed);
+assertThat(consumed).containsAll(IntStream.range(0, DEVICES).mapToObj(device -> "\"d" + device + "\" " + round).toList());
+assertThat(customer.api().all("/values/history?device=d0&point=n")).anyMatch(value -> value.get("value").asInt() == round);
+assertThat(customer.api().get("/task-groups/" + groups.get(round / 10)).json().get("status").asString()).isEqualTo("completed");
+});
+}
+
+Customer customer() {
         return customer;
     }
 
@@ -92,9 +118,15 @@ final class Workload implements AutoCloseable {
                     values.valueStream().anyMatch(value -> value.get("value").asInt() == rounds.get() - 1));
         }
         List<Integer> numbers = IntStream.range(0, rounds.get()).boxed().toList();
-        Set<String> consumed = new HashSet<>();
-        await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> {
-            consume(consumed);
+        int reads = meter.reads();
+Set<String> polled = new HashSet<>();
+await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> {
+            consume(GROUP, consumed);
+if (reads > 0) {
+consume(POLLED, polled);
+assertThat(polled).containsAll(IntStream.rangeClosed(1, reads).mapToObj(n -> "\"meter\" " + n).toList());
+assertThat(customer.api().all("/values/history?device=meter&point=reads")).map(value -> value.get("value").asInt(0)).containsAll(IntStream.rangeClosed(1, reads).boxed().toList());
+}
             assertThat(consumed.size()).isEqualTo(numbers.size() * DEVICES);
             for (int device = 0; device < DEVICES; device++) {
                 assertThat(customer.api().all("/values/history?device=d" + device + "&point=n"))
@@ -147,9 +179,9 @@ final class Workload implements AutoCloseable {
         return reply;
     }
 
-    private void consume(Set<String> consumed) {
+    private void consume(String group, Set<String> consumed) {
         JsonNode deliveries = customer.api()
-                .post(GROUP + "/pull", Map.of("consumer", "test", "max", 1000))
+                .post(group + "/pull", Map.of("consumer", "test", "max", 1000))
                 .ok()
                 .json()
                 .get("deliveries");
@@ -157,14 +189,13 @@ final class Workload implements AutoCloseable {
                 delivery.get("values").forEach(value -> consumed.add(value.get("device") + " " + value.get("value"))));
         if (!deliveries.isEmpty()) {
             customer.api()
-                    .post(GROUP + "/ack", Map.of("ids", deliveries.findValuesAsString("id")))
+                    .post(group + "/ack", Map.of("ids", deliveries.findValuesAsString("id")))
                     .ok();
         }
     }
 
     @Override
-    public void close() {
-        traffic.stop();
+    public void close() throws IOException { traffic.stop(); meter.close();
         target.close();
     }
 }

@@ -255,8 +255,7 @@ class DurableIT {
     }
 
     @Test
-    void aGroupPastItsBacklogLimitIsToldWhatItLostAndHarmsNoOther() {
-        site.subscribe("all", "durable", "maxBacklog", 20);
+    void aGroupPastItsBacklogLimitAndTheRetentionIsToldWhatItLostAndHarmsNoOther() { site.subscribe("all", "durable", "maxBacklog", 20, "retention", "1s");
         ConsumerGroup slow = site.group("all", "slow");
         ConsumerGroup quick = site.group("all", "quick");
         for (int from = 0; from < 50; from += 10) {
@@ -277,8 +276,7 @@ class DurableIT {
     }
 
     @Test
-    void aGroupThatKeepsUpKeepsADeliveryThatTheStreamOutgrows() {
-        site.subscribe("all", "durable", "maxBacklog", 20);
+    void aGroupThatKeepsUpKeepsADeliveryThatTheStreamOutgrows() { site.subscribe("all", "durable", "maxBacklog", 20, "retention", "1s");
         ConsumerGroup group = site.group("all", "g", "ackTimeout", "10m");
         site.push("meter", "p", 0, 0);
         group.take("a");
@@ -315,7 +313,7 @@ class DurableIT {
 
         Map<String, String> entry = entries.get(1).getBody();
         assertThat(entry)
-                .containsOnlyKeys("version", "offset", "count", "from", "to", "values")
+                .containsOnlyKeys("version", "offset", "count", "from", "to", "values", "source")
                 .containsAllEntriesOf(Map.of(
                         "version",
                         "1",

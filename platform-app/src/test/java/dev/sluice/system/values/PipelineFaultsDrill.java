@@ -183,7 +183,7 @@ class PipelineFaultsDrill {
             live.awaitEvent(event -> reaches(event, 19));
         }
         assertThat(numbers(site.latest("meter"))).containsExactly(19L, 5L);
-        assertThat(numbers(group.consume(11))).containsAll(range(10, 20));
+        assertThat(numbers(group.consume(11))).containsAll(range(10, 20)).hasSize(11);
         site.awaitHistory("meter", "n", range(0, 20));
         eventually().until(() -> site.alarms().size() == 1);
         eventually()
@@ -203,7 +203,7 @@ class PipelineFaultsDrill {
                     servers.onRedis(redis -> redis.xadd("/default/ingest/{shard_1}/stream", Map.of("other", "fields")));
             flow.site().awaitDrained();
 
-            for (String stage : List.of("router", "mirror", "history", "alarms")) {
+            for (String stage : List.of("router", "mirror", "history", "alarms", "archive")) {
                 String letters = "/admin/pipeline/" + stage + "/dead-letters";
                 assertThat(api.admin().all(letters))
                         .extracting(letter -> letter.required("entry").asString())

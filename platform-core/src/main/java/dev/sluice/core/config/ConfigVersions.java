@@ -1,5 +1,6 @@
 package dev.sluice.core.config;
 
+import dev.sluice.core.database.DatabaseWatch;
 import dev.sluice.core.loop.Loop;
 import java.time.Duration;
 import java.util.HashMap;
@@ -7,7 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -18,9 +21,16 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 @Component
 public class ConfigVersions {
     private final JdbcClient jdbc;
+    private final BooleanSupplier databaseIsAway;
     private final List<ReloadingCache<?>> caches = new CopyOnWriteArrayList<>();
 
-    public ConfigVersions(JdbcClient jdbc) {
+    @Autowired
+    ConfigVersions(JdbcClient jdbc, DatabaseWatch database) {
+        this(jdbc, database::isAway);
+    }
+
+    ConfigVersions(JdbcClient jdbc, BooleanSupplier databaseIsAway) {
+        this.databaseIsAway = databaseIsAway;
         this.jdbc = jdbc;
     }
 
@@ -49,25 +59,14 @@ public class ConfigVersions {
     }
 
     public <T> ReloadingCache<T> cache(Set<String> topics, Supplier<T> loader) {
-        ReloadingCache<T> cache = new ReloadingCache<>(topics, this::read, loader);
+        ReloadingCache<T> cache = new ReloadingCache<>(topics, this::read, loader, databaseIsAway);
         caches.add(cache);
         return cache;
     }
 
-    /** Tries every cache before it reports a failure, so that one broken loader stalls no other. */
     public void refreshCaches() {
         Map<String, Long> versions = read();
-        RuntimeException failure = null;
-        for (ReloadingCache<?> cache : caches) {
-            try {
-                cache.refresh(versions);
-            } catch (RuntimeException e) {
-                failure = e;
-            }
-        }
-        if (failure != null) {
-            throw failure;
-        }
+        Loop.forEach(caches, cache -> cache.refresh(versions));
     }
 
     @Bean

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -19,17 +20,26 @@ public final class ReloadingCache<T> {
     private static final Logger log = LoggerFactory.getLogger(ReloadingCache.class);
     private static final Duration LONGEST_AGE = Duration.ofSeconds(30);
 
+    /** Leaps whenever the database may have gone back in time, by more than any topic's version can have. */
+    private static final String LIFE = "life";
+
     private record Snapshot<T>(T value, long version, long loadedAt) {}
 
     private final Set<String> topics;
     private final Supplier<Map<String, Long>> versions;
     private final Supplier<T> loader;
+    private final BooleanSupplier databaseIsAway;
     private final List<Consumer<T>> listeners = new CopyOnWriteArrayList<>();
     private final AtomicLong localChanges = new AtomicLong();
     private volatile long localChangesSeen;
     private volatile @Nullable Snapshot<T> snapshot;
 
-    ReloadingCache(Set<String> topics, Supplier<Map<String, Long>> versions, Supplier<T> loader) {
+    ReloadingCache(
+            Set<String> topics,
+            Supplier<Map<String, Long>> versions,
+            Supplier<T> loader,
+            BooleanSupplier databaseIsAway) {
+        this.databaseIsAway = databaseIsAway;
         this.topics = Set.copyOf(topics);
         this.versions = versions;
         this.loader = loader;
@@ -41,7 +51,8 @@ public final class ReloadingCache<T> {
         if (current == null) {
             return fresh();
         }
-        return localChangesSeen == localChanges.get() ? current.value() : catchUp(current);
+        boolean mayBeBehind = localChangesSeen != localChanges.get();
+        return mayBeBehind && !databaseIsAway.getAsBoolean() ? catchUp(current) : current.value();
     }
 
     /** The settings as last loaded, without ever waiting. */
@@ -75,9 +86,10 @@ public final class ReloadingCache<T> {
     }
 
     synchronized T refresh(Map<String, Long> known) {
-        long version = topics.stream()
-                .mapToLong(topic -> known.getOrDefault(topic, 0L))
-                .sum();
+        long version = known.getOrDefault(LIFE, 0L)
+                + topics.stream()
+                        .mapToLong(topic -> known.getOrDefault(topic, 0L))
+                        .sum();
         Snapshot<T> current = snapshot;
         if (current != null
                 && current.version() >= version

@@ -1,6 +1,7 @@
 package dev.sluice.core.lease;
 
 import dev.sluice.core.loop.Loop;
+import dev.sluice.core.problem.Outages;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -27,6 +28,8 @@ final class Balancer {
     private final Map<String, Lease> held = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<Void>> releasing = new ConcurrentHashMap<>();
 
+    private volatile boolean hasRivals;
+
     Balancer(LeaseTable table, LeaseHolder holder, Heartbeat heartbeat, Executor releases) {
         this.table = table;
         this.holder = holder;
@@ -37,6 +40,24 @@ final class Balancer {
 
     Loop loop() {
         return loop;
+    }
+
+    boolean needsBothServers() {
+        return holder.needsBothServers();
+    }
+
+    /** Whether another node offered to do this work, when PostgreSQL last said. */
+    boolean hasRivals() {
+        return hasRivals;
+    }
+
+    /** Stops at once, with no handover. */
+    void abandonAll() {
+        for (Lease lease : held.values()) {
+            log.warn("Giving up {}: other nodes reach PostgreSQL, and this one doesn't", lease);
+            lease.revoke();
+            release(lease);
+        }
     }
 
     CompletableFuture<Void> releaseAll() {
@@ -58,6 +79,7 @@ final class Balancer {
 
         Map<String, Integer> heldByNode = new HashMap<>();
         table.candidates().forEach(node -> heldByNode.put(node, 0));
+        hasRivals = heldByNode.keySet().stream().anyMatch(node -> !node.equals(table.node()));
         Set<String> free = new TreeSet<>(keys);
         free.removeAll(releasing.keySet());
         for (LeaseTable.Row row : rows) {
@@ -95,7 +117,8 @@ final class Balancer {
             if (ours.getOrDefault(lease.key(), -1L) != lease.epoch()) {
                 lease.revoke();
             }
-            if (lease.isLost() || !keys.contains(lease.key())) {
+            boolean outlived = holder.needsBothServers() && lease.epoch() < heartbeat.life();
+            if (lease.isLost() || outlived || !keys.contains(lease.key())) {
                 release(lease);
             }
         }
@@ -105,8 +128,11 @@ final class Balancer {
         held.put(lease.key(), lease);
         try {
             holder.acquired(lease);
-        } catch (RuntimeException e) {
-            log.warn("Could not start work on {}", lease, e);
+        } catch (RuntimeException | LinkageError e) {
+            Outages.dependency(e)
+                    .ifPresentOrElse(
+                            server -> log.debug("Work on {} waits for {}", lease, server),
+                            () -> log.warn("Could not start work on {}", lease, e));
             release(lease);
         }
     }

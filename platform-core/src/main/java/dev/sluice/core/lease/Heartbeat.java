@@ -1,10 +1,12 @@
 package dev.sluice.core.lease;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.sluice.core.database.Connections;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
 import java.lang.management.ManagementFactory;
 import java.sql.Timestamp;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,25 +19,19 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 final class Heartbeat implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Heartbeat.class);
 
-    private final HikariDataSource connection = new HikariDataSource();
-    private final JdbcClient jdbc = JdbcClient.create(connection);
+    private final HikariDataSource connection;
+    private final JdbcClient jdbc;
     private final String node;
     private final String[] roles;
     private volatile @Nullable Membership membership;
+    private volatile long life;
     private long steadySince = System.nanoTime() - Leases.TERM.toNanos();
 
     Heartbeat(HikariDataSource pool, String node, Set<Role> roles) {
         this.node = node;
         this.roles = roles.stream().sorted().map(WireNames::of).toArray(String[]::new);
-        connection.setJdbcUrl(pool.getJdbcUrl());
-        connection.setUsername(pool.getUsername());
-        connection.setPassword(pool.getPassword());
-        connection.setDataSourceProperties(pool.getDataSourceProperties());
-        connection.addDataSourceProperty("socketTimeout", "3");
-        connection.setPoolName("leases");
-        connection.setMaximumPoolSize(1);
-        connection.setConnectionTimeout(1000);
-        connection.setInitializationFailTimeout(-1);
+        connection = Connections.of(pool).impatient(Duration.ofSeconds(3)).reserve("leases", Duration.ofSeconds(1));
+        jdbc = JdbcClient.create(connection);
         connection.setConnectionInitSql("SET synchronous_commit = off; SET lock_timeout = '1s'");
     }
 
@@ -43,7 +39,17 @@ final class Heartbeat implements AutoCloseable {
         return Optional.ofNullable(membership).filter(Membership::isCurrent);
     }
 
-    /** Returns whether a node came or went. */
+    /** How long it has been since PostgreSQL took a beat. Empty if it never has. */
+    Optional<Duration> silence() {
+        return Optional.ofNullable(membership).map(Membership::sinceRenewal);
+    }
+
+    /** The lowest epoch of the database's present life. */
+    long life() {
+        return life;
+    }
+
+    /** Returns whether a node came or went, or the database began a new life. */
     synchronized boolean beat(Set<String> leaseKinds) {
         String[] kinds = leaseKinds.toArray(String[]::new);
         long sentAt = System.nanoTime();
@@ -59,19 +65,26 @@ final class Heartbeat implements AutoCloseable {
             membership = new Membership(sentAt);
             return true;
         }
-        int found = jdbc.sql("UPDATE nodes SET seen_at = now(), lease_kinds = ? WHERE id = ?")
+        Optional<Long> found = jdbc.sql(
+                        "UPDATE nodes SET seen_at = now(), lease_kinds = ? WHERE id = ? RETURNING (SELECT first_id FROM database_life)")
                 .params(kinds, node)
-                .update();
+                .query(Long.class)
+                .optional();
         if (current.sinceRenewal().compareTo(Leases.TERM.dividedBy(2)) > 0) {
             steadySince = System.nanoTime();
         }
-        if (found == 0) {
+        if (found.isEmpty()) {
             log.warn("This node was silent for more than {} s, and its leases were taken", Leases.TERM.toSeconds());
             current.end();
             return true;
         }
         current.renewed(sentAt);
-        return removeDeadNodes();
+        boolean reborn = found.get() != life;
+        if (reborn && life != 0) {
+            steadySince = System.nanoTime();
+        }
+        life = found.get();
+        return removeDeadNodes() || reborn;
     }
 
     /** What silenced us may have silenced the others, so after an outage they get one term to renew. */

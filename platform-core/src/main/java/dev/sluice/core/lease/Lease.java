@@ -37,7 +37,8 @@ public final class Lease {
         return revoked || membership.isEnded();
     }
 
-    void revoke() {
+    /** Call it on learning that the key has a later owner. */
+    public void revoke() {
         revoked = true;
     }
 

@@ -15,4 +15,12 @@ public interface LeaseHolder {
      * so work in flight can be finished and committed.
      */
     void released(Lease lease);
+
+    /**
+     * Whether the work needs both servers. If so, a node that can't reach Redis gives its keys up, and the work starts over
+     * under a new lease when PostgreSQL may have lost commits.
+     */
+    default boolean needsBothServers() {
+        return true;
+    }
 }

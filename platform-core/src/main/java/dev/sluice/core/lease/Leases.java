@@ -1,5 +1,7 @@
 package dev.sluice.core.lease;
 
+import static java.util.Objects.requireNonNull;
+
 import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.loop.Threads;
@@ -17,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.event.ContextClosedEvent;
@@ -41,6 +44,7 @@ public class Leases {
     private final Map<String, Balancer> balancers = new ConcurrentHashMap<>();
     private final ExecutorService releases = Executors.newCachedThreadPool(Threads.named("lease-release"));
     private volatile boolean draining;
+    private volatile boolean withoutRedis;
 
     public Leases(HikariDataSource pool, SluiceSettings settings) {
         this.jdbc = JdbcClient.create(pool);
@@ -116,8 +120,28 @@ public class Leases {
         releases.shutdownNow();
     }
 
+    /** The kinds of work that this node offers to do. */
+    Set<String> offered() {
+        return balancers.entrySet().stream()
+                .filter(kind -> !draining && !(withoutRedis && kind.getValue().needsBothServers()))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+    }
+
+    Optional<Duration> silence() {
+        return heartbeat.silence();
+    }
+
+    Balancer balancerOf(String kind) {
+        return requireNonNull(balancers.get(kind));
+    }
+
+    void setWithoutRedis(boolean without) {
+        withoutRedis = without;
+    }
+
     private void beat() {
-        if (heartbeat.beat(draining ? Set.of() : balancers.keySet())) {
+        if (heartbeat.beat(offered())) {
             balancers.keySet().forEach(this::keysChanged);
         }
     }

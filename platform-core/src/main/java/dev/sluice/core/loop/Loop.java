@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +44,24 @@ public final class Loop implements SmartLifecycle {
             task.run();
             return rest;
         });
+    }
+
+    /** For a step: one that fails holds up no other, unless a server is away. The last failure is thrown at the end. */
+    public static <T> void forEach(Iterable<T> all, Consumer<T> task) {
+        RuntimeException failure = null;
+        for (T one : all) {
+            try {
+                task.accept(one);
+            } catch (RuntimeException e) {
+                failure = e;
+                if (Outages.dependency(e).isPresent()) {
+                    break;
+                }
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
     }
 
     /** Cuts the present or the next rest short. */
@@ -94,7 +113,8 @@ public final class Loop implements SmartLifecycle {
                     log.info("{} works again", name);
                 }
                 failures = 0;
-            } catch (Exception | OutOfMemoryError e) {
+            } catch (Throwable e) {
+                // Errors too, such as a plug-in's missing class: nothing else would start this thread again.
                 if (failures == 0 && isRunning()) {
                     report(e);
                 }

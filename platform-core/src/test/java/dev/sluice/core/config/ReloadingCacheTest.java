@@ -9,8 +9,8 @@ import org.junit.jupiter.api.Test;
 
 class ReloadingCacheTest {
     private final String topic = UUID.randomUUID().toString();
-    private final ConfigVersions here = new ConfigVersions(Servers.shared().jdbc());
-    private final ConfigVersions elsewhere = new ConfigVersions(Servers.shared().jdbc());
+    private final ConfigVersions here = new ConfigVersions(Servers.shared().jdbc(), () -> false);
+    private final ConfigVersions elsewhere = new ConfigVersions(Servers.shared().jdbc(), () -> false);
     private final AtomicInteger loads = new AtomicInteger();
 
     @Test

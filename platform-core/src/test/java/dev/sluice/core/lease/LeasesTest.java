@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.sluice.core.database.Connections;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.role.SluiceSettings;
 import dev.sluice.local.LocalPostgres;
@@ -35,6 +36,7 @@ class LeasesTest {
             pool.setUsername(LocalPostgres.USER);
             pool.setPassword(servers.postgres().password());
             pool.setMaximumPoolSize(2);
+            Connections.installIn(pool);
             leases = new Leases(pool, new SluiceSettings(Set.of(Role.WORKER), "test", new File(".")));
             leases.spread(kind, this);
             leases.start();

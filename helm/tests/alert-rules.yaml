@@ -1,0 +1,52 @@
+# Run with: promtool test rules helm/tests/alert-rules.yaml
+rule_files: [../files/alert-rules.yaml]
+tests:
+  - name: a role is down only when its last node is
+    interval: 1m
+    input_series:
+      - {series: 'sluice_role{job="sluice", instance="a", role="api"}', values: 1x30}
+      - {series: 'sluice_role{job="sluice", instance="b", role="pipeline"}', values: 1x4 stale}
+      - {series: 'sluice_role{job="sluice", instance="c", role="pipeline"}', values: 1x14 stale}
+      - {series: 'sluice_role{job="staging", instance="d", role="pipeline"}', values: 1x30}
+      - {series: 'sluice_role{job="staging", instance="e", role="worker"}', values: 1x4 stale}
+    alert_rule_test:
+      - {eval_time: 12m, alertname: SluiceRoleDown}
+      - eval_time: 18m
+        alertname: SluiceRoleDown
+        exp_alerts:
+          - exp_labels: {severity: critical, role: pipeline}
+            exp_annotations: {summary: No node with the pipeline role is left.}
+      - {eval_time: 18m, alertname: SluiceDown}
+
+  - name: another installation doesn't hide that every node is gone
+    interval: 1m
+    input_series:
+      - {series: 'sluice_role{job="sluice", instance="a", role="api"}', values: 1x4 stale}
+      - {series: 'sluice_role{job="staging", instance="b", role="api"}', values: 1x30}
+    alert_rule_test:
+      - eval_time: 8m
+        alertname: SluiceDown
+        exp_alerts:
+          - exp_labels: {severity: critical, job: sluice}
+            exp_annotations: {summary: No Sluice node is being scraped.}
+
+  - name: only Sluice's own errors and servers count
+    interval: 1m
+    input_series:
+      - {series: 'http_server_requests_seconds_count{job="shop", status="500"}', values: 0+10x40}
+      - {series: 'http_server_requests_seconds_count{job="sluice", status="500"}', values: 0x20 1+10x20}
+      - {series: 'sluice_server_up{job="staging", server="redis"}', values: 0x40}
+      - {series: 'sluice_server_up{job="sluice", server="redis"}', values: 1x20 0x20}
+    alert_rule_test:
+      - {eval_time: 15m, alertname: SluiceServerErrors}
+      - {eval_time: 15m, alertname: SluiceServerUnreachable}
+      - eval_time: 35m
+        alertname: SluiceServerErrors
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: Requests fail with status 500. The api nodes' logs have the cause.}
+      - eval_time: 35m
+        alertname: SluiceServerUnreachable
+        exp_alerts:
+          - exp_labels: {severity: critical, server: redis}
+            exp_annotations: {summary: A Sluice node can't reach redis.}

@@ -1,0 +1,144 @@
+package dev.sluice.iot.ingest;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.sluice.core.database.Connections;
+import dev.sluice.core.database.DatabaseWatch;
+import dev.sluice.core.loop.Threads;
+import dev.sluice.core.problem.Outages;
+import dev.sluice.core.problem.Problem;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** PostgreSQL's copy of the unfinished ingest entries. Writers share a commit, on a connection of their own. */
+@Component
+class Journal implements AutoCloseable {
+
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+    private static final int MOST_WRITES_IN_A_COMMIT = 64;
+
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Row(String source, int count, byte[] data) {}
+
+    /** Completes with whether the rows were stored. */
+    private record Write(List<Row> rows, CompletableFuture<Boolean> done) {}
+
+    private final DatabaseWatch database;
+    private final HikariDataSource reserved;
+    private final JdbcClient writing;
+    private final JdbcClient jdbc;
+    private final Counter unjournaled;
+    private final BlockingQueue<Write> waiting = new LinkedBlockingQueue<>();
+    private final ExecutorService writer = Executors.newSingleThreadExecutor(Threads.named("journal"));
+
+    Journal(HikariDataSource pool, JdbcClient jdbc, DatabaseWatch database, MeterRegistry meters) {
+        this.database = database;
+        this.jdbc = jdbc;
+        this.reserved = Connections.of(pool).reserve("journal", Duration.ofSeconds(2));
+        this.writing = JdbcClient.create(reserved);
+        this.unjournaled = meters.counter("sluice.values.unjournaled");
+    }
+
+    /** Returns once the rows are committed, or as soon as PostgreSQL is known to be away. */
+    void record(List<Row> rows) {
+        if (!rows.isEmpty() && (database.isAway() || !store(rows))) {
+            unjournaled.increment(rows.stream().mapToLong(Row::count).sum());
+        }
+    }
+
+    /** The sources of a shard's rows that follow {@code after}, oldest first. */
+    List<String> sources(Shard shard, String after, int limit) {
+        return jdbc.sql("SELECT source FROM ingest_journal WHERE source > ? AND source < ? ORDER BY source LIMIT ?")
+                .params(after, shard.index() + ";", limit)
+                .query((row, n) -> row.getString(1))
+                .list();
+    }
+
+    List<Row> read(List<String> sources) {
+        return jdbc.sql("SELECT source, count, data FROM ingest_journal WHERE source = ANY (?) ORDER BY source")
+                .param((Object) sources.toArray(String[]::new))
+                .query((row, n) -> new Row(row.getString(1), row.getInt(2), row.getBytes(3)))
+                .list();
+    }
+
+    void delete(List<String> sources) {
+        jdbc.sql("DELETE FROM ingest_journal WHERE source = ANY (?)")
+                .param((Object) sources.toArray(String[]::new))
+                .update();
+    }
+
+    private boolean store(List<Row> rows) {
+        var write = new Write(rows, new CompletableFuture<>());
+        waiting.add(write);
+        writer.execute(this::commitWaiting);
+        long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
+        while (!write.done().isDone()) {
+            if (database.isAway() || System.nanoTime() - deadline > 0) {
+                waiting.remove(write);
+                return giveUp();
+            }
+            write.done()
+                    .copy()
+                    .completeOnTimeout(false, 100, TimeUnit.MILLISECONDS)
+                    .join();
+        }
+        return write.done().join();
+    }
+
+    private boolean giveUp() {
+        if (!database.isAway()) {
+            throw Problem.unavailable("PostgreSQL is too slow to confirm these values. Send them again.");
+        }
+        return false;
+    }
+
+    private void commitWaiting() {
+        var writes = new ArrayList<Write>();
+        if (waiting.drainTo(writes, MOST_WRITES_IN_A_COMMIT) == 0) {
+            return;
+        }
+        List<Row> rows = writes.stream().flatMap(write -> write.rows().stream()).toList();
+        try {
+            // One failure may only be a connection that a restart has ended.
+            boolean stored = insert(rows) || insert(rows);
+            writes.forEach(write -> write.done().complete(stored));
+        } catch (RuntimeException e) {
+            writes.forEach(write -> write.done().completeExceptionally(e));
+        }
+    }
+
+    /** False if PostgreSQL is away. */
+    private boolean insert(List<Row> rows) {
+        try {
+            writing.sql(
+                            "INSERT INTO ingest_journal SELECT * FROM unnest(?::text[], ?::int[], ?::bytea[]) ON CONFLICT DO NOTHING")
+                    .param((Object) rows.stream().map(Row::source).toArray(String[]::new))
+                    .param(rows.stream().mapToInt(Row::count).toArray())
+                    .param((Object) rows.stream().map(Row::data).toArray(byte[][]::new))
+                    .update();
+            return true;
+        } catch (DataAccessException e) {
+            if (Outages.dependency(e).isEmpty()) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    @Override
+    public void close() {
+        writer.shutdown();
+        reserved.close();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.sluice.iot.routing;
+
+import dev.sluice.core.lease.Lease;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.catalog.Catalogs;
+import dev.sluice.iot.durable.Checkpoints;
+import dev.sluice.iot.durable.StreamWriter;
+import dev.sluice.iot.ingest.IngestStreams;
+import dev.sluice.iot.ingest.Pass;
+import dev.sluice.iot.ingest.PipelineStage;
+import dev.sluice.iot.ingest.Shard;
+import dev.sluice.iot.ingest.ShardProgress;
+import dev.sluice.iot.ingest.StageProcessor;
+import dev.sluice.iot.subscription.Subscription;
+import dev.sluice.iot.subscription.SubscriptionIndex;
+import dev.sluice.iot.subscription.Subscriptions;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.springframework.stereotype.Component;
+
+/**
+ * The archive stage. It follows the router, and finishes an entry only when each durable subscription that covers it has it
+ * in PostgreSQL. Where Redis has lost the router's append, it appends again.
+ */
+@Component
+@ConditionalOnRole(Role.PIPELINE)
+class ArchiveStage implements StageProcessor {
+
+    private final IngestStreams ingest;
+    private final ShardProgress progress;
+    private final Subscriptions subscriptions;
+    private final Catalogs catalogs;
+    private final StreamWriter writer;
+    private final Checkpoints checkpoints;
+
+    ArchiveStage(
+            IngestStreams ingest,
+            ShardProgress progress,
+            Subscriptions subscriptions,
+            Catalogs catalogs,
+            StreamWriter writer,
+            Checkpoints checkpoints) {
+        this.ingest = ingest;
+        this.progress = progress;
+        this.subscriptions = subscriptions;
+        this.catalogs = catalogs;
+        this.writer = writer;
+        this.checkpoints = checkpoints;
+    }
+
+    @Override
+    public PipelineStage stage() {
+        return PipelineStage.ARCHIVE;
+    }
+
+    @Override
+    public Consumer<Pass> open(Shard shard, Lease lease) {
+        return pass -> {
+            if (pass.entries().isEmpty()) {
+                return;
+            }
+            ingest.awaitRouted(shard, pass);
+            SubscriptionIndex index =
+                    pass.resumed() || pass.announcesNewSettings() ? subscriptions.fresh() : subscriptions.current();
+            Selection.of(pass, index, catalogs.shares())
+                    .filter(selection ->
+                            selection.subscription().deliveryReliability().isDurable())
+                    .forEach(selection -> archive(selection, shard.sourceAt(pass.settledBefore()), shard, lease));
+        };
+    }
+
+    private void archive(Selection selection, String settledBefore, Shard shard, Lease lease) {
+        Subscription subscription = selection.subscription();
+        Set<String> missing = checkpoints.save(subscription.id(), selection.sources(), settledBefore);
+        if (missing.isEmpty()) {
+            return;
+        }
+        Set<String> unfinished = progress.unfinished(shard, missing);
+        Selection owed = selection.only(
+                entry -> unfinished.contains(entry.source()) && entry.arrivedAt() > subscription.changedAt());
+        if (owed.parts().isEmpty()) {
+            return;
+        }
+        writer.append(subscription.id(), owed.values(), shard, lease);
+        if (!checkpoints.save(subscription.id(), owed.sources(), "").isEmpty()) {
+            throw Checkpoints.lostMeanwhile();
+        }
+    }
+}

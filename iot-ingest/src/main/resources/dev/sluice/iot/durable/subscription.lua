@@ -1,0 +1,48 @@
+-- Shared by every script on a subscription.
+-- KEYS: stream, counters, sources (the ingest entries lately appended), the drafts of stream and sources during a restore,
+-- then six for each group. ARGV: the groups' names as a JSON array, then the script's own arguments.
+local stream, counters, sources, draft_stream, draft_sources = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
+
+local configured = {}
+for i, name in ipairs(cjson.decode(ARGV[1])) do
+  local ledger, delays, dead, replays, catch_up, removed = unpack(KEYS, 6 * i, 6 * i + 5)
+  configured[i] = {name = name, ledger = ledger, delays = delays, dead = dead, replays = replays, catch_up = catch_up, removed = removed}
+end
+
+-- The offset of the stream's first entry, and that entry's id if there is one.
+local function stream_start()
+  local id, entry = entry_from(stream, '-')
+  return id and tonumber(entry.offset) or counter(counters, 'values'), id
+end
+
+-- What a group has yet to get of the values that have left the stream: ascending ranges {from, to, at} of offsets,
+-- where `at` is when the first of them was appended.
+local function owed_to(group)
+  return cjson.decode(redis.call('HGET', group.ledger, 'owed') or '[]')
+end
+
+local function set_owed(group, ranges)
+  if #ranges == 0 then return redis.call('HDEL', group.ledger, 'owed') end
+  redis.call('HSET', group.ledger, 'owed', cjson.encode(ranges))
+end
+
+local function add_range(ranges, from, to, at)
+  local last = ranges[#ranges]
+  if last and last.to == from then last.to = to else ranges[#ranges + 1] = {from = from, to = to, at = at} end
+end
+
+-- An entry that was fed from the archive has the id (offset + 1)-count, so its range needs no reading.
+local function range_of(id)
+  return millis(id) - 1, millis(id) - 1 + tonumber(string.match(id, '%d+$'))
+end
+
+-- Tells the next checkpoint that a dead letter, or a replayed one, is gone.
+local function note_removed(group, kind, id)
+  redis.call('XADD', group.removed, '*', 'kind', kind, 'id', id)
+end
+
+local function add_replay(group, id, entry)
+  redis.call('XADD', group.replays, id, 'offset', counter(group.ledger, 'replayedValues'),
+    'count', entry.count, 'from', entry.from, 'to', entry.to, 'values', entry.values)
+  redis.call('HINCRBY', group.ledger, 'replayedValues', entry.count)
+end
