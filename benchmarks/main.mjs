@@ -1,13 +1,14 @@
 // Runs workloads against the built jar. A workload that loses anything ends the run with an error.
 import { cpus } from 'node:os';
 import { bulk, idle, large } from './workloads/bulk.mjs';
+import { catchUp } from './workloads/catch-up.mjs';
 import { history } from './workloads/history.mjs';
 import { latency, poll } from './workloads/polling.mjs';
 import { promises } from './workloads/promises.mjs';
 import { push } from './workloads/push.mjs';
 import { soak } from './workloads/soak.mjs';
 
-const workloads = { bulk, large, idle, promises, push, poll, latency, history, soak };
+const workloads = { bulk, large, idle, promises, push, poll, latency, catchUp, history, soak };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
 if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
   console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);

@@ -26,7 +26,7 @@ export function push() {
       const warm = await flood(site, pushes, 60_000);
       await site.assertNothingLost(cold.values + warm.values, DEVICES * POINTS);
       console.table({ 'bare COPY': { perSecond: copyRate }, cold, warm });
-      atLeast('% of a bare COPY', (100 * warm.perSecond) / copyRate, 40);
+      atLeast('% of a bare COPY', (100 * warm.perSecond) / copyRate, 70);
     });
   });
 }

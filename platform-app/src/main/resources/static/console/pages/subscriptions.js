@@ -27,8 +27,8 @@ async function editSubscription(existing) {
     fields: [
       ...(await identityFields(existing)),
       { name: 'deliveryReliability', label: 'Delivery', options: ['realtime', 'durable', 'both'], value: existing?.deliveryReliability ?? 'both' },
-      { name: 'retention', label: 'Retention', value: existing?.retention, hint: 'Such as 1h.' },
-      { name: 'maxBacklog', label: 'Backlog limit', type: 'number', value: existing?.maxBacklog },
+      { name: 'retention', label: 'Retention', value: existing?.retention, hint: 'How long a consumer group may be away, such as 1d.' },
+      { name: 'maxBacklog', label: 'Backlog limit', type: 'number', value: existing?.maxBacklog, hint: 'How many values Redis holds. Older ones wait in PostgreSQL.' },
       pointsField(existing),
     ],
     action: ({ tenant = existing?.tenant, name, ...body }) => api(tenant).put(path`/subscriptions/${name}`, body),

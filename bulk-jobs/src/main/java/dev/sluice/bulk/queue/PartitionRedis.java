@@ -68,7 +68,7 @@ public class PartitionRedis implements DisposableBean {
         factory.start();
         RedisWatch watch = new RedisWatch(factory, channels, stage);
         watch.start();
-        closers.addAll(List.of(watch::stop, factory::destroy, resources::shutdown));
+        closers.addAll(List.of(watch::stop, factory::destroy, () -> resources.shutdown().awaitUninterruptibly()));
         return factory;
     }
 

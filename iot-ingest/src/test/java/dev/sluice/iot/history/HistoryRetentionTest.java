@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.testing.Servers;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -21,7 +22,8 @@ class HistoryRetentionTest {
             var day = new Day(number);
             partitions.ensure(day);
             partitions.ensure(day);
-            new BlockStore(jdbc, day).add(Map.of(-1L, List.of(new Sample(day.end() - 1, 1L, Quality.GOOD, null))));
+            new BlockStore(jdbc, day, new DamagedHistory(jdbc, new SimpleMeterRegistry()))
+                    .add(Map.of(-1L, List.of(new Sample(day.end() - 1, 1L, Quality.GOOD, null))));
         }
 
         assertThat(Stream.generate(() -> partitions.dropOneBefore(new Day(3)))

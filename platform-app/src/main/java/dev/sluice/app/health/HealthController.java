@@ -1,12 +1,12 @@
 package dev.sluice.app.health;
-import dev.sluice.core.database.DatabaseWatch;
-import dev.sluice.core.redis.RedisWatch;
 
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.database.DatabaseWatch;
 import dev.sluice.core.lease.Nodes;
 import dev.sluice.core.metrics.Throughput;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.redis.RedisWatch;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
@@ -25,12 +25,14 @@ import org.springframework.web.bind.annotation.RestController;
 class HealthController {
     record ServerStatus(boolean postgres, boolean redis) {}
 
-    private final DatabaseWatch postgres; private final RedisWatch redis;
+    private final DatabaseWatch postgres;
+    private final RedisWatch redis;
     private final Nodes nodes;
     private final Throughput throughput;
 
     HealthController(DatabaseWatch postgres, RedisWatch redis, Nodes nodes, Throughput throughput) {
-        this.postgres = postgres; this.redis = redis;
+        this.postgres = postgres;
+        this.redis = redis;
         this.nodes = nodes;
         this.throughput = throughput;
     }

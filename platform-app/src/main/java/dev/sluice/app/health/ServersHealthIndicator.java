@@ -1,17 +1,18 @@
 package dev.sluice.app.health;
-import java.util.function.BooleanSupplier;
-import org.springframework.stereotype.Component;
+
 import dev.sluice.core.database.DatabaseWatch;
-import io.micrometer.core.instrument.Gauge;
-import org.springframework.boot.health.contributor.Health;
-import org.springframework.boot.health.contributor.HealthIndicator;
-import java.util.Map;
-import io.micrometer.core.instrument.MeterRegistry;
 import dev.sluice.core.redis.RedisWatch;
 import dev.sluice.core.role.Role;
-import java.util.Set;
 import dev.sluice.core.role.SluiceSettings;
 import dev.sluice.core.wire.WireNames;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.stereotype.Component;
 
 /** Reads what the watches found, so that a health check never waits for a server. */
 @Component
@@ -25,9 +26,13 @@ class ServersHealthIndicator implements HealthIndicator {
         this.postgres = postgres;
         this.redis = redis;
         this.roles = settings.roles();
-        Map.<String, BooleanSupplier>of("postgres", postgres::isUp, "redis", redis::isUp).forEach((server, isUp) ->
-            Gauge.builder("sluice.server.up", () -> isUp.getAsBoolean() ? 1 : 0).tag("server", server).register(meters));
-        roles.forEach(role -> Gauge.builder("sluice.role", () -> 1).tag("role", WireNames.of(role)).register(meters));
+        Map.<String, BooleanSupplier>of("postgres", postgres::isUp, "redis", redis::isUp)
+                .forEach((server, isUp) -> Gauge.builder("sluice.server.up", () -> isUp.getAsBoolean() ? 1 : 0)
+                        .tag("server", server)
+                        .register(meters));
+        roles.forEach(role -> Gauge.builder("sluice.role", () -> 1)
+                .tag("role", WireNames.of(role))
+                .register(meters));
     }
 
     @Override

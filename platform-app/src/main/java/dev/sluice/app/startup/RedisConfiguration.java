@@ -1,14 +1,11 @@
 package dev.sluice.app.startup;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
 import dev.sluice.core.redis.RedisChannels;
 import dev.sluice.core.redis.RedisWatch;
 import dev.sluice.core.redis.Stage;
-
 import dev.sluice.core.role.SluiceSettings;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.cluster.ClusterClientOptions;
-import io.lettuce.core.resource.Delay;
-import java.time.Duration;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.data.redis.autoconfigure.ClientResourcesBuilderCustomizer;
 import org.springframework.boot.data.redis.autoconfigure.LettuceClientOptionsBuilderCustomizer;
@@ -16,6 +13,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
 @Configuration(proxyBeanMethods = false)
 class RedisConfiguration {
@@ -34,13 +32,19 @@ class RedisConfiguration {
     }
 
     @Bean
-RedisChannels redisChannels() { return new RedisChannels(); }
+    RedisChannels redisChannels() {
+        return new RedisChannels();
+    }
 
-@Bean
-ClientResourcesBuilderCustomizer reconnectPromptly(RedisChannels channels) { return channels::configure; }
+    @Bean
+    ClientResourcesBuilderCustomizer reconnectPromptly(RedisChannels channels) {
+        return channels::configure;
+    }
 
-@Bean
-RedisWatch redisWatch(LettuceConnectionFactory connections, RedisChannels channels, Stage stage) { return new RedisWatch(connections, channels, stage); }
+    @Bean
+    RedisWatch redisWatch(LettuceConnectionFactory connections, RedisChannels channels, Stage stage) {
+        return new RedisWatch(connections, channels, stage);
+    }
 
     /** Checks Redis as soon as its client exists, before the slower beans are made. */
     @Bean

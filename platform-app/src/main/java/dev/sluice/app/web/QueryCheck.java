@@ -1,12 +1,11 @@
 package dev.sluice.app.web;
-import dev.sluice.core.page.Page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.app.access.SignedIn;
-import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.page.Page;
 import dev.sluice.core.problem.Problem;
 import io.swagger.v3.oas.annotations.Parameter;
 import jakarta.servlet.http.HttpServletRequest;
@@ -100,10 +99,10 @@ class QueryCheck implements HandlerInterceptor, WebMvcConfigurer {
         AnnotatedElementUtils.findMergedRepeatableAnnotations(route.getMethod(), Parameter.class)
                 .forEach(described -> known.put(described.name(), List.class));
         if (route.getMethod().getReturnType() == Page.class) {
-// Every list takes these, also the short ones that always come whole.
-known.putAll(Map.of("limit", Integer.class, "cursor", String.class));
-}
-for (MethodParameter parameter : route.getMethodParameters()) {
+            // Every list takes these, also the short ones that always come whole.
+            known.putAll(Map.of("limit", Integer.class, "cursor", String.class));
+        }
+        for (MethodParameter parameter : route.getMethodParameters()) {
             parameter.initParameterNameDiscovery(new DefaultParameterNameDiscoverer());
             Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(parameter.getParameterType());
             RequestParam query = parameter.getParameterAnnotation(RequestParam.class);
@@ -112,7 +111,7 @@ for (MethodParameter parameter : route.getMethodParameters()) {
                 known.put(query.name().isEmpty() ? requireNonNull(parameter.getParameterName()) : query.name(), type);
             } else if (parameter.hasParameterAnnotation(ParameterObject.class)) {
                 Stream.of(type.getRecordComponents()).forEach(field -> known.put(field.getName(), field.getType()));
-            
+
             } else if (header != null
                     && (type == HttpHeaders.class || header.name().equals(HttpHeaders.ACCEPT))) {
                 known.put("format", FormatParameter.class);

@@ -97,7 +97,7 @@ class DemoIT {
         Set<String> metrics = matches(all, "(?<![$\\w])([a-z]+(?:_[a-z]+)+)\\b(?!\\()");
         Set<String> labels = matches(String.join(",", matches(all, "(?:by \\(|\\{)([a-z, ]+)")), "([a-z]+)");
         // Prometheus adds these.
-labels.removeAll(Set.of("instance", "job"));
+        labels.removeAll(Set.of("instance", "job"));
 
         assertThat(metrics).hasSizeGreaterThan(15);
         await().atMost(PATIENCE).untilAsserted(() -> {

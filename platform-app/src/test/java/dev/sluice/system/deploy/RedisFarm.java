@@ -1,6 +1,5 @@
 package dev.sluice.system.deploy;
-import java.time.Duration;
-import java.io.UncheckedIOException;
+
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.local.Ports;
@@ -8,10 +7,12 @@ import dev.sluice.local.Supervised;
 import dev.sluice.testing.Programs;
 import dev.sluice.testing.Scratch;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -75,21 +76,30 @@ final class RedisFarm implements AutoCloseable {
     }
 
     void signal(int port, String name) {
-try { Programs.run("bash", "-c", "kill -" + name + " " + Files.readString(folder.resolve(port + "/pid")).strip()); } catch (IOException e) { throw new UncheckedIOException(e); }
-}
+        try {
+            Programs.run(
+                    "bash",
+                    "-c",
+                    "kill -" + name + " "
+                            + Files.readString(folder.resolve(port + "/pid")).strip());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 
-/** The replica hears no more from its master, though it can still be promoted. */
-void lag(int replica, int master) {
-ask(replica, "config", "set", "masterauth", "forgotten");
-ask(master, "client", "kill", "type", "replica");
-}
+    /** The replica hears no more from its master, though it can still be promoted. */
+    void lag(int replica, int master) {
+        ask(replica, "config", "set", "masterauth", "forgotten");
+        ask(master, "client", "kill", "type", "replica");
+    }
 
-void awaitReplicating(int replica) {
-ask(replica, "config", "set", "masterauth", ROOT_PASSWORD);
-await().atMost(Duration.ofMinutes(1)).until(() -> ask(replica, "info", "replication").contains("master_link_status:up"));
-}
+    void awaitReplicating(int replica) {
+        ask(replica, "config", "set", "masterauth", ROOT_PASSWORD);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> ask(replica, "info", "replication").contains("master_link_status:up"));
+    }
 
-String ask(int port, String... command) {
+    String ask(int port, String... command) {
         List<String> cli = new ArrayList<>(List.of(
                 "redis-cli",
                 "--tls",

@@ -1,17 +1,17 @@
 package dev.sluice.system.deploy;
-import dev.sluice.system.CountingMeter;
-import java.io.IOException;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.core.loop.Loop;
+import dev.sluice.system.CountingMeter;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Events;
 import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.HttpTarget.Answer;
 import dev.sluice.testing.Response;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -33,7 +33,7 @@ final class Workload implements AutoCloseable {
     private static final int ITEMS_PER_GROUP = 100;
     private static final int MOST_ROUNDS = 6000;
     private static final String POLLED = "/subscriptions/polled/groups/checker";
-private static final String GROUP = "/subscriptions/all/groups/checker";
+    private static final String GROUP = "/subscriptions/all/groups/checker";
 
     private final HttpTarget target = new HttpTarget(call -> {
         Thread.sleep(20);
@@ -43,8 +43,8 @@ private static final String GROUP = "/subscriptions/all/groups/checker";
     private final Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS).minusSeconds(60);
     private final List<String> groups = new CopyOnWriteArrayList<>();
     private final Set<String> consumed = new HashSet<>();
-private final CountingMeter meter = new CountingMeter();
-private final AtomicInteger rounds = new AtomicInteger();
+    private final CountingMeter meter = new CountingMeter();
+    private final AtomicInteger rounds = new AtomicInteger();
     private final Loop traffic = Loop.every("workload", Duration.ofMillis(100), this::round);
 
     Workload(Api admin) throws IOException {
@@ -69,27 +69,46 @@ private final AtomicInteger rounds = new AtomicInteger();
     }
 
     /** Adds a device that is polled, and whose every reading must also arrive. */
-Workload withPolling() {
-customer.api().put("/subscriptions/polled", Map.of("points", List.of(Map.of("device", "meter", "point", "*")), "deliveryReliability", "durable")).ok();
-customer.api().put(POLLED, Map.of("startFrom", "earliest", "ackTimeout", "5s")).ok();
-meter.register(customer, "meter");
-await().atMost(PATIENCE).until(() -> meter.reads() > 0);
-return this;
-}
+    Workload withPolling() {
+        customer.api()
+                .put(
+                        "/subscriptions/polled",
+                        Map.of(
+                                "points",
+                                List.of(Map.of("device", "meter", "point", "*")),
+                                "deliveryReliability",
+                                "durable"))
+                .ok();
+        customer.api()
+                .put(POLLED, Map.of("startFrom", "earliest", "ackTimeout", "5s"))
+                .ok();
+        meter.register(customer, "meter");
+        await().atMost(PATIENCE).until(() -> meter.reads() > 0);
+        return this;
+    }
 
-/** Waits until a push made from now on is in history and at the consumer, and a group made from now on has run. */
-void assertResumesWithin(Duration limit) {
-int round = (rounds.get() / 10 + 2) * 10;
-traffic.start();
-await().atMost(limit).ignoreExceptions().untilAsserted(() -> {
-consume(GROUP, consumed);
-assertThat(consumed).containsAll(IntStream.range(0, DEVICES).mapToObj(device -> "\"d" + device + "\" " + round).toList());
-assertThat(customer.api().all("/values/history?device=d0&point=n")).anyMatch(value -> value.get("value").asInt() == round);
-assertThat(customer.api().get("/task-groups/" + groups.get(round / 10)).json().get("status").asString()).isEqualTo("completed");
-});
-}
+    /** Waits until a push made from now on is in history and at the consumer, and a group made from now on has run. */
+    void assertResumesWithin(Duration limit) {
+        int round = (rounds.get() / 10 + 2) * 10;
+        traffic.start();
+        await().atMost(limit).ignoreExceptions().untilAsserted(() -> {
+            consume(GROUP, consumed);
+            assertThat(consumed)
+                    .containsAll(IntStream.range(0, DEVICES)
+                            .mapToObj(device -> "\"d" + device + "\" " + round)
+                            .toList());
+            assertThat(customer.api().all("/values/history?device=d0&point=n"))
+                    .anyMatch(value -> value.get("value").asInt() == round);
+            assertThat(customer.api()
+                            .get("/task-groups/" + groups.get(round / 10))
+                            .json()
+                            .get("status")
+                            .asString())
+                    .isEqualTo("completed");
+        });
+    }
 
-Customer customer() {
+    Customer customer() {
         return customer;
     }
 
@@ -119,14 +138,19 @@ Customer customer() {
         }
         List<Integer> numbers = IntStream.range(0, rounds.get()).boxed().toList();
         int reads = meter.reads();
-Set<String> polled = new HashSet<>();
-await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> {
+        Set<String> polled = new HashSet<>();
+        await().atMost(PATIENCE).ignoreExceptions().untilAsserted(() -> {
             consume(GROUP, consumed);
-if (reads > 0) {
-consume(POLLED, polled);
-assertThat(polled).containsAll(IntStream.rangeClosed(1, reads).mapToObj(n -> "\"meter\" " + n).toList());
-assertThat(customer.api().all("/values/history?device=meter&point=reads")).map(value -> value.get("value").asInt(0)).containsAll(IntStream.rangeClosed(1, reads).boxed().toList());
-}
+            if (reads > 0) {
+                consume(POLLED, polled);
+                assertThat(polled)
+                        .containsAll(IntStream.rangeClosed(1, reads)
+                                .mapToObj(n -> "\"meter\" " + n)
+                                .toList());
+                assertThat(customer.api().all("/values/history?device=meter&point=reads"))
+                        .map(value -> value.get("value").asInt(0))
+                        .containsAll(IntStream.rangeClosed(1, reads).boxed().toList());
+            }
             assertThat(consumed.size()).isEqualTo(numbers.size() * DEVICES);
             for (int device = 0; device < DEVICES; device++) {
                 assertThat(customer.api().all("/values/history?device=d" + device + "&point=n"))
@@ -195,7 +219,9 @@ assertThat(customer.api().all("/values/history?device=meter&point=reads")).map(v
     }
 
     @Override
-    public void close() throws IOException { traffic.stop(); meter.close();
+    public void close() throws IOException {
+        traffic.stop();
+        meter.close();
         target.close();
     }
 }

@@ -87,17 +87,24 @@ class StartupIT {
 
             customer.api().get("/webhook-deliveries").expect(200);
             for (String pidFile : List.of("postgres/data/postmaster.pid", "redis/redis.pid")) {
-long pid = Long.parseLong(Files.readAllLines(node.dataDir().resolve(pidFile)).get(0));
-ProcessHandle server = node.process().descendants().filter(child -> child.pid() == pid).findAny().orElseThrow();
-server.destroyForcibly();
-server.onExit().join();
-}
-await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
-customer.api().put("/devices/meter", Map.of("protocol", "push")).expect(200);
-customer.api().post("/values", List.of(Map.of("device", "meter", "point", "p", "value", 1))).expect(202);
-});
+                long pid = Long.parseLong(
+                        Files.readAllLines(node.dataDir().resolve(pidFile)).get(0));
+                ProcessHandle server = node.process()
+                        .descendants()
+                        .filter(child -> child.pid() == pid)
+                        .findAny()
+                        .orElseThrow();
+                server.destroyForcibly();
+                server.onExit().join();
+            }
+            await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+                customer.api().put("/devices/meter", Map.of("protocol", "push")).expect(200);
+                customer.api()
+                        .post("/values", List.of(Map.of("device", "meter", "point", "p", "value", 1)))
+                        .expect(202);
+            });
 
-children = node.process().descendants().toList();
+            children = node.process().descendants().toList();
             node.terminate();
             awaitGone(children);
             assertThat(node.output()).doesNotContain("ERROR");

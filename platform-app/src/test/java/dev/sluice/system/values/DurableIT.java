@@ -255,7 +255,8 @@ class DurableIT {
     }
 
     @Test
-    void aGroupPastItsBacklogLimitAndTheRetentionIsToldWhatItLostAndHarmsNoOther() { site.subscribe("all", "durable", "maxBacklog", 20, "retention", "1s");
+    void aGroupPastItsBacklogLimitAndTheRetentionIsToldWhatItLostAndHarmsNoOther() {
+        site.subscribe("all", "durable", "maxBacklog", 20, "retention", "1s");
         ConsumerGroup slow = site.group("all", "slow");
         ConsumerGroup quick = site.group("all", "quick");
         for (int from = 0; from < 50; from += 10) {
@@ -276,7 +277,8 @@ class DurableIT {
     }
 
     @Test
-    void aGroupThatKeepsUpKeepsADeliveryThatTheStreamOutgrows() { site.subscribe("all", "durable", "maxBacklog", 20, "retention", "1s");
+    void aGroupThatKeepsUpKeepsADeliveryThatTheStreamOutgrows() {
+        site.subscribe("all", "durable", "maxBacklog", 20, "retention", "1s");
         ConsumerGroup group = site.group("all", "g", "ackTimeout", "10m");
         site.push("meter", "p", 0, 0);
         group.take("a");

@@ -147,19 +147,27 @@ class HistoryIT {
                         "meter,p,-2," + at(1) + ",good,");
     }
 
-@Test
-void aRowOrABlockThatCannotBeDecodedIsSetAsideAndHoldsUpNoOther() {
-site.push(numbered("meter", "p", 0, 10));
-site.awaitDrained();
-assertThat(settle()).isEqualTo(10);
-jdbc.sql("UPDATE history_blocks SET data = 'damaged block' WHERE point_id = ?").param(pointId()).update();
-jdbc.sql("INSERT INTO history_staged (band, first_at, last_at, settle_by, count, data) VALUES (? >> 7, 0, 0, now(), 1, 'damaged row')").param(pointId()).update();
+    @Test
+    void aRowOrABlockThatCannotBeDecodedIsSetAsideAndHoldsUpNoOther() {
+        site.push(numbered("meter", "p", 0, 10));
+        site.awaitDrained();
+        assertThat(settle()).isEqualTo(10);
+        jdbc.sql("UPDATE history_blocks SET data = 'damaged block' WHERE point_id = ?")
+                .param(pointId())
+                .update();
+        jdbc.sql(
+                        "INSERT INTO history_staged (band, first_at, last_at, settle_by, count, data) VALUES (? >> 7, 0, 0, now(), 1, 'damaged row')")
+                .param(pointId())
+                .update();
 
-site.push(numbered("meter", "p", 10, 15));
-site.awaitDrained();
+        site.push(numbered("meter", "p", 10, 15));
+        site.awaitDrained();
 
-assertThat(settle()).isEqualTo(5);
-site.awaitHistory("meter", "p", range(10, 15));
-assertThat(jdbc.sql("SELECT convert_from(data, 'UTF8') FROM history_damaged").query(String.class).list()).containsExactlyInAnyOrder("damaged block", "damaged row");
-}
+        assertThat(settle()).isEqualTo(5);
+        site.awaitHistory("meter", "p", range(10, 15));
+        assertThat(jdbc.sql("SELECT convert_from(data, 'UTF8') FROM history_damaged")
+                        .query(String.class)
+                        .list())
+                .containsExactlyInAnyOrder("damaged block", "damaged row");
+    }
 }

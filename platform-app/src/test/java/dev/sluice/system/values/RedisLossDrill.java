@@ -1,191 +1,225 @@
 package dev.sluice.system.values;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.math.BigInteger;
-import java.util.stream.IntStream;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Random;
-import dev.sluice.testing.Servers;
-import dev.sluice.testing.SluiceNode;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.lettuce.core.Consumer;
-import io.lettuce.core.StreamMessage;
-import io.lettuce.core.XReadArgs;
 
 import static dev.sluice.system.values.ConsumerGroup.valuesOf;
 import static dev.sluice.system.values.Site.eventually;
 import static dev.sluice.system.values.Site.numbered;
 import static dev.sluice.system.values.Site.numbers;
 import static dev.sluice.system.values.Site.range;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.Servers;
+import dev.sluice.testing.SluiceNode;
+import io.lettuce.core.Consumer;
+import io.lettuce.core.StreamMessage;
+import io.lettuce.core.XReadArgs;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** Redis loses all that it holds, or a part, under an api node and a pipeline node. */
 class RedisLossDrill {
 
-private static Servers servers;
-private static SluiceNode api;
-private static SluiceNode pipeline;
+    private static Servers servers;
+    private static SluiceNode api;
+    private static SluiceNode pipeline;
 
-private final Site site = Site.on(api.admin(), "meter");
+    private final Site site = Site.on(api.admin(), "meter");
 
-@BeforeAll
-static void start() {
-servers = Servers.start();
-api = SluiceNode.serving(servers).roles("api").launch();
-pipeline = SluiceNode.serving(servers).roles("pipeline").setting("sluice.values.max-archive", "200KB").start();
-api.awaitReady();
-}
+    @BeforeAll
+    static void start() {
+        servers = Servers.start();
+        api = SluiceNode.serving(servers).roles("api").launch();
+        pipeline = SluiceNode.serving(servers)
+                .roles("pipeline")
+                .setting("sluice.values.max-archive", "200KB")
+                .start();
+        api.awaitReady();
+    }
 
-@AfterAll
-static void stop() {
-pipeline.close();
-api.close();
-servers.close();
-}
+    @AfterAll
+    static void stop() {
+        pipeline.close();
+        api.close();
+        servers.close();
+    }
 
-@Test
-void twoWipesLoseNothingOfAGroupThatIsBehindNorOfHistoryOrAlarms() {
-site.subscribe("all", "durable", "maxBacklog", 3000);
-ConsumerGroup behind = site.group("all", "behind", "startFrom", "latest");
-site.rule("one", "equals", "threshold", 3999);
+    @Test
+    void twoWipesLoseNothingOfAGroupThatIsBehindNorOfHistoryOrAlarms() {
+        site.subscribe("all", "durable", "maxBacklog", 3000);
+        ConsumerGroup behind = site.group("all", "behind", "startFrom", "latest");
+        site.rule("one", "equals", "threshold", 3999);
 
-for (int from = 0; from < 10_000; from += 100) {
-site.push(numbered("meter", "n", from, from + 100));
-if (from == 3900 || from == 7000) { flush(); }
-}
+        for (int from = 0; from < 10_000; from += 100) {
+            site.push(numbered("meter", "n", from, from + 100));
+            if (from == 3900 || from == 7000) {
+                flush();
+            }
+        }
 
-site.awaitHistory("meter", "n", range(0, 10_000));
-site.awaitDrained();
-assertThat(numbers(behind.consume(10_000))).containsExactlyInAnyOrderElementsOf(range(0, 10_000));
-assertThat(behind.figure("backlog") + behind.figure("dropped")).isZero();
-assertThat(site.alarms()).hasSize(1);
-assertThat(numbers(site.latest("meter"))).containsExactly(9999L);
-}
+        site.awaitHistory("meter", "n", range(0, 10_000));
+        site.awaitDrained();
+        assertThat(numbers(behind.consume(10_000))).containsExactlyInAnyOrderElementsOf(range(0, 10_000));
+        assertThat(behind.figure("backlog") + behind.figure("dropped")).isZero();
+        assertThat(site.alarms()).hasSize(1);
+        assertThat(numbers(site.latest("meter"))).containsExactly(9999L);
+    }
 
-@Test
-void valuesThatNoStageHadSeenComeBackFromTheJournal() {
-site.subscribe("all", "durable");
-ConsumerGroup group = site.group("all", "g");
-site.rule("high", "above", "threshold", 5);
-pipeline.freeze();
-try {
-site.push(numbered("meter", "n", 0, 10));
-flush();
-} finally {
-pipeline.thaw();
-}
+    @Test
+    void valuesThatNoStageHadSeenComeBackFromTheJournal() {
+        site.subscribe("all", "durable");
+        ConsumerGroup group = site.group("all", "g");
+        site.rule("high", "above", "threshold", 5);
+        pipeline.freeze();
+        try {
+            site.push(numbered("meter", "n", 0, 10));
+            flush();
+        } finally {
+            pipeline.thaw();
+        }
 
-assertThat(numbers(group.consume(10))).isEqualTo(range(0, 10));
-site.awaitHistory("meter", "n", range(0, 10));
-eventually().until(() -> site.alarms().size() == 1);
-}
+        assertThat(numbers(group.consume(10))).isEqualTo(range(0, 10));
+        site.awaitHistory("meter", "n", range(0, 10));
+        eventually().until(() -> site.alarms().size() == 1);
+    }
 
-@Test
-void positionsPendingDeliveriesAndDeadLettersSurviveAndWhatWasAcknowledgedStaysSo() {
-site.subscribe("all", "durable");
-ConsumerGroup group = site.group("all", "g", "ackTimeout", "100ms", "maxDeliveries", 1);
-for (int n = 0; n < 3; n++) {
-site.push("meter", "n", n, n);
-group.take("a");
-group.awaitFigure("deadLetters", n + 1);
-}
-site.group("all", "g", "ackTimeout", "10m");
-List<JsonNode> dead = site.api().all(group.path() + "/dead-letters");
-group.send("dead-letters/discard", dead.subList(0, 1));
-site.push("meter", "n", 3, 3);
-JsonNode held = group.take("a");
-site.push("meter", "n", 4, 4);
-group.send("ack", List.of(group.take("a")));
-group.send("dead-letters/replay", dead.subList(1, 2));
-site.push("meter", "n", 5, 5);
-site.awaitDrained();
+    @Test
+    void positionsPendingDeliveriesAndDeadLettersSurviveAndWhatWasAcknowledgedStaysSo() {
+        site.subscribe("all", "durable");
+        ConsumerGroup group = site.group("all", "g", "ackTimeout", "100ms", "maxDeliveries", 1);
+        for (int n = 0; n < 3; n++) {
+            site.push("meter", "n", n, n);
+            group.take("a");
+            group.awaitFigure("deadLetters", n + 1);
+        }
+        site.group("all", "g", "ackTimeout", "10m");
+        List<JsonNode> dead = site.api().all(group.path() + "/dead-letters");
+        group.send("dead-letters/discard", dead.subList(0, 1));
+        site.push("meter", "n", 3, 3);
+        JsonNode held = group.take("a");
+        site.push("meter", "n", 4, 4);
+        group.send("ack", List.of(group.take("a")));
+        group.send("dead-letters/replay", dead.subList(1, 2));
+        site.push("meter", "n", 5, 5);
+        site.awaitDrained();
 
-flush();
+        flush();
 
-assertThat(List.of(group.figure("backlog"), group.figure("pending"))).containsExactly(2L, 1L);
-assertThat(site.api().all(group.path() + "/dead-letters")).containsExactly(dead.get(2));
-assertThat(group.send("ack", List.of(held))).isOne();
-assertThat(numbers(valuesOf(group.available()))).containsExactly(1L, 5L);
-}
+        assertThat(List.of(group.figure("backlog"), group.figure("pending"))).containsExactly(2L, 1L);
+        assertThat(site.api().all(group.path() + "/dead-letters")).containsExactly(dead.get(2));
+        assertThat(group.send("ack", List.of(held))).isOne();
+        assertThat(numbers(valuesOf(group.available()))).containsExactly(1L, 5L);
+    }
 
-@Test
-void aDirectReaderFindsItsStreamAndItsPlaceAgain() {
-site.subscribe("all", "durable");
-site.group("all", "direct");
-String stream = streamKey();
-site.push(numbered("meter", "n", 0, 2));
-site.awaitDrained();
-String first = readDirectly(stream).get(0).getId();
-servers.onRedis(redis -> redis.xack(stream, "direct", first));
-site.push(numbered("meter", "n", 2, 5));
-site.awaitDrained();
+    @Test
+    void aDirectReaderFindsItsStreamAndItsPlaceAgain() {
+        site.subscribe("all", "durable");
+        site.group("all", "direct");
+        String stream = streamKey();
+        site.push(numbered("meter", "n", 0, 2));
+        site.awaitDrained();
+        String first = readDirectly(stream).get(0).getId();
+        servers.onRedis(redis -> redis.xack(stream, "direct", first));
+        site.push(numbered("meter", "n", 2, 5));
+        site.awaitDrained();
 
-flush();
+        flush();
 
-eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 2);
-assertThat(readDirectly(stream)).map(entry -> entry.getBody().get("offset")).containsExactly("2");
-}
+        eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 2);
+        assertThat(readDirectly(stream))
+                .map(entry -> entry.getBody().get("offset"))
+                .containsExactly("2");
+    }
 
-@Test
-void anAppendThatFailsForOneSubscriptionIsNotRepeatedForAnother() {
-List<String> names = List.of("a", "all", "z");
-names.forEach(name -> site.subscribe(name, "durable"));
-List<ConsumerGroup> groups = names.stream().map(name -> site.group(name, "g")).toList();
-// A key of the wrong type makes every append to this subscription fail.
-String sources = streamKey().replace("/stream", "/sources");
-servers.onRedis(redis -> redis.set(sources, "broken"));
+    @Test
+    void anAppendThatFailsForOneSubscriptionIsNotRepeatedForAnother() {
+        List<String> names = List.of("a", "all", "z");
+        names.forEach(name -> site.subscribe(name, "durable"));
+        List<ConsumerGroup> groups =
+                names.stream().map(name -> site.group(name, "g")).toList();
+        // A key of the wrong type makes every append to this subscription fail.
+        String sources = streamKey().replace("/stream", "/sources");
+        servers.onRedis(redis -> redis.set(sources, "broken"));
 
-site.push(numbered("meter", "n", 0, 5));
-eventually().until(() -> api.admin().get("/admin/pipeline").items().get(0).required("oldestAgeMs").longValue() > 1000);
-servers.onRedis(redis -> redis.del(sources));
+        site.push(numbered("meter", "n", 0, 5));
+        eventually()
+                .until(() -> api.admin()
+                                .get("/admin/pipeline")
+                                .items()
+                                .get(0)
+                                .required("oldestAgeMs")
+                                .longValue()
+                        > 1000);
+        servers.onRedis(redis -> redis.del(sources));
 
-site.awaitDrained();
-assertThat(groups).allSatisfy(group -> assertThat(numbers(valuesOf(group.available()))).isEqualTo(range(0, 5)));
-}
+        site.awaitDrained();
+        assertThat(groups)
+                .allSatisfy(group ->
+                        assertThat(numbers(valuesOf(group.available()))).isEqualTo(range(0, 5)));
+    }
 
-@Test
-void aTenantsArchiveIsBoundedAndWhatItDropsIsReported() {
-site.subscribe("all", "durable", "maxBacklog", 10);
-ConsumerGroup away = site.group("all", "away");
-Random random = new Random(1);
-for (int push = 0; push < 3; push++) {
-site.push(IntStream.range(200 * push, 200 * push + 200).mapToObj(n -> Site.value("meter", "text", new BigInteger(5000, random).toString(36), n)).toList());
-site.awaitDrained();
-}
+    @Test
+    void aTenantsArchiveIsBoundedAndWhatItDropsIsReported() {
+        site.subscribe("all", "durable", "maxBacklog", 10);
+        ConsumerGroup away = site.group("all", "away");
+        Random random = new Random(1);
+        for (int push = 0; push < 3; push++) {
+            site.push(IntStream.range(200 * push, 200 * push + 200)
+                    .mapToObj(n -> Site.value("meter", "text", new BigInteger(5000, random).toString(36), n))
+                    .toList());
+            site.awaitDrained();
+        }
 
-eventually().until(() -> servers.jdbc().sql("SELECT sum(length(data)) FROM subscription_archive WHERE subscription_id = ?")
-.param(Long.valueOf(streamKey().replaceAll("\\D", ""))).query(Long.class).single() <= 200 * 1024);
+        eventually()
+                .until(() -> servers.jdbc()
+                                .sql("SELECT sum(length(data)) FROM subscription_archive WHERE subscription_id = ?")
+                                .param(Long.valueOf(streamKey().replaceAll("\\D", "")))
+                                .query(Long.class)
+                                .single()
+                        <= 200 * 1024);
 
-JsonNode pulled = away.pull("a", 1, "0s");
-long dropped = pulled.at("/gap/count").longValue();
-assertThat(dropped).isPositive();
-assertThat(dropped + valuesOf(pulled.required("deliveries").values()).size() + away.figure("backlog")).isEqualTo(600);
-}
+        JsonNode pulled = away.pull("a", 1, "0s");
+        long dropped = pulled.at("/gap/count").longValue();
+        assertThat(dropped).isPositive();
+        assertThat(dropped + valuesOf(pulled.required("deliveries").values()).size() + away.figure("backlog"))
+                .isEqualTo(600);
+    }
 
-@Test
-void aSubscriptionSavedJustBeforePostgresGoesAwayGetsItsValuesMeanwhile() {
-site.push("meter", "n", 0, 0);
-site.awaitDrained();
-site.subscribe("all", "durable");
-String stream = streamKey();
-servers.postgres().crash();
-try {
-site.push("meter", "n", 1, 1);
+    @Test
+    void aSubscriptionSavedJustBeforePostgresGoesAwayGetsItsValuesMeanwhile() {
+        site.push("meter", "n", 0, 0);
+        site.awaitDrained();
+        site.subscribe("all", "durable");
+        String stream = streamKey();
+        servers.postgres().crash();
+        try {
+            site.push("meter", "n", 1, 1);
 
-eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 1);
-} finally {
-servers.postgres().start();
-}
-eventually().ignoreExceptions().untilAsserted(() -> assertThat(numbers(site.history("meter", "n"))).containsExactly(0L, 1L));
-}
+            eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 1);
+        } finally {
+            servers.postgres().start();
+        }
+        eventually()
+                .ignoreExceptions()
+                .untilAsserted(
+                        () -> assertThat(numbers(site.history("meter", "n"))).containsExactly(0L, 1L));
+    }
 
-private String streamKey() { return site.api().get("/subscriptions/all").json().required("streamKey").asString(); }
+    private String streamKey() {
+        return site.api().get("/subscriptions/all").json().required("streamKey").asString();
+    }
 
-@SuppressWarnings("unchecked")
-private static List<StreamMessage<String, String>> readDirectly(String stream) {
-return servers.onRedis(redis -> redis.xreadgroup(Consumer.from("direct", "me"), XReadArgs.StreamOffset.lastConsumed(stream)));
-}
+    @SuppressWarnings("unchecked")
+    private static List<StreamMessage<String, String>> readDirectly(String stream) {
+        return servers.onRedis(
+                redis -> redis.xreadgroup(Consumer.from("direct", "me"), XReadArgs.StreamOffset.lastConsumed(stream)));
+    }
 
-private static void flush() { servers.onRedis(redis -> redis.flushall()); }
+    private static void flush() {
+        servers.onRedis(redis -> redis.flushall());
+    }
 }
