@@ -3,12 +3,14 @@ import { cpus } from 'node:os';
 import { bulk, idle, large } from './workloads/bulk.mjs';
 import { catchUp } from './workloads/catch-up.mjs';
 import { history } from './workloads/history.mjs';
+import { neighbours } from './workloads/neighbours.mjs';
 import { latency, poll } from './workloads/polling.mjs';
 import { promises } from './workloads/promises.mjs';
 import { push } from './workloads/push.mjs';
+import { scale } from './workloads/scale.mjs';
 import { soak } from './workloads/soak.mjs';
 
-const workloads = { bulk, large, idle, promises, push, poll, latency, catchUp, history, soak };
+const workloads = { bulk, large, idle, promises, push, poll, latency, catchUp, history, scale, neighbours, soak };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
 if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
   console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);

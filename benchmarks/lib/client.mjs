@@ -10,6 +10,9 @@ let names = 0;
 export const item = (index) => `{"to":"user-${index}","text":"Hello ${index}"}`;
 export const items = (count) => Buffer.from(range(count).map(item).join('\n'));
 
+/** For a tenant that is to measure the machine rather than its quotas. */
+export const UNLIMITED = { points: 1e9, redisBytes: 1e12, valuesPerSecond: 1e9 };
+
 export class Client {
   constructor(url, key, headers = {}) {
     this.url = url;
@@ -41,8 +44,10 @@ export class Client {
     return JSON.parse(await this.text(method, `/api/v1${path}`, body));
   }
 
-  async newTenant() {
+  /** Its quotas are the defaults, apart from those given. */
+  async newTenant(quotas = {}) {
     const { name } = await this.call('POST', '/admin/tenants', { name: `tenant-${names++}` });
+    await this.call('PUT', `/admin/tenants/${name}/quotas`, quotas);
     const { key } = await this.call('POST', `/admin/tenants/${name}/keys`, {});
     return Object.assign(new Client(this.url, key), { name });
   }

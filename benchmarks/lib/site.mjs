@@ -1,5 +1,6 @@
 // A tenant with one `both` subscription that is read on each channel, and an alarm rule on a tenth of its points.
 import assert from 'node:assert/strict';
+import { UNLIMITED } from './client.mjs';
 import { until } from './figures.mjs';
 
 const GROUP = '/subscriptions/all/groups/reader';
@@ -9,7 +10,7 @@ export const pointName = (index) => `${index % 10 === 0 ? 'watched' : 'plain'}-$
 const FIRST_POINT = pointName(0);
 
 export async function withSite(sluice, work) {
-  const tenant = await sluice.admin.newTenant();
+  const tenant = await sluice.admin.newTenant(UNLIMITED);
   const points = [{ device: '*', point: '*' }];
   await tenant.call('PUT', '/subscriptions/all', { points, deliveryReliability: 'both', retention: '10s', maxBacklog: 5_000_000 });
   await tenant.call('PUT', GROUP, { startFrom: 'earliest', ackTimeout: '5m' });

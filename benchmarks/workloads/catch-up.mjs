@@ -14,7 +14,7 @@ const MOST_BACKLOG = 100_000;
 
 export function catchUp() {
   return withSluice({}, async (sluice) => {
-    const tenant = await sluice.admin.newTenant();
+    const tenant = await sluice.admin.newTenant({ valuesPerSecond: 1e9 });
     for (const device of range(DEVICES)) await tenant.call('PUT', `/devices/meter-${device}`, { protocol: 'push' });
     await tenant.call('PUT', '/subscriptions/all', { points: [{ device: '*', point: '*' }], deliveryReliability: 'durable' });
     await tenant.call('PUT', GROUP, { startFrom: 'earliest', ackTimeout: '5m' });

@@ -58,8 +58,10 @@ spring:
 
 server:
   tomcat:
-    # A client that is still sending reads our refusal only if we take the rest of its upload.
-    max-swallow-size: 256MB
+    # The longest that a client may be silent, and the grace that a slow one gets.
+    connection-timeout: 60s
+    threads:
+      max: 640
     max-keep-alive-requests: -1
     # Event streams, pulls and waits for a group may each hold 4,000.
     max-connections: 16384

@@ -7,6 +7,7 @@ import { badge, Card, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
 import { Actions, Limits } from './settings-actions.js';
 import { Tenants } from './settings-tenants.js';
+import { Usage } from './settings-usage.js';
 
 function detailLines({ changes = {}, ...rest }) {
   const change = (sides) => ['from', 'to'].filter((side) => side in sides).map((side) => `${side} ${JSON.stringify(sides[side])}`).join(' ');
@@ -52,6 +53,7 @@ const TABS = [
   { at: 'actions', title: 'Actions', Tab: Actions, admin: true },
   { at: 'limits', title: 'Limits', Tab: Limits, admin: true },
   { at: 'webhooks', title: 'Webhooks', Tab: Webhooks },
+  { at: 'usage', title: 'Usage', Tab: Usage },
   { at: 'audit', title: 'Audit log', Tab: Audit, admin: true },
 ];
 

@@ -141,9 +141,9 @@ public class Actions {
                 .update();
     }
 
-    private Catalog load() {
+    private Catalog load(JdbcClient snapshot) {
         Catalog catalog = new Catalog(new HashMap<>(), new HashMap<>());
-        jdbc.sql("SELECT name, registration FROM bulk_actions").query(row -> {
+        snapshot.sql("SELECT name, registration FROM bulk_actions").query(row -> {
             catalog.registrations().put(row.getString(1), JSON.readValue(row.getString(2), Registration.class));
         });
         catalog.registrations().forEach((name, registration) -> {

@@ -1,5 +1,7 @@
 package dev.sluice.bulk.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SchemaRegistry;
@@ -12,12 +14,14 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.springframework.core.NestedExceptionUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 
 /** An action's JSON Schema for its items. It also says which CSV columns are not text. */
 public final class ItemSchema {
 
+    private static final int LARGE_ITEM = 8192;
     private static final SpecificationVersion DIALECT = SpecificationVersion.DRAFT_2020_12;
 
     /** It loads nothing over the network, which is the library's default. */
@@ -26,6 +30,7 @@ public final class ItemSchema {
             registry -> registry.schemaRegistryConfig(SchemaRegistryConfig.builder()
                     .locale(Locale.ENGLISH)
                     .formatAssertionsEnabled(true)
+                    .regularExpressionFactory(BoundedPattern::new)
                     .build()));
 
     private final JsonNode source;
@@ -57,8 +62,20 @@ public final class ItemSchema {
         throw Problem.invalid("itemSchema", "is not a self-contained JSON Schema: " + fault);
     }
 
-    public List<ItemProblem> check(JsonNode item) {
-        return schema.validate(item).stream().map(ItemSchema::problem).toList();
+    /** A large item could have more faults than the heap holds, so only its first is given. */
+    public List<ItemProblem> check(JsonNode item, int chars) {
+        try {
+            return schema
+                    .validate(item, context -> context.executionConfig(config -> config.failFast(chars > LARGE_ITEM)))
+                    .stream()
+                    .map(ItemSchema::problem)
+                    .toList();
+        } catch (RuntimeException e) {
+            if (NestedExceptionUtils.getMostSpecificCause(e) instanceof BoundedPattern.TooCostly costly) {
+                return List.of(new ItemProblem(null, requireNonNull(costly.getMessage())));
+            }
+            throw e;
+        }
     }
 
     /** The JSON types that the schema allows for a top-level field; empty where it doesn't say. */

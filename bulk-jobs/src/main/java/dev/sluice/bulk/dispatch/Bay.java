@@ -1,6 +1,7 @@
 package dev.sluice.bulk.dispatch;
 
 import dev.sluice.bulk.limit.Gate;
+import dev.sluice.core.access.TenantId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -10,18 +11,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** One resource within one partition: its lanes, its permits, and its part of the step executor. */
 final class Bay {
 
-    /** Bounds the items in memory, however large they are and however many workers there are. */
-    static final long MAX_HELD_CHARS = 8 << 20;
-
     final String resourceKey;
     final Gate gate;
 
     /** Calls that the action has not answered. An asynchronous one stays here after it has freed its worker. */
     final AtomicInteger calling = new AtomicInteger();
 
-    // These belong to the consumer's thread.
+    // This belongs to the consumer's thread.
     final List<Lane> lanes = new ArrayList<>();
-    long heldChars;
 
     // These are guarded by the step executor.
     final Deque<Call> prefetched = new ArrayDeque<>();
@@ -44,10 +41,7 @@ final class Bay {
         return open;
     }
 
-    int jobsThatFitInMemory() {
-        int largest = lanes.stream().mapToInt(Lane::jobChars).max().orElse(1);
-        return heldChars == 0
-                ? (int) Math.max(1, MAX_HELD_CHARS / largest)
-                : (int) ((MAX_HELD_CHARS - heldChars) / largest);
+    boolean holdsJobOf(TenantId tenant) {
+        return lanes.stream().anyMatch(lane -> lane.held() > 0 && lane.tenant().equals(tenant));
     }
 }

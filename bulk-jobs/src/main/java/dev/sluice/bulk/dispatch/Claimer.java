@@ -37,13 +37,14 @@ final class Claimer {
     void claim(boolean mayClaim, long now) {
         Room room = executor.room(roster.bays());
         Map<Lane, Integer> claimable = new HashMap<>();
+        roster.memory.beginPlan();
         for (Bay bay : roster.bays()) {
             Resource limits = resources.limitsOf(bay.resourceKey);
             Room.Share share = room.of(bay.resourceKey);
-            share.limitTo(mayClaim && !limits.paused() ? bay.jobsThatFitInMemory() : 0);
+            share.limitTo(mayClaim && !limits.paused() ? Integer.MAX_VALUE : 0);
             Map<TenantId, Integer> startable = new HashMap<>();
             for (Lane lane : bay.lanes) {
-                int jobs = Math.min(lane.claimable(now), share.spare());
+                int jobs = roster.memory.fits(lane, bay) ? Math.min(lane.claimable(now), share.spare()) : 0;
                 if (jobs > 0) {
                     claimable.put(lane, jobs);
                     startable.merge(lane.tenant(), jobs, (some, more) -> Math.min(some + more, share.spare()));
@@ -75,6 +76,7 @@ final class Claimer {
     private List<Lane> plan(Room room, Map<Lane, Integer> claimable) {
         Predicate<Lane> eligible = lane -> claimable.getOrDefault(lane, 0) > 0
                 && room.of(lane.span.resourceKey()).spare() > 0
+                && roster.memory.fits(lane, roster.bayOf(lane))
                 && roster.bayOf(lane).gate.admits(lane.tenant());
         List<Lane> turns = new ArrayList<>();
         for (Lane lane = roster.order.next(eligible); lane != null; lane = roster.order.next(eligible)) {
@@ -84,6 +86,7 @@ final class Claimer {
             }
             roster.order.charge(lane, share.cost);
             roster.bayOf(lane).gate.spend(lane.tenant());
+            roster.memory.plan(lane);
             claimable.merge(lane, -1, Integer::sum);
             turns.add(lane);
         }

@@ -6,6 +6,7 @@ import dev.sluice.bulk.limit.Resources;
 import dev.sluice.bulk.partition.Partitionings;
 import dev.sluice.bulk.queue.PartitionLoad;
 import dev.sluice.bulk.queue.PartitionRedis;
+import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
@@ -29,6 +30,7 @@ public record Consumers(
         ActionRunner runner,
         OutcomeCommits commits,
         BulkSettings settings,
+        MemoryBudget memory,
         MeterRegistry meters) {
 
     public PartitionConsumer start(int partition, Lease lease) {

@@ -6,6 +6,7 @@ import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.queue.JobQueue;
 import dev.sluice.bulk.queue.QueueLostException;
 import dev.sluice.bulk.queue.Span;
+import dev.sluice.core.budget.MemoryUse;
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.problem.Outages;
@@ -55,7 +56,11 @@ public final class PartitionConsumer {
         String name = "partition-" + partition;
         loop = new Loop(name, this::pass);
         queue = new JobQueue(parts.redis(), partition, lease.epoch());
-        roster = new Roster(parts.permits(), partition, loop::wake);
+        roster = new Roster(
+                parts.permits(),
+                partition,
+                loop::wake,
+                new ItemMemory(parts.memory().of(MemoryUse.ITEMS)));
         outcomes = new OutcomeBuffer(
                 name + "-outcomes", answers -> parts.commits().commit(lease, answers), this::committed);
         executor = new StepExecutor(
@@ -76,6 +81,7 @@ public final class PartitionConsumer {
         executor.close();
         outcomes.stop();
         roster.dropBays(bay -> true);
+        roster.memory.releaseAll();
         roster.lanes().forEach(Lane::close);
         gauges.forEach(parts.meters()::remove);
     }

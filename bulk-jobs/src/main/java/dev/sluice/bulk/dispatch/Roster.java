@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Roster {
 
     final FairOrder<Lane> order = new FairOrder<>();
+    final ItemMemory memory;
 
     private final Set<Lane> lanes = new LinkedHashSet<>();
     private final Map<String, Bay> bays = new HashMap<>();
@@ -21,7 +22,8 @@ final class Roster {
     private final int partition;
     private final Runnable wake;
 
-    Roster(Permits permits, int partition, Runnable wake) {
+    Roster(Permits permits, int partition, Runnable wake, ItemMemory memory) {
+        this.memory = memory;
         this.permits = permits;
         this.partition = partition;
         this.wake = wake;
@@ -54,13 +56,13 @@ final class Roster {
 
     Call hold(Lane lane, Job job, boolean probe) {
         Bay bay = bayOf(lane);
-        bay.heldChars += job.chars();
+        memory.hold(lane, job);
         lane.claimed(job);
         return new Call(bay, lane, job, probe);
     }
 
     void release(Call call, @Nullable Job again) {
-        call.bay.heldChars -= call.job.chars();
+        memory.release(call.lane, call.job);
         call.lane.release(call.job, again);
     }
 

@@ -3,6 +3,9 @@ package dev.sluice.bulk.group;
 import dev.sluice.bulk.BulkSettings;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.quota.QuotaKind;
+import dev.sluice.core.quota.Quotas;
+import dev.sluice.core.quota.TenantQuota;
 import java.sql.ResultSet;
 import java.time.Duration;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -10,21 +13,38 @@ import org.springframework.stereotype.Component;
 
 /** Bounds how many items a tenant has waiting. */
 @Component
-public class PendingQuota {
+public class PendingQuota implements TenantQuota {
 
     private final JdbcClient jdbc;
-    private final long limit;
+    private final Quotas quotas;
+    private final long byDefault;
 
-    PendingQuota(JdbcClient jdbc, BulkSettings settings) {
+    PendingQuota(JdbcClient jdbc, Quotas quotas, BulkSettings settings) {
         this.jdbc = jdbc;
-        this.limit = settings.maxPendingItems();
+        this.quotas = quotas;
+        this.byDefault = settings.maxPendingItems();
+    }
+
+    @Override
+    public QuotaKind kind() {
+        return QuotaKind.PENDING_ITEMS;
+    }
+
+    @Override
+    public long limitOf(TenantId tenant) {
+        return quotas.limit(tenant, kind(), byDefault);
+    }
+
+    @Override
+    public long usedBy(TenantId tenant) {
+        return jdbc.sql("""
+                SELECT coalesce(sum(total - succeeded - failed - cancelled), 0) FROM task_groups
+                WHERE tenant_id = ? AND finished_at IS NULL""").param(tenant.value()).query(Long.class).single();
     }
 
     /** How many more items the tenant may have pending. */
     public long room(TenantId tenant) {
-        return limit - jdbc.sql("""
-                        SELECT coalesce(sum(total - succeeded - failed - cancelled), 0) FROM task_groups
-                        WHERE tenant_id = ? AND finished_at IS NULL""").param(tenant.value()).query(Long.class).single();
+        return limitOf(tenant) - usedBy(tenant);
     }
 
     /** Call it in the transaction that makes the items pending. A tenant's callers take turns. */
@@ -33,15 +53,15 @@ public class PendingQuota {
                 .param(tenant.value())
                 .query(ResultSet::next);
         if (items > room(tenant)) {
-            throw exceeded();
+            throw exceeded(tenant);
         }
     }
 
-    public Problem exceeded() {
+    public Problem exceeded(TenantId tenant) {
         return Problem.of(
                         429,
                         "too-many-pending-items",
-                        "This would take the tenant past its limit of " + limit
+                        "This would take the tenant past its limit of " + limitOf(tenant)
                                 + " pending items. Wait for its groups to progress, or cancel some.")
                 .retryAfter(Duration.ofSeconds(30));
     }

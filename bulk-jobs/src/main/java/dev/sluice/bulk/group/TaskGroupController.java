@@ -2,13 +2,13 @@ package dev.sluice.bulk.group;
 
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Tenants;
+import dev.sluice.core.budget.Allowance;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.stream.EventStream;
 import dev.sluice.core.stream.EventStreams;
-import dev.sluice.core.stream.Places;
 import dev.sluice.core.wire.Durations;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -38,7 +38,7 @@ class TaskGroupController {
     private final GroupWatches watches;
     private final EventStreams streams;
     private final Tenants tenants;
-    private final Places waits = new Places("requests that wait for a group");
+    private final Allowance waits = Allowance.ofConnections("requests that wait for a group");
 
     TaskGroupController(TaskGroups groups, GroupWatches watches, EventStreams streams, Tenants tenants) {
         this.groups = groups;
@@ -84,7 +84,7 @@ class TaskGroupController {
         TaskGroup group = groups.require(caller, id);
         DeferredResult<TaskGroup> reply = new DeferredResult<>(0L);
         Duration patience = Durations.within("wait", wait, Duration.ZERO, LONGEST_WAIT);
-        Runnable release = patience.isZero() ? () -> {} : waits.take(caller);
+        Runnable release = patience.isZero() ? () -> {} : waits.takeOne(caller.account())::close;
         var unused = watches.until(group, TaskGroup::ended, patience).thenAccept(latest -> {
             release.run();
             reply.setResult(latest);

@@ -7,7 +7,7 @@ public final class Chunker {
 
     static final int USUAL_ITEMS = 250;
     static final int USUAL_CHARS = 64 * 1024;
-    static final int MAX_JOB_CHARS = 1024 * 1024;
+    public static final int MAX_JOB_CHARS = 1024 * 1024;
 
     private final int batchSize;
     private final Consumer<Chunk> sink;

@@ -26,7 +26,7 @@ public class Resources {
         this.ownQueues = ownQueues;
         this.cache = versions.cache(
                 TOPIC,
-                () -> jdbc.sql("SELECT * FROM bulk_resources").query(Resource.class).list().stream()
+                snapshot -> snapshot.sql("SELECT * FROM bulk_resources").query(Resource.class).list().stream()
                         .collect(Collectors.toMap(Resource::resourceKey, resource -> resource)));
     }
 

@@ -24,7 +24,7 @@ public class Partitionings {
         this.versions = versions;
         this.cache = versions.cache(
                 TOPIC,
-                () -> jdbc.sql("SELECT * FROM bulk_partitioning")
+                snapshot -> snapshot.sql("SELECT * FROM bulk_partitioning")
                         .query(Partitioning.class)
                         .single());
     }

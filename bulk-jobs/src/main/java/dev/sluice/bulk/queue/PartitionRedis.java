@@ -68,7 +68,8 @@ public class PartitionRedis implements DisposableBean {
         factory.start();
         RedisWatch watch = new RedisWatch(factory, channels, stage);
         watch.start();
-        closers.addAll(List.of(watch::stop, factory::destroy, () -> resources.shutdown().awaitUninterruptibly()));
+        closers.addAll(List.of(
+                watch::stop, factory::destroy, () -> resources.shutdown().awaitUninterruptibly()));
         return factory;
     }
 

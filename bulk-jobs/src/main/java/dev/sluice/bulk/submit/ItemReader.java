@@ -8,7 +8,9 @@ import dev.sluice.bulk.action.ItemProblem;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.ItemSchema;
 import dev.sluice.bulk.http.HttpAction;
+import dev.sluice.bulk.item.Chunker;
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.input.Decimals;
 import dev.sluice.core.input.JsonRecords;
 import dev.sluice.core.input.Table;
@@ -29,6 +31,12 @@ final class ItemReader {
     static final int MAX_ITEM_BYTES = 256 * 1024;
 
     private static final int ERRORS_REPORTED = 100;
+
+    /** An upload keeps about this much before it stores it, in several copies. */
+    private static final int BUFFERED_CHARS = 256 * 1024;
+
+    private static final int BUFFER_COPIES = 4;
+    private static final int TREE_BYTES_FOR_A_CHAR = 16;
     private static final Pattern LONE_SURROGATE = Pattern.compile("\\p{Cs}");
 
     private final Tenant tenant;
@@ -93,6 +101,10 @@ final class ItemReader {
             throw Problem.tooLarge("line " + line + ": as JSON, the items are over the limit of " + maxChars
                     + " bytes. Split the upload.");
         }
+        long buffered = Math.min(
+                chars, BUFFERED_CHARS + Math.min((long) json.length() * action.batchSize(), Chunker.MAX_JOB_CHARS));
+        RequestMemory.holdAtLeast(
+                BUFFER_COPIES * buffered + (checked ? (long) TREE_BYTES_FOR_A_CHAR * json.length() : 0));
         if (json.charAt(0) != '{') {
             String hint =
                     json.charAt(0) == '[' ? " To send an array of items, use Content-Type: application/json." : "";
@@ -113,7 +125,7 @@ final class ItemReader {
         }
         ItemSchema schema = action.itemSchema();
         try {
-            List<ItemProblem> problems = schema == null ? List.of() : schema.check(item);
+            List<ItemProblem> problems = schema == null ? List.of() : schema.check(item, json.length());
             return problems.isEmpty() ? action.handler().check(tenant, item) : problems;
         } catch (Problem | DataAccessException e) {
             throw e;

@@ -79,7 +79,7 @@ class Submissions {
         Reader body = upload.reader(null, idempotent ? fingerprint::tap : UnaryOperator.identity());
         new ItemReader(submission.tenant(), submission.action(), settings, json -> {
                     if (items.total() >= room) {
-                        throw quota.exceeded();
+                        throw quota.exceeded(submission.tenant().id());
                     }
                     items.accept(json);
                 })

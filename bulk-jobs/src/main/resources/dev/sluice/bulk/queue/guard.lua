@@ -5,6 +5,8 @@
 if redis.call('HGET', KEYS[1], 'token') ~= ARGV[1] then
   return {}
 end
+-- After a first write that takes no memory, even a full Redis lets the script run, and so lets the queues drain.
+redis.call('HDEL', KEYS[1], 'token')
 redis.call('HSET', KEYS[1], 'token', ARGV[2])
 local reply = {'ok'}
 

@@ -12,6 +12,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -38,19 +41,20 @@ class AlarmRecorder {
 
     /** Tells the webhook of alarms that are still active when their shelf ends. */
     void announceUnshelved() {
-        announced(jdbc.sql("""
+        publish(announced(jdbc.sql("""
                 WITH a AS (
                     UPDATE alarms SET announced = true WHERE cleared_at IS NULL AND NOT announced AND NOT EXISTS (
                         SELECT FROM alarm_shelves s
                         WHERE (s.rule_id, s.point_id) = (alarms.rule_id, alarms.point_id) AND shelved_until > now())
-                    RETURNING *)""" + Alarm.SELECT)).forEach(this::publishRaised);
+                    RETURNING *)""" + Alarm.SELECT)), alarm -> Stream.of(raised(alarm)));
     }
 
     private void clear(Map<WatchKey, Long> times) {
         if (times.isEmpty()) {
             return;
         }
-        announced(WatchKey.bind(jdbc.sql("""
+        publish(
+                announced(WatchKey.bind(jdbc.sql("""
                 WITH a AS (
                     UPDATE alarms SET cleared_at = greatest(ended.at, raised_at)
                     FROM unnest(?::bigint[], ?::bigint[], ?::bigint[]) AS ended (rule, point, at)
@@ -58,8 +62,8 @@ class AlarmRecorder {
                     RETURNING alarms.*)""" + Alarm.SELECT), times.keySet())
                         .param(times.values().stream()
                                 .mapToLong(Long::longValue)
-                                .toArray()))
-                .forEach(this::publishCleared);
+                                .toArray())),
+                alarm -> Stream.of(cleared(alarm)));
     }
 
     private void insert(List<Findings.NewAlarm> alarms) {
@@ -94,12 +98,11 @@ class AlarmRecorder {
                 .param(alarms.stream().mapToLong(Findings.NewAlarm::raisedAt).toArray())
                 .param(alarms.stream().map(Findings.NewAlarm::clearedAt).toArray(Long[]::new))
                 .param(alarms.stream().map(Findings.NewAlarm::late).toArray(Boolean[]::new));
-        for (Written written : announced(statement)) {
-            publishRaised(written);
-            if (written.alarm().clearedAt() != null) {
-                publishCleared(written);
-            }
-        }
+        publish(
+                announced(statement),
+                alarm -> alarm.clearedAt() == null
+                        ? Stream.of(raised(alarm))
+                        : Stream.of(raised(alarm), cleared(alarm)));
     }
 
     private List<Findings.NewAlarm> lateAlarms(List<Findings.LateSamples> late) {
@@ -156,12 +159,19 @@ class AlarmRecorder {
         return written;
     }
 
-    private void publishRaised(Written written) {
-        Alarm alarm = written.alarm();
-        outbox.publish(written.tenant(), "alarm.raised", alarm.late() ? alarm : alarm.whileActive());
+    private void publish(List<Written> alarms, Function<Alarm, Stream<Map.Entry<String, Object>>> events) {
+        alarms.stream()
+                .collect(Collectors.groupingBy(
+                        Written::tenant,
+                        Collectors.flatMapping(written -> events.apply(written.alarm()), Collectors.toList())))
+                .forEach(outbox::publish);
     }
 
-    private void publishCleared(Written written) {
-        outbox.publish(written.tenant(), "alarm.cleared", written.alarm());
+    private static Map.Entry<String, Object> raised(Alarm alarm) {
+        return Map.entry("alarm.raised", alarm.late() ? alarm : alarm.whileActive());
+    }
+
+    private static Map.Entry<String, Object> cleared(Alarm alarm) {
+        return Map.entry("alarm.cleared", alarm);
     }
 }

@@ -18,6 +18,7 @@ import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -60,9 +61,11 @@ class AlarmRuleController {
     }
 
     private final AlarmRules rules;
+    private final AlarmRuleStore store;
     private final IngestStreams ingest;
 
-    AlarmRuleController(AlarmRules rules, IngestStreams ingest) {
+    AlarmRuleController(AlarmRules rules, AlarmRuleStore store, IngestStreams ingest) {
+        this.store = store;
         this.ingest = ingest;
         this.rules = rules;
     }
@@ -70,7 +73,7 @@ class AlarmRuleController {
     @Operation(summary = "Create or replace an alarm rule")
     @PutMapping("/{name}")
     RuleView putAlarmRule(Caller caller, @PathVariable String name, @RequestBody RuleRequest request) {
-        rules.save(
+        store.save(
                 caller.tenant().id(),
                 Names.check("name", name),
                 PointSelector.parse(request.points()),
@@ -89,10 +92,7 @@ class AlarmRuleController {
     @Operation(summary = "List alarm rules")
     @GetMapping
     Page<RuleView> listAlarmRules(Caller caller, PageRequest page) {
-        List<AlarmRule> visible = rules.fresh().stream()
-                .filter(rule -> caller.tenantFilter().map(rule.tenant()::equals).orElse(true))
-                .toList();
-        return page.slice(visible, rule -> rule.tenant().name() + "\n" + rule.name())
+        return page.slice(rules.fresh().visibleTo(caller), rule -> rule.tenant().name() + "\n" + rule.name())
                 .map(RuleView::of);
     }
 
@@ -100,14 +100,11 @@ class AlarmRuleController {
     @DeleteMapping("/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void deleteAlarmRule(Caller caller, @PathVariable String name) {
-        rules.delete(named(caller.tenant(), name));
+        store.delete(named(caller.tenant(), name));
     }
 
     private AlarmRule named(Tenant tenant, String name) {
-        return rules.fresh().stream()
-                .filter(rule ->
-                        rule.tenant().id().equals(tenant.id()) && rule.name().equals(name))
-                .findFirst()
+        return Optional.ofNullable(rules.fresh().named(tenant.id(), name))
                 .orElseThrow(() -> Problem.notFound("alarm rule", name));
     }
 }

@@ -6,14 +6,16 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.catalog.Catalog;
 import dev.sluice.iot.catalog.Catalogs;
+import dev.sluice.iot.catalog.TenantIndex;
+import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.ingest.Pass;
 import dev.sluice.iot.ingest.PipelineStage;
 import dev.sluice.iot.ingest.Shard;
 import dev.sluice.iot.ingest.StageProcessor;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -25,6 +27,7 @@ class AlarmStage implements StageProcessor {
 
     private final AlarmRules rules;
     private final Catalogs catalogs;
+    private final Targets targets;
     private final AlarmRecorder recorder;
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
@@ -33,12 +36,14 @@ class AlarmStage implements StageProcessor {
     AlarmStage(
             AlarmRules rules,
             Catalogs catalogs,
+            Targets targets,
             AlarmRecorder recorder,
             JdbcClient jdbc,
             TransactionTemplate transactions,
             Leases leases) {
         this.rules = rules;
         this.catalogs = catalogs;
+        this.targets = targets;
         this.recorder = recorder;
         this.jdbc = jdbc;
         this.transactions = transactions;
@@ -60,8 +65,6 @@ class AlarmStage implements StageProcessor {
         private final Lease lease;
         private final WatchTable table;
         private ShardWatches watches = new ShardWatches(Map.of());
-        private List<AlarmRule> rulesInUse = List.of();
-        private @Nullable Catalog catalogInUse;
 
         Owner(Shard shard, Lease lease) {
             this.shard = shard;
@@ -74,7 +77,6 @@ class AlarmStage implements StageProcessor {
             if (pass.resumed()) {
                 // Memory may be ahead of a commit that failed, or behind one by the last owner.
                 watches = new ShardWatches(table.load());
-                catalogInUse = null;
             }
             var findings = new Findings();
             followSettings(pass, findings);
@@ -91,17 +93,23 @@ class AlarmStage implements StageProcessor {
 
         /** Stored watches are compared with fresh settings only, or a cache that lags would end them. */
         private void followSettings(Pass pass, Findings findings) {
-            List<AlarmRule> all = pass.resumed() || pass.announcesNewSettings() ? rules.fresh() : rules.current();
+            TenantIndex<AlarmRule> all =
+                    pass.resumed() || pass.announcesNewSettings() ? rules.fresh() : rules.current();
             Catalog cached = catalogs.current();
-            boolean behind = pass.resumed()
-                    || (!all.isEmpty() && !pass.batches().stream().allMatch(cached::knows));
-            Catalog catalog = behind ? catalogs.fresh() : cached;
-            if (all.equals(rulesInUse) && catalog.equals(catalogInUse)) {
-                return;
+            if (pass.resumed()
+                    || (!all.all().isEmpty() && !pass.batches().stream().allMatch(cached::knows))) {
+                catalogs.fresh();
             }
-            watches.retarget(Targets.of(shard, all, catalog), pass.now(), findings);
-            rulesInUse = all;
-            catalogInUse = catalog;
+            Set<DeviceId> changed = new HashSet<>(targets.takeChanged(shard));
+            if (pass.resumed()) {
+                cached.ids().stream()
+                        .filter(device -> Shard.of(device).equals(shard))
+                        .forEach(changed::add);
+            }
+            changed.forEach(device -> watches.retarget(device, targets.of(device), pass.now(), findings));
+            if (pass.resumed()) {
+                watches.retireUntargeted(pass.now(), findings);
+            }
         }
     }
 }

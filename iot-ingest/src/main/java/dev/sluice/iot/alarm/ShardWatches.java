@@ -1,5 +1,8 @@
 package dev.sluice.iot.alarm;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.ingest.Pass;
 import dev.sluice.iot.value.Reading;
@@ -12,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The watches of one shard, in memory. It turns passes into findings and does no I/O. */
@@ -24,7 +28,8 @@ final class ShardWatches {
     private record Arrival(Sample sample, long arrivedAt, long flowingSince) {}
 
     private final Map<WatchKey, StoredWatch> watches;
-    private Map<PointId, List<Target>> targets = Map.of();
+    private final Map<PointId, List<Target>> targets = new HashMap<>();
+    private final Map<DeviceId, List<Target>> byDevice = new HashMap<>();
     private long resumedAt;
     private long lastArrival;
     private long flowingSince;
@@ -33,22 +38,25 @@ final class ShardWatches {
         this.watches = new HashMap<>(stored);
     }
 
-    /** Follows a change of rules or points: watches that are no longer wanted end, and their alarms clear. */
-    void retarget(List<Target> wanted, long now, Findings findings) {
-        Map<WatchKey, Condition> conditions = wanted.stream()
-                .collect(
-                        Collectors.toMap(Target::key, target -> target.trigger().condition()));
-        for (var entry : List.copyOf(watches.entrySet())) {
-            WatchKey key = entry.getKey();
-            if (conditions.get(key) != entry.getValue().condition()) {
-                if (entry.getValue().watch().raisedAt() != null) {
-                    findings.cleared.put(key, now);
-                }
-                findings.retired.add(key);
-                watches.remove(key);
+    /** Follows a change of one device's rules or points: watches that are no longer wanted end, and their alarms clear. */
+    void retarget(DeviceId device, List<Target> wanted, long now, Findings findings) {
+        Set<WatchKey> keys = wanted.stream().map(Target::key).collect(Collectors.toSet());
+        for (Target old : requireNonNullElse(byDevice.remove(device), List.<Target>of())) {
+            targets.remove(old.point().id());
+            if (!keys.contains(old.key())) {
+                retire(old.key(), now, findings);
             }
         }
+        if (!wanted.isEmpty()) {
+            byDevice.put(device, wanted);
+        }
         for (Target target : wanted) {
+            targets.computeIfAbsent(target.point().id(), point -> new ArrayList<>(1))
+                    .add(target);
+            StoredWatch held = watches.get(target.key());
+            if (held != null && held.condition() != target.trigger().condition()) {
+                retire(target.key(), now, findings);
+            }
             // A point that never reports goes stale too, counted from now.
             if (target.trigger().condition() == Condition.STALE && !watches.containsKey(target.key())) {
                 keep(target, Watch.begin(now), findings);
@@ -58,8 +66,15 @@ final class ShardWatches {
                 keep(target, stored.watch().withoutBreach(), findings);
             }
         }
-        targets = wanted.stream()
-                .collect(Collectors.groupingBy(target -> target.point().id()));
+    }
+
+    /** Ends the stored watches whose rules or points went while nobody held the shard. Call it once every device is targeted. */
+    void retireUntargeted(long now, Findings findings) {
+        watches.keySet().stream()
+                .filter(key -> targets.getOrDefault(new PointId(key.point()), List.of()).stream()
+                        .noneMatch(target -> target.key().equals(key)))
+                .toList()
+                .forEach(key -> retire(key, now, findings));
     }
 
     void evaluate(Pass pass, Findings findings) {
@@ -135,6 +150,17 @@ final class ShardWatches {
         if (!watch.equals(stored.watch())) {
             keep(target, watch, findings);
         }
+    }
+
+    private void retire(WatchKey key, long now, Findings findings) {
+        StoredWatch ended = watches.remove(key);
+        if (ended == null) {
+            return;
+        }
+        if (ended.watch().raisedAt() != null) {
+            findings.cleared.put(key, now);
+        }
+        findings.retired.add(key);
     }
 
     private void keep(Target target, Watch watch, Findings findings) {

@@ -2,6 +2,7 @@ package dev.sluice.iot.alarm;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
 import java.util.function.Consumer;
@@ -24,6 +25,7 @@ record Watch(
         @Nullable Object value) {
 
     private static final long NEVER = Long.MIN_VALUE;
+    private static final int LONGEST_TEXT = 80;
 
     sealed interface Change {
         record Raised(long at, @Nullable Object value) implements Change {}
@@ -68,7 +70,15 @@ record Watch(
             changes.accept(new Change.Cleared(Math.max(sample.at(), raised)));
             raised = null;
         }
-        return new Watch(sample.at(), arrival, since, raised, sample.value());
+        return new Watch(sample.at(), arrival, since, raised, kept(trigger, sample.value()));
+    }
+
+    /** A watch has room for a short text only. The threshold is held anyway. */
+    private static @Nullable Object kept(Trigger trigger, @Nullable Object value) {
+        if (!(value instanceof String text) || text.length() <= LONGEST_TEXT) {
+            return value;
+        }
+        return text.equals(trigger.threshold()) ? trigger.threshold() : Problem.shorten(text);
     }
 
     /**

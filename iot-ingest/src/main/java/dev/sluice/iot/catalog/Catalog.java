@@ -2,48 +2,114 @@ package dev.sluice.iot.catalog;
 
 import dev.sluice.core.access.TenantId;
 import dev.sluice.iot.device.DeviceId;
+import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.value.ValueBatch;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every device and point at one moment, as each tenant sees them. */
+/** Every device and point, as each tenant sees them. One thread changes it, a device at a time, while others read. */
 public final class Catalog {
+    private final Map<DeviceId, KnownDevice> byId = new ConcurrentHashMap<>();
+    private final Map<TenantId, NavigableMap<String, KnownDevice>> byViewer = new ConcurrentHashMap<>();
+    private final List<Consumer<DeviceId>> listeners = new CopyOnWriteArrayList<>();
+    private final Footprints footprints;
 
-    private final Map<DeviceId, KnownDevice> byId = new HashMap<>();
-    private final Map<TenantId, Map<String, KnownDevice>> byViewer = new HashMap<>();
+    Catalog(Footprints footprints) {
+        this.footprints = footprints;
+    }
 
-    Catalog(Collection<KnownDevice> devices, Shares shares) {
-        for (KnownDevice device : devices) {
-            byId.put(device.id(), device);
-            show(device, device.owner().id());
-            shares.of(device.id()).forEach(viewer -> show(device, viewer));
-        }
+    /** {@code listener} runs after a device or its points have changed, and must be quick. */
+    public void onChange(Consumer<DeviceId> listener) {
+        listeners.add(listener);
+    }
+
+    public Set<DeviceId> ids() {
+        return Collections.unmodifiableSet(byId.keySet());
+    }
+
+    public @Nullable KnownDevice device(DeviceId id) {
+        return byId.get(id);
     }
 
     public @Nullable KnownDevice device(TenantId viewer, String name) {
-        return byViewer.getOrDefault(viewer, Map.of()).get(name);
+        return visibleTo(viewer).get(name);
     }
 
-    public List<VisiblePoint> select(TenantId viewer, PointSelector selector) {
-        var selected = new ArrayList<VisiblePoint>();
-        byViewer.getOrDefault(viewer, Map.of())
-                .forEach((name, device) ->
-                        selector.pointsOf(name).ifPresent(wanted -> selected.addAll(device.pointsFor(viewer, wanted))));
-        return selected;
+    public List<TenantId> guestsOf(DeviceId id) {
+        KnownDevice device = byId.get(id);
+        return device == null ? List.of() : device.guests();
     }
 
-    /** False if the batch holds a point that was made after this picture was taken, or has gone since. */
+    public Stream<KnownDevice> devices(TenantId viewer, PointSelector selector) {
+        return selector.devicesIn(visibleTo(viewer)).stream().map(Map.Entry::getValue);
+    }
+
+    public Stream<VisiblePoint> select(TenantId viewer, PointSelector selector) {
+        return devices(viewer, selector)
+                .flatMap(device -> device.pointsFor(
+                        viewer, selector.pointsOf(device.nameFor(viewer)).orElseThrow()));
+    }
+
+    /** False if the batch holds a point that has yet to be loaded, or has gone since. */
     public boolean knows(ValueBatch batch) {
         KnownDevice device = byId.get(batch.device());
         return device != null
                 && batch.readings().stream().allMatch(reading -> device.points().containsKey(reading.name()));
     }
 
-    private void show(KnownDevice device, TenantId viewer) {
-        byViewer.computeIfAbsent(viewer, tenant -> new HashMap<>()).put(device.nameFor(viewer), device);
+    void put(KnownDevice device) {
+        KnownDevice old = byId.put(device.id(), device);
+        for (TenantId viewer : device.viewers()) {
+            byViewer.computeIfAbsent(viewer, any -> new ConcurrentSkipListMap<>())
+                    .put(device.nameFor(viewer), device);
+        }
+        footprints.add(device.owner().id(), device.footprint());
+        retire(old);
+        announce(device.id());
+    }
+
+    void remove(DeviceId id) {
+        retire(byId.remove(id));
+        announce(id);
+    }
+
+    void addPoint(DeviceId deviceId, String name, PointId id) {
+        KnownDevice device = byId.get(deviceId);
+        if (device == null || device.points().put(name, id) != null) {
+            return;
+        }
+        if (device.removedPoints().remove(name) == null) {
+            footprints.add(device.owner().id(), Footprint.ofPoint(name));
+        }
+        announce(deviceId);
+    }
+
+    /** Its names may have gone to a newer version of it, or to another device. */
+    @SuppressWarnings("ReferenceEquality")
+    private void retire(@Nullable KnownDevice old) {
+        if (old == null) {
+            return;
+        }
+        for (TenantId viewer : old.viewers()) {
+            visibleTo(viewer).computeIfPresent(old.nameFor(viewer), (name, shown) -> shown == old ? null : shown);
+        }
+        footprints.add(old.owner().id(), Footprint.NONE.minus(old.footprint()));
+    }
+
+    private void announce(DeviceId id) {
+        listeners.forEach(listener -> listener.accept(id));
+    }
+
+    private NavigableMap<String, KnownDevice> visibleTo(TenantId viewer) {
+        return byViewer.getOrDefault(viewer, Collections.emptyNavigableMap());
     }
 }

@@ -2,44 +2,63 @@ package dev.sluice.iot.catalog;
 
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantId;
+import dev.sluice.core.config.Changes;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.config.ReloadingCache;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.DeviceId;
+import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.device.PointId;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Keeps the catalog, and apart from it the shares, so that the router never waits for a reload of every point. */
+/** Keeps the catalog up to date, by loading only the devices and points that changed. */
 @Component
 @ConditionalOnRole({Role.API, Role.PIPELINE})
-public class Catalogs {
+public class Catalogs implements CachedSettings {
+    /** Its changes are the ids of points that a push made. */
+    public static final String PUSHED_POINTS = "pushed-points";
 
-    public static final String TOPIC = "devices";
+    private static final String DEVICES = """
+            SELECT d.id, t.id, t.name, d.name, protocol, enabled,
+                ARRAY(SELECT tenant_id FROM device_shares WHERE device_id = d.id AND tenant_id <> d.tenant_id), p.*
+            FROM devices d JOIN tenants t ON t.id = d.tenant_id, LATERAL (
+                SELECT coalesce(array_agg(id), '{}'), coalesce(array_agg(name), '{}'), coalesce(array_agg(removed), '{}')
+                FROM points WHERE device_id = d.id) p
+            """;
 
-    private final JdbcClient jdbc;
-    private final ReloadingCache<Shares> shares;
+    private final Catalog known;
     private final ReloadingCache<Catalog> catalog;
 
-    Catalogs(JdbcClient jdbc, ConfigVersions versions) {
-        this.jdbc = jdbc;
-        this.shares = versions.cache(TOPIC, this::loadShares);
-        this.catalog = versions.cache(TOPIC, this::load);
+    Catalogs(ConfigVersions versions, Footprints footprints) {
+        this.known = new Catalog(footprints);
+        this.catalog = versions.cache(Set.of(DeviceStore.TOPIC, PUSHED_POINTS), this::load);
     }
 
-    public Shares shares() {
-        return shares.get();
+    /** As far as it has been loaded, without ever waiting. */
+    public Catalog asLoaded() {
+        return known;
     }
 
-    /** Has the next {@link #shares()} look for changes, as far as PostgreSQL answers. */
-    public void expireShares() {
-        shares.expire();
+    /** Has the next {@link #current()} look for changes, as far as PostgreSQL answers. */
+    public void expire() {
+        catalog.expire();
+    }
+
+    @Override
+    public void catchUp() {
+        fresh();
     }
 
     public Catalog current() {
@@ -70,42 +89,57 @@ public class Catalogs {
                 : device.points().getOrDefault(name, device.removedPoints().get(name));
     }
 
-    private Shares loadShares() {
-        var byDevice = new HashMap<DeviceId, List<TenantId>>();
-        jdbc.sql(
-                        "SELECT s.device_id, s.tenant_id FROM device_shares s JOIN devices d ON d.id = s.device_id WHERE s.tenant_id <> d.tenant_id")
-                .query(row -> {
-                    byDevice.computeIfAbsent(new DeviceId(row.getLong(1)), device -> new ArrayList<>())
-                            .add(new TenantId(row.getLong(2)));
-                });
-        return new Shares(byDevice);
+    private Catalog load(JdbcClient jdbc, Changes changes) {
+        Optional<Set<Long>> devices = changes.of(DeviceStore.TOPIC);
+        Optional<Set<Long>> points = changes.of(PUSHED_POINTS);
+        if (devices.isEmpty() || points.isEmpty()) {
+            loadDevices(jdbc.sql(DEVICES), known.ids().stream());
+            return known;
+        }
+        if (!devices.get().isEmpty()) {
+            loadDevices(
+                    jdbc.sql(DEVICES + "WHERE d.id = ANY (?)").param(Changes.array(devices.get())),
+                    devices.get().stream().map(DeviceId::new));
+        }
+        if (!points.get().isEmpty()) {
+            jdbc.sql("SELECT device_id, name, id FROM points WHERE id = ANY (?) AND NOT removed")
+                    .param(Changes.array(points.get()))
+                    .query(row -> {
+                        known.addPoint(new DeviceId(row.getLong(1)), row.getString(2), new PointId(row.getLong(3)));
+                    });
+        }
+        return known;
     }
 
-    private Catalog load() {
-        var devices = new HashMap<Long, KnownDevice>();
-        jdbc.sql(
-                        "SELECT d.id, t.id, t.name, d.name, d.protocol, d.enabled FROM devices d JOIN tenants t ON t.id = d.tenant_id")
-                .query(row -> {
-                    var owner = new Tenant(new TenantId(row.getLong(2)), row.getString(3));
-                    var id = new DeviceId(row.getLong(1));
-                    devices.put(
-                            id.value(),
-                            new KnownDevice(
-                                    id,
-                                    owner,
-                                    row.getString(4),
-                                    row.getString(5),
-                                    row.getBoolean(6),
-                                    new HashMap<>(),
-                                    new HashMap<>()));
-                });
-        jdbc.sql("SELECT device_id, id, name, removed FROM points").query(row -> {
-            KnownDevice device = devices.get(row.getLong(1));
-            if (device != null) {
-                (row.getBoolean(4) ? device.removedPoints() : device.points())
-                        .put(row.getString(3), new PointId(row.getLong(2)));
-            }
+    /** Those of {@code expected} that the query doesn't give were deleted. */
+    private void loadDevices(JdbcClient.StatementSpec query, Stream<DeviceId> expected) {
+        Set<DeviceId> gone = expected.collect(Collectors.toCollection(HashSet::new));
+        query.query(row -> {
+            KnownDevice device = deviceOf(row);
+            known.put(device);
+            gone.remove(device.id());
         });
-        return new Catalog(devices.values(), loadShares());
+        gone.forEach(known::remove);
+    }
+
+    private static KnownDevice deviceOf(ResultSet row) throws SQLException {
+        var device = new KnownDevice(
+                new DeviceId(row.getLong(1)),
+                new Tenant(new TenantId(row.getLong(2)), row.getString(3)),
+                row.getString(4),
+                row.getString(5),
+                row.getBoolean(6),
+                Stream.of((Long[]) row.getArray(7).getArray())
+                        .map(TenantId::new)
+                        .toList(),
+                new ConcurrentHashMap<>(),
+                new ConcurrentHashMap<>());
+        Long[] ids = (Long[]) row.getArray(8).getArray();
+        String[] names = (String[]) row.getArray(9).getArray();
+        Boolean[] removed = (Boolean[]) row.getArray(10).getArray();
+        for (int i = 0; i < ids.length; i++) {
+            (removed[i] ? device.removedPoints() : device.points()).put(names[i], new PointId(ids[i]));
+        }
+        return device;
     }
 }

@@ -27,4 +27,9 @@ public final class Glob {
         String last = parts[parts.length - 1];
         return text.length() - position >= last.length() && text.endsWith(last);
     }
+
+    /** What every matching text starts with. */
+    String prefix() {
+        return parts[0];
+    }
 }

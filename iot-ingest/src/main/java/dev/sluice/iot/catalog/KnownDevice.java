@@ -7,10 +7,12 @@ import dev.sluice.iot.device.PointId;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * A device as the pipeline needs it.
+ * A device as the pipeline needs it. Pushed points are added to its maps, and any other change replaces it.
  *
+ * @param guests the other tenants that may read it
  * @param removedPoints points that left the device's list, whose history can still be read
  */
 public record KnownDevice(
@@ -19,18 +21,32 @@ public record KnownDevice(
         String name,
         String protocol,
         boolean enabled,
+        List<TenantId> guests,
         Map<String, PointId> points,
         Map<String, PointId> removedPoints) {
 
-    public String nameFor(TenantId viewer) {
-        return owner.id().equals(viewer) ? name : Shares.sharedName(owner.name(), name);
+    public static String sharedName(String owner, String device) {
+        return owner + ":" + device;
     }
 
-    public List<VisiblePoint> pointsFor(TenantId viewer, Predicate<String> wanted) {
+    public List<TenantId> viewers() {
+        return Stream.concat(Stream.of(owner.id()), guests.stream()).toList();
+    }
+
+    public String nameFor(TenantId viewer) {
+        return owner.id().equals(viewer) ? name : sharedName(owner.name(), name);
+    }
+
+    public Stream<VisiblePoint> pointsFor(TenantId viewer, Predicate<String> wanted) {
         String visibleName = nameFor(viewer);
         return points.entrySet().stream()
                 .filter(point -> wanted.test(point.getKey()))
-                .map(point -> new VisiblePoint(point.getValue(), id, visibleName, point.getKey()))
-                .toList();
+                .map(point -> new VisiblePoint(point.getValue(), id, visibleName, point.getKey()));
+    }
+
+    Footprint footprint() {
+        return Stream.concat(points.keySet().stream(), removedPoints.keySet().stream())
+                .map(Footprint::ofPoint)
+                .reduce(Footprint.ofDevice(), Footprint::plus);
     }
 }

@@ -2,6 +2,7 @@ package dev.sluice.iot.device;
 
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantId;
+import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.problem.Problem;
 import java.sql.ResultSet;
@@ -16,7 +17,7 @@ import org.springframework.stereotype.Repository;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Reads and changes devices. Changes belong in a transaction that ends with {@link #announceChange}. */
+/** Reads and changes devices.  Changes belong in a transaction. */
 @Repository
 public class DeviceStore {
 
@@ -66,22 +67,25 @@ public class DeviceStore {
     public List<Device> ownedBy(Tenant owner) {
         return jdbc.sql(SELECT + "WHERE d.tenant_id = ?")
                 .param(owner.id().value())
-                .query(this::device)
+                .query((row, n) -> {
+                    RequestMemory.hold(600);
+                    return device(row, n);
+                })
                 .list();
     }
 
     /** The enabled devices that the pollers of a site read. */
-    public List<Device> polledAt(String site) {
-        return jdbc.sql(SELECT + "WHERE d.site = ? AND d.enabled AND d.link IS NOT NULL")
+    public List<Device> polledAt(JdbcClient snapshot, String site) {
+        return snapshot.sql(SELECT + "WHERE d.site = ? AND d.enabled AND d.link IS NOT NULL")
                 .param(site)
                 .query(this::device)
                 .list();
     }
 
-    /** Holds off every other change to the tenant's devices and point lists until the transaction ends. */
-    public void lockDevicesOf(Tenant owner) {
+    /** Holds off every other change to the tenant's devices, points, subscriptions and rules until the transaction ends. */
+    public void lockDevicesOf(TenantId owner) {
         jdbc.sql("SELECT pg_advisory_xact_lock(hashtextextended('devices', ?))")
-                .param(owner.id().value())
+                .param(owner.value())
                 .query(ResultSet::next);
     }
 
@@ -109,6 +113,7 @@ public class DeviceStore {
         jdbc.sql("DELETE FROM device_health WHERE device_id = ?")
                 .param(saved.id().value())
                 .update();
+        versions.changed(TOPIC, saved.id().value());
         return saved;
     }
 
@@ -124,6 +129,7 @@ public class DeviceStore {
     }
 
     public void share(DeviceId device, Collection<Tenant> readers) {
+        versions.changed(TOPIC, device.value());
         jdbc.sql("DELETE FROM device_shares WHERE device_id = ?")
                 .param(device.value())
                 .update();
@@ -145,11 +151,8 @@ public class DeviceStore {
     }
 
     public void delete(DeviceId device) {
+        versions.changed(TOPIC, device.value());
         jdbc.sql("DELETE FROM devices WHERE id = ?").param(device.value()).update();
-    }
-
-    public void announceChange() {
-        versions.bump(TOPIC);
     }
 
     /** Reads a row that has the columns of {@code devices}, and the owner's name as {@code tenant}. */

@@ -1,5 +1,8 @@
 package dev.sluice.iot.device;
 
+import dev.sluice.core.budget.MemoryBudget;
+import dev.sluice.core.budget.RequestMemory;
+import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.page.SearchText;
@@ -22,8 +25,10 @@ public class PointStore {
 
     private final JdbcClient jdbc;
     private final JsonMapper json;
+    private final ConfigVersions versions;
 
-    public PointStore(JdbcClient jdbc, JsonMapper json) {
+    public PointStore(JdbcClient jdbc, JsonMapper json, ConfigVersions versions) {
+        this.versions = versions;
         this.jdbc = jdbc;
         this.json = json;
     }
@@ -32,7 +37,10 @@ public class PointStore {
     public List<Point> of(DeviceId device) {
         return jdbc.sql("SELECT * FROM points WHERE device_id = ? AND NOT removed ORDER BY position, id")
                 .param(device.value())
-                .query(this::point)
+                .query((row, n) -> {
+                    RequestMemory.hold(250 + MemoryBudget.bytesOf(row.getString("name")));
+                    return point(row, n);
+                })
                 .list();
     }
 
@@ -81,6 +89,7 @@ public class PointStore {
         jdbc.sql("UPDATE devices SET revision = revision + 1 WHERE id = ?")
                 .param(device.value())
                 .update();
+        versions.changed(DeviceStore.TOPIC, device.value());
     }
 
     /** False if another point of the device, even a removed one, has the name. */

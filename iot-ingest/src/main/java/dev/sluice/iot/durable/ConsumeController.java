@@ -6,6 +6,9 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Needs;
 import dev.sluice.core.access.Scope;
+import dev.sluice.core.budget.Allowance;
+import dev.sluice.core.budget.MemoryBudget;
+import dev.sluice.core.budget.MemoryUse;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
@@ -47,18 +50,21 @@ class ConsumeController {
     private final Subscriptions subscriptions;
     private final GroupCommands commands;
     private final LongPolls polls;
+    private final Allowance memory;
 
-    ConsumeController(Subscriptions subscriptions, GroupCommands commands, LongPolls polls) {
+    ConsumeController(Subscriptions subscriptions, GroupCommands commands, LongPolls polls, MemoryBudget budget) {
         this.subscriptions = subscriptions;
         this.commands = commands;
         this.polls = polls;
+        this.memory = budget.of(MemoryUse.REQUESTS);
     }
 
     @Operation(summary = "Take deliveries, waiting for some if there are none")
     @PostMapping("/pull")
     @Needs(Scope.CONSUME)
     DeferredResult<Pulled> pullDeliveries(
-            Caller caller, @PathVariable String name, @PathVariable String group, @RequestBody PullRequest request) {
+            Caller caller, @PathVariable String name, @PathVariable String group, @RequestBody PullRequest request)
+            throws InterruptedException {
         SubscriptionId subscription = group(caller, name, group).subscription().id();
         String consumer = request.consumer();
         if (consumer == null || !CONSUMER.matcher(consumer).matches()) {
@@ -71,12 +77,13 @@ class ConsumeController {
         }
         Duration wait = Durations.within(
                 "wait", requireNonNullElse(request.longestWait(), Duration.ZERO), Duration.ZERO, Duration.ofMinutes(1));
-        // The key or the group may go while the pull waits.
+        memory.claim(caller.account()).awaitRoom(Duration.ofSeconds(1));
+        // The key or the group may go while the pull waits, and unread replies may use up the tenant's memory.
         return polls.start(
                 caller,
                 subscription,
                 wait,
-                () -> caller.isActive()
+                () -> caller.isActive() && memory.room(caller.account()) > 0
                         ? commands.pull(group(caller, name, group), consumer, max)
                         : new Pulled(List.of(), null, false));
     }

@@ -1,12 +1,13 @@
 package dev.sluice.iot.durable;
 
 import dev.sluice.core.loop.Loop;
+import dev.sluice.core.metrics.Gauges;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.ingest.Gauges;
 import dev.sluice.iot.subscription.Subscriptions;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
@@ -28,6 +29,7 @@ class GroupGauges {
                 .add("sluice.subscription.dropped", GroupStatus::dropped)
                 .refreshedFrom(
                         "group-gauges",
+                        Duration.ofSeconds(5),
                         () -> Group.of(subscriptions.current().all()).stream()
                                 .map(commands::status)
                                 .toList());

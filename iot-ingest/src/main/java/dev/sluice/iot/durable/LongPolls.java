@@ -1,11 +1,11 @@
 package dev.sluice.iot.durable;
 
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.budget.Allowance;
 import dev.sluice.core.loop.Threads;
 import dev.sluice.core.redis.Stage;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.core.stream.Places;
 import dev.sluice.iot.subscription.Channel;
 import dev.sluice.iot.subscription.ChannelListener;
 import dev.sluice.iot.subscription.SubscriptionId;
@@ -39,7 +39,7 @@ class LongPolls {
     private static final Duration OVERRUN = Duration.ofSeconds(30);
 
     private final Map<SubscriptionId, Set<Waiter>> waiting = new ConcurrentHashMap<>();
-    private final Places places = new Places("open pulls");
+    private final Allowance places = Allowance.ofConnections("open pulls");
     private final ScheduledThreadPoolExecutor attempts = new ScheduledThreadPoolExecutor(4, Threads.named("long-poll"));
     private volatile boolean closing;
 
@@ -59,7 +59,7 @@ class LongPolls {
 
     /** Repeats {@code pull} until it finds something or {@code wait} is over. */
     DeferredResult<Pulled> start(Caller caller, SubscriptionId subscription, Duration wait, Supplier<Pulled> pull) {
-        var waiter = new Waiter(subscription, wait, pull, places.take(caller));
+        var waiter = new Waiter(subscription, wait, pull, places.takeOne(caller.account())::close);
         waiting.compute(subscription, (id, waiters) -> {
             Set<Waiter> all = waiters == null ? ConcurrentHashMap.newKeySet() : waiters;
             all.add(waiter);

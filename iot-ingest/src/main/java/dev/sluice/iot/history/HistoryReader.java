@@ -1,5 +1,7 @@
 package dev.sluice.iot.history;
 
+import dev.sluice.core.budget.MemoryBudget;
+import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.PointId;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Reads a point's history in time order, each time once. It holds no connection between windows. */
 @Component
@@ -23,23 +26,37 @@ class HistoryReader {
 
     private static final int LARGEST_WINDOW = 256;
 
+    /** A window also ends where its blocks, or its staged samples, pass these. */
+    private static final int BLOCK_BYTES = 1 << 20;
+
+    private static final int STAGED_BYTES = 4 << 20;
+    private static final int BYTES_FOR_A_SAMPLE = 80;
+
+    /** A staged row holds other points' values too, so rows are streamed. */
+    private static final int ROWS_AT_ONCE = 16;
+
     /** One statement, so that a compaction can neither hide a value nor show it twice. */
     private static final String WINDOW = """
             WITH blocks AS MATERIALIZED (
-                SELECT first_at, last_at, data FROM history_blocks
-                WHERE point_id = :point AND first_at >= :dayStart AND first_at < :to AND last_at >= :from
-                ORDER BY first_at LIMIT :blocks),
-            reach AS (SELECT CASE WHEN count(*) = :blocks THEN least(max(last_at) + 1, :to) ELSE :to END AS until FROM blocks)
+                SELECT * FROM (
+                    SELECT first_at, last_at, data, sum(length(data)) OVER (ORDER BY first_at) AS bytes FROM (
+                        SELECT * FROM history_blocks
+                        WHERE point_id = :point AND first_at >= :dayStart AND first_at < :to AND last_at >= :from
+                        ORDER BY first_at LIMIT :blocks) next) sized
+                WHERE bytes - length(data) < :bytes),
+            reach AS (SELECT CASE WHEN count(*) = :blocks OR max(bytes) >= :bytes THEN least(max(last_at) + 1, :to) ELSE :to END AS until FROM blocks)
             SELECT false AS staged, first_at AS place, data, until FROM blocks, reach
             UNION ALL
             SELECT true, id, data, until FROM history_staged, reach WHERE band = :band AND last_at >= :from AND first_at < until
             ORDER BY staged, place""";
 
     private final JdbcClient jdbc;
+    private final TransactionTemplate transactions;
     private final ValueSettings settings;
 
-    HistoryReader(JdbcClient jdbc, ValueSettings settings) {
+    HistoryReader(JdbcClient jdbc, TransactionTemplate transactions, ValueSettings settings) {
         this.jdbc = jdbc;
+        this.transactions = transactions;
         this.settings = settings;
     }
 
@@ -48,16 +65,7 @@ class HistoryReader {
         long position = Math.max(from, settings.earliestAt(System.currentTimeMillis()));
         for (int blocks = FIRST_WINDOW; position < to; blocks = Math.min(blocks * 8, LARGEST_WINDOW)) {
             var window = new Window(point.value(), position, to);
-            jdbc.sql(WINDOW)
-                    .param("point", point.value())
-                    .param("band", StagedRow.bandOf(point.value()))
-                    .param("dayStart", Day.of(position).start())
-                    .param("from", position)
-                    .param("to", to)
-                    .param("blocks", blocks)
-                    .query(row -> {
-                        window.add(row.getBoolean("staged"), row.getBytes("data"), row.getLong("until"));
-                    });
+            load(window, blocks);
             if (!window.play(reader)) {
                 return;
             }
@@ -65,13 +73,30 @@ class HistoryReader {
         }
     }
 
+    private void load(Window window, int blocks) {
+        transactions.executeWithoutResult(status -> jdbc.sql(WINDOW)
+                .withFetchSize(ROWS_AT_ONCE)
+                .param("point", window.point)
+                .param("band", StagedRow.bandOf(window.point))
+                .param("dayStart", Day.of(window.from).start())
+                .param("from", window.from)
+                .param("to", window.until)
+                .param("blocks", blocks)
+                .param("bytes", BLOCK_BYTES)
+                .query(row -> {
+                    window.add(row.getBoolean("staged"), row.getBytes("data"), row.getLong("until"));
+                }));
+    }
+
     /** A stretch of one point's history. Blocks stay packed until their turn. */
     private static final class Window {
         private final long point;
         private final long from;
         private final List<byte[]> blocks = new ArrayList<>();
-        private final List<Sample> staged = new ArrayList<>();
+        private List<Sample> staged = new ArrayList<>();
         private long until;
+        private long blockBytes;
+        private long stagedBytes;
 
         Window(long point, long from, long to) {
             this.point = point;
@@ -80,12 +105,34 @@ class HistoryReader {
         }
 
         void add(boolean isStaged, byte[] data, long reach) {
-            until = reach;
+            until = Math.min(until, reach);
             if (isStaged) {
-                StagedRow.read(data, id -> id == point, (id, samples) -> staged.addAll(samples));
+                StagedRow.read(data, id -> id == point, (id, samples) -> samples.forEach(this::stage));
             } else {
                 blocks.add(data);
+                blockBytes += data.length;
             }
+            RequestMemory.holdAtLeast(blockBytes + stagedBytes + (long) ROWS_AT_ONCE * data.length);
+        }
+
+        /** When there are too many, the later half waits for the next window. */
+        private void stage(Sample sample) {
+            if (sample.at() < from || sample.at() >= until) {
+                return;
+            }
+            staged.add(sample);
+            stagedBytes += bytesOf(sample);
+            if (stagedBytes > STAGED_BYTES) {
+                List<Sample> settled = Series.settle(staged);
+                int kept = (settled.size() + 1) / 2;
+                until = kept < settled.size() ? settled.get(kept).at() : until;
+                staged = new ArrayList<>(settled.subList(0, kept));
+                stagedBytes = staged.stream().mapToLong(Window::bytesOf).sum();
+            }
+        }
+
+        private static long bytesOf(Sample sample) {
+            return BYTES_FOR_A_SAMPLE + MemoryBudget.bytesOf(sample.value()) + MemoryBudget.bytesOf(sample.reason());
         }
 
         boolean play(Predicate<Sample> reader) {

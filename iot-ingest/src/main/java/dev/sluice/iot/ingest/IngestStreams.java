@@ -1,16 +1,17 @@
 package dev.sluice.iot.ingest;
 
+import dev.sluice.core.access.TenantId;
 import dev.sluice.core.loop.Threads;
 import dev.sluice.core.metrics.Flow;
 import dev.sluice.core.metrics.Throughput;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.redis.RedisMemory;
 import dev.sluice.core.redis.Stage;
 import dev.sluice.iot.value.ValueBatch;
 import dev.sluice.iot.value.ValueSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -41,14 +42,18 @@ public class IngestStreams {
     private static final Duration ROUTER_PATIENCE = Duration.ofSeconds(1);
 
     /** What a shard took: the rows for the journal, and the last one's id. */
-    private record Appended(List<Journal.Row> rows, String lastId) {}
+    private record Appended(Shard shard, List<Journal.Row> rows, String lastId) {}
+
+    /** Who appends to a shard: a tenant's id, or nothing for Sluice itself and its pollers. */
+    private record Sender(Shard shard, String tenant) {}
 
     private final Lua lua;
     private final Stage stage;
     private final Journal journal;
     private final Throughput throughput;
-    private final long shardLimit;
-    private final Set<Shard> full = ConcurrentHashMap.newKeySet();
+    private final RedisMemory redis;
+    private final long backlogLimit;
+    private final Set<Sender> full = ConcurrentHashMap.newKeySet();
     private final Executor writers = new ThreadPoolExecutor(
             0,
             16,
@@ -58,12 +63,14 @@ public class IngestStreams {
             Threads.named("ingest"),
             new ThreadPoolExecutor.CallerRunsPolicy());
 
-    IngestStreams(Lua lua, Stage stage, Journal journal, Throughput throughput, ValueSettings settings) {
+    IngestStreams(
+            Lua lua, Stage stage, Journal journal, Throughput throughput, ValueSettings settings, RedisMemory redis) {
         this.lua = lua;
         this.stage = stage;
         this.journal = journal;
         this.throughput = throughput;
-        this.shardLimit = settings.maxIngestBacklog().toBytes() / Shard.ALL.size();
+        this.redis = redis;
+        this.backlogLimit = settings.maxIngestBacklog().toBytes();
     }
 
     /**
@@ -71,24 +78,46 @@ public class IngestStreams {
      * backlog is at its limit, and is then safe to repeat, since a value that arrives twice counts once.
      */
     public void append(List<ValueBatch> batches) {
-        Map<Shard, List<ValueBatch>> byShard =
-                batches.stream().collect(Collectors.groupingBy(batch -> Shard.of(batch.device())));
-        // Shards are in different slots, so room is checked before any is written: a refusal stores nothing.
-        for (Shard shard : byShard.keySet()) {
-            if (isStillFull(shard)) {
-                throw Problem.of(
-                                503,
-                                "ingest-backlog-full",
-                                "The values waiting to be stored have reached their limit. Send these again later.")
-                        .retryAfter(Duration.ofSeconds(5));
-            }
+        requireRoom("", batches);
+        store("", batches);
+    }
+
+    /** The same for a push. Each slice waits until the one before is routed, unless the routers aren't running. */
+    public void append(TenantId tenant, List<List<ValueBatch>> slices) {
+        String sender = Long.toString(tenant.value());
+        requireRoom(sender, slices.stream().flatMap(List::stream).toList());
+        List<Appended> previous = List.of();
+        boolean routing = true;
+        for (List<ValueBatch> slice : slices) {
+            routing = routing && awaitRouted(previous);
+            previous = store(sender, slice);
         }
-        journal.record(writeAll(byShard));
+    }
+
+    /** Shards are in different slots, so room is checked before any is written: a refusal stores nothing. */
+    private void requireRoom(String tenant, List<ValueBatch> batches) {
+        if (batches.stream()
+                .map(batch -> new Sender(Shard.of(batch.device()), tenant))
+                .distinct()
+                .anyMatch(this::isStillFull)) {
+            throw Problem.of(
+                            503,
+                            "ingest-backlog-full",
+                            "The values waiting to be stored have reached their limit. Send these again later.")
+                    .retryAfter(Duration.ofSeconds(5));
+        }
+    }
+
+    private List<Appended> store(String tenant, List<ValueBatch> batches) {
+        List<Appended> appended =
+                writeAll(tenant, batches.stream().collect(Collectors.groupingBy(batch -> Shard.of(batch.device()))));
+        journal.record(appended.stream().flatMap(one -> one.rows().stream()).toList());
         batches.stream()
                 .collect(Collectors.groupingBy(
                         ValueBatch::tenant,
                         Collectors.summingLong(batch -> batch.readings().size())))
-                .forEach((tenant, count) -> throughput.count(Flow.VALUES, tenant, count));
+                .forEach((owner, count) -> throughput.count(Flow.VALUES, owner, count));
+        return appended;
     }
 
     /**
@@ -98,11 +127,9 @@ public class IngestStreams {
      */
     public void announceNewSettings() {
         try {
-            var announcements = new HashMap<Shard, String>();
-            Shard.ALL.forEach(shard -> announcements.put(
-                    shard, write(shard, List.of(new EntryCodec.Packed())).lastId()));
-            long deadline = System.nanoTime() + ROUTER_PATIENCE.toNanos();
-            announcements.forEach((shard, id) -> awaitRouted(shard, id, deadline));
+            awaitRouted(Shard.ALL.stream()
+                    .map(shard -> write(new Sender(shard, ""), List.of(new EntryCodec.Packed())))
+                    .toList());
         } catch (DataAccessException e) {
             // With Redis away no value is accepted, and the caches catch up by themselves.
         }
@@ -118,39 +145,47 @@ public class IngestStreams {
 
     /** Appends again what Redis has lost, whatever the backlog. An entry that it holds after all is left out. */
     void restore(Shard shard, List<Journal.Row> rows) {
-        run(shard, "", rows);
+        run(new Sender(shard, ""), rows);
     }
 
-    private void awaitRouted(Shard shard, String id, long deadline) {
-        while (lua.run(ROUTED, List.of(shard.stream(stage)), List.of(id)).number(0) == 0
-                && System.nanoTime() - deadline < 0) {
+    private boolean awaitRouted(List<Appended> appended) {
+        long deadline = System.nanoTime() + ROUTER_PATIENCE.toNanos();
+        return appended.stream().allMatch(one -> awaitRouted(one.shard(), one.lastId(), deadline));
+    }
+
+    private boolean awaitRouted(Shard shard, String id, long deadline) {
+        while (lua.run(ROUTED, List.of(shard.stream(stage)), List.of(id)).number(0) == 0) {
+            if (System.nanoTime() - deadline > 0) {
+                return false;
+            }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
         }
+        return true;
     }
 
-    private boolean isStillFull(Shard shard) {
-        if (full.contains(shard)) {
-            write(shard, List.of());
+    private boolean isStillFull(Sender sender) {
+        if (full.contains(sender)) {
+            write(sender, List.of());
         }
-        return full.contains(shard);
+        return full.contains(sender);
     }
 
     /** Side by side, so that one sync of Redis's log serves them all. Even after a failure it waits for each. */
-    private List<Journal.Row> writeAll(Map<Shard, List<ValueBatch>> byShard) {
+    private List<Appended> writeAll(String tenant, Map<Shard, List<ValueBatch>> byShard) {
         Executor executor = byShard.size() > 1 ? writers : Runnable::run;
         List<CompletableFuture<Appended>> writes = byShard.entrySet().stream()
                 .map(shard -> CompletableFuture.supplyAsync(
-                        () -> write(shard.getKey(), EntryCodec.pack(shard.getValue())), executor))
+                        () -> write(new Sender(shard.getKey(), tenant), EntryCodec.pack(shard.getValue())), executor))
                 .toList();
         try {
             CompletableFuture.allOf(writes.toArray(CompletableFuture[]::new)).join();
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
-        return writes.stream().flatMap(write -> write.join().rows().stream()).toList();
+        return writes.stream().map(CompletableFuture::join).toList();
     }
 
-    private Appended write(Shard shard, List<EntryCodec.Packed> entries) {
+    private Appended write(Sender sender, List<EntryCodec.Packed> entries) {
         // Numbered within the write, so that the journal keeps their order.
         String random = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
         List<Journal.Row> rows = IntStream.range(0, entries.size())
@@ -159,22 +194,27 @@ public class IngestStreams {
                         entries.get(i).count(),
                         entries.get(i).data()))
                 .toList();
-        Lua.Row reply = run(shard, Long.toString(shardLimit), rows);
-        if (reply.number(0) >= shardLimit) {
-            full.add(shard);
+        Lua.Row reply = run(sender, rows);
+        if (reply.number(0) == 1) {
+            full.add(sender);
         } else {
-            full.remove(shard);
+            full.remove(sender);
         }
         return new Appended(
+                sender.shard(),
                 rows.stream()
                         .map(row -> new Journal.Row(reply.text(1) + row.source(), row.count(), row.data()))
                         .toList(),
                 reply.text(2));
     }
 
-    private Lua.Row run(Shard shard, String limit, List<Journal.Row> rows) {
-        var arguments = new ArrayList<Object>(List.of(limit, shard.index()));
+    private Lua.Row run(Sender sender, List<Journal.Row> rows) {
+        Shard shard = sender.shard();
+        long shardLimit = Math.min(backlogLimit, redis.capacity() / 2) / Shard.ALL.size();
+        var keys = new ArrayList<>(shard.keys(stage));
+        keys.add(shard.key(stage, "shares"));
+        var arguments = new ArrayList<Object>(List.of(shardLimit, shard.index(), sender.tenant()));
         rows.forEach(row -> Collections.addAll(arguments, row.source(), row.count(), row.data()));
-        return lua.run(APPEND, shard.keys(stage), arguments);
+        return lua.run(APPEND, keys, arguments);
     }
 }

@@ -1,11 +1,13 @@
 package dev.sluice.iot.ingest;
 
 import dev.sluice.core.loop.Loop;
+import dev.sluice.core.metrics.Gauges;
 import dev.sluice.core.redis.Stage;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -40,7 +42,7 @@ class PipelineProgress {
                 .add("sluice.pipeline.pending", StageProgress::pending)
                 .add("sluice.pipeline.oldest.age.seconds", progress -> progress.oldestAgeMs() / 1000.0)
                 .add("sluice.pipeline.dead.letters", StageProgress::deadLetters)
-                .refreshedFrom("pipeline-gauges", this::all);
+                .refreshedFrom("pipeline-gauges", Duration.ofSeconds(5), this::all);
     }
 
     List<StageProgress> all() {

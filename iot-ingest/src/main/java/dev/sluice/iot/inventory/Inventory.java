@@ -7,6 +7,10 @@ import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.Tenants;
 import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.catalog.Footprint;
+import dev.sluice.iot.catalog.SettingsBudget;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceStore;
@@ -23,6 +27,7 @@ import org.springframework.transaction.annotation.Transactional;
 
 /** Decides who may register, change and delete which device. */
 @Service
+@ConditionalOnRole(Role.API)
 class Inventory {
 
     private static final String NAMING_AN_ADDRESS = "Changing a device that Sluice connects to";
@@ -33,6 +38,7 @@ class Inventory {
     private final DeviceForm form;
     private final Drivers drivers;
     private final Tenants tenants;
+    private final SettingsBudget budget;
 
     Inventory(
             DeviceStore devices,
@@ -40,7 +46,9 @@ class Inventory {
             DeviceViews views,
             DeviceForm form,
             Drivers drivers,
-            Tenants tenants) {
+            Tenants tenants,
+            SettingsBudget budget) {
+        this.budget = budget;
         this.devices = devices;
         this.points = points;
         this.views = views;
@@ -61,25 +69,24 @@ class Inventory {
             caller.requireAdmin(NAMING_AN_ADDRESS);
         }
         DeviceDefinition definition = form.read(fields);
-        devices.lockDevicesOf(owner);
+        devices.lockDevicesOf(owner.id());
         Optional<Device> before = devices.find(owner, name);
         before.ifPresent(old -> checkChange(caller, old, definition));
         Device device = before.filter(old -> old.definition().equals(definition))
                 .orElseGet(() -> devices.save(owner, name, definition));
         if (before.isEmpty()) {
             devices.checkCount(owner);
+            budget.open(owner.id()).add(Footprint.ofDevice());
         }
         if (body.containsKey("sharedWith")) {
             share(caller, device, requireNonNullElse(sharedWith, List.of()));
         }
-        DeviceView view = views.of(owner, device);
-        devices.announceChange();
-        return view;
+        return views.of(owner, device);
     }
 
     @Transactional
     public void delete(Caller caller, String name) {
-        devices.lockDevicesOf(caller.tenant());
+        devices.lockDevicesOf(caller.tenant().id());
         Device device = devices.require(caller.tenant(), name);
         if (device.definition().polled()) {
             caller.requireAdmin(NAMING_AN_ADDRESS);
@@ -89,7 +96,6 @@ class Inventory {
                     "Writes to " + Problem.quote(name) + " are under way. Wait for them to end or expire.");
         }
         devices.delete(device.id());
-        devices.announceChange();
     }
 
     private void checkChange(Caller caller, Device old, DeviceDefinition next) {

@@ -2,11 +2,13 @@ package dev.sluice.iot.latest;
 
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.TenantId;
+import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.catalog.Catalogs;
+import dev.sluice.iot.catalog.KnownDevice;
 import dev.sluice.iot.catalog.VisiblePoint;
 import dev.sluice.iot.value.Value;
 import io.swagger.v3.oas.annotations.Operation;
@@ -54,10 +56,11 @@ class LatestController {
                     .map(name -> catalogs.point(viewer, device, name))
                     .toList()));
         }
-        List<VisiblePoint> points =
-                catalogs.device(viewer, device).pointsFor(viewer, name -> name.compareTo(page.afterText()) > 0).stream()
-                        .sorted(Comparator.comparing(VisiblePoint::name))
-                        .toList();
+        KnownDevice known = catalogs.device(viewer, device);
+        RequestMemory.hold(50L * known.points().size());
+        List<VisiblePoint> points = known.pointsFor(viewer, name -> name.compareTo(page.afterText()) > 0)
+                .sorted(Comparator.comparing(VisiblePoint::name))
+                .toList();
         var values = new ArrayList<Value>();
         for (List<VisiblePoint> chunk : LatestHash.chunks(points)) {
             if (values.size() < page.fetchSize()) {

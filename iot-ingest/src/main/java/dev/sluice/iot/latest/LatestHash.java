@@ -25,7 +25,7 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole({Role.API, Role.PIPELINE})
 public class LatestHash {
 
-    private static final RedisScript<?> OFFER = Lua.script("latest/offer");
+    private static final RedisScript<?> OFFER = Lua.script(Lua.STREAMS, "latest/offer");
     private static final int VERSION = 1;
     /** Present once the mirror's values have been added, so it goes when the hash is lost. */
     private static final String COMPLETE = "complete";

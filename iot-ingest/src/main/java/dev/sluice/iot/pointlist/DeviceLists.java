@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.device.Point;
@@ -29,6 +31,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Replaces, edits and extends the point list of one device. */
 @Service
+@ConditionalOnRole(Role.API)
 class DeviceLists {
 
     private final DeviceStore devices;

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.catalog.Footprint;
+import dev.sluice.iot.catalog.SettingsBudget;
 import dev.sluice.iot.device.Device;
-import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.device.PointStore;
@@ -19,14 +22,16 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Stores checked lists. A key without the control scope can neither make a point writable nor alter one that is. */
 @Component
+@ConditionalOnRole(Role.API)
 class ListKeeper {
 
-    private final DeviceStore devices;
     private final PointStore points;
     private final TransactionTemplate transaction;
+    private final SettingsBudget budget;
 
-    ListKeeper(DeviceStore devices, PointStore points, TransactionTemplate transaction) {
-        this.devices = devices;
+    ListKeeper(PointStore points, TransactionTemplate transaction, SettingsBudget budget) {
+        this.budget = budget;
+
         this.points = points;
         this.transaction = transaction;
     }
@@ -34,15 +39,21 @@ class ListKeeper {
     /** Runs a change to the tenant's lists as a whole or not at all. A dry run is carried out and then undone. */
     <T> T change(Caller caller, boolean dryRun, Supplier<T> change) {
         return requireNonNull(transaction.execute(status -> {
-            devices.lockDevicesOf(caller.tenant());
+            budget.open(caller.tenant().id());
             T result = change.get();
             if (dryRun) {
                 status.setRollbackOnly();
-            } else {
-                devices.announceChange();
             }
             return result;
         }));
+    }
+
+    void admit(Device device, List<String> pointNames) {
+        budget.open(device.tenant().id()).addPoints(device.name(), pointNames);
+    }
+
+    void admitDevice(Caller caller) {
+        budget.open(caller.tenant().id()).add(Footprint.ofDevice());
     }
 
     /** Returns the names that left the list. */
@@ -63,6 +74,7 @@ class ListKeeper {
                     });
         }
         if (!before.equals(list)) {
+            admit(device, list.stream().map(PointDefinition::name).toList());
             points.replace(device.id(), list);
         }
         Set<String> kept = list.stream().map(PointDefinition::name).collect(Collectors.toSet());

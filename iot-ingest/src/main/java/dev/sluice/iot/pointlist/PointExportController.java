@@ -61,17 +61,17 @@ class PointExportController {
         if (!accept.contains(CSV)) {
             return points.page(device.id(), q, page).map(point -> shown(point, owned));
         }
-        List<Map<String, Object>> rows = points.of(device.id()).stream()
-                .map(point -> shown(point, owned))
-                .toList();
+        List<Point> all = points.of(device.id());
         var header = new LinkedHashSet<>(List.of("name"));
-        rows.forEach(row -> row.keySet().stream()
+        all.forEach(point -> shown(point, owned).keySet().stream()
                 .filter(column -> !Vocabulary.COMMON.contains(column))
                 .forEach(header::add));
         header.addAll(Vocabulary.COMMON);
         response.setContentType(CSV + ";charset=UTF-8");
         try (var csv = new CsvExport(response.getOutputStream(), List.copyOf(header))) {
-            rows.forEach(row -> csv.row(header.stream().map(row::get).toList()));
+            all.stream()
+                    .map(point -> shown(point, owned))
+                    .forEach(row -> csv.row(header.stream().map(row::get).toList()));
         }
         return null;
     }

@@ -1,5 +1,7 @@
 package dev.sluice.iot.pointlist;
 
+import dev.sluice.core.budget.MemoryBudget;
+import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.input.CsvExport;
 import dev.sluice.core.input.Decimals;
 import dev.sluice.core.input.JsonRecords;
@@ -15,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -35,6 +36,14 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
 
     /** Its cells may end before the header does. */
     record Row(long line, List<String> cells) {
+        /** Counts the point, and its place in the reply, that the row will become. */
+        static Row held(long line, List<String> cells) {
+            RequestMemory.hold(600
+                    + cells.stream()
+                            .mapToLong(cell -> cell.isEmpty() ? 4 : 60 + MemoryBudget.bytesOf(cell))
+                            .sum());
+            return new Row(line, cells);
+        }
 
         String cell(int index) {
             return index < cells.size() ? cells.get(index) : "";
@@ -45,7 +54,13 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
         Upload.Format format = upload.format();
         Reader reader = upload.reader(charset, UnaryOperator.identity());
         if (format == Upload.Format.TABLE) {
-            return ofTable(IOUtils.toString(reader), isHeader);
+            var text = new StringBuilder();
+            char[] buffer = new char[8192];
+            for (int count = reader.read(buffer); count >= 0; count = reader.read(buffer)) {
+                RequestMemory.hold(2L * count);
+                text.append(buffer, 0, count);
+            }
+            return ofTable(text.toString(), isHeader);
         }
         var pushback = new PushbackReader(reader);
         int first = pushback.read();
@@ -81,7 +96,7 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
         try {
             table.forEach(
                     row -> {
-                        rows.add(new Row(
+                        rows.add(Row.held(
                                 row.line(),
                                 row.cells().stream().map(CsvExport::unguard).toList()));
                         bound.run();
@@ -129,7 +144,7 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
                     .filter(name -> !header.contains(name))
                     .forEach(header::add);
             checkSize(0, header.size());
-            rows.add(new Row(
+            rows.add(Row.held(
                     line, header.stream().map(name -> cell(object.path(name))).toList()));
         }
 

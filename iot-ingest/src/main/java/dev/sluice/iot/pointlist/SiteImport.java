@@ -3,6 +3,8 @@ package dev.sluice.iot.pointlist;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.DeviceStore;
@@ -21,6 +23,7 @@ import org.springframework.stereotype.Service;
 
 /** Replaces the lists of all the devices that one file covers, or of none. */
 @Service
+@ConditionalOnRole(Role.API)
 class SiteImport {
 
     private final DeviceStore devices;
@@ -107,6 +110,7 @@ class SiteImport {
         drivers.find(template.protocol())
                 .flatMap(Driver::identitySetting)
                 .ifPresent(setting -> body.put(setting, label));
+        keeper.admitDevice(caller);
         return devices.save(caller.tenant(), Names.check("device", label), form.read(Fields.of(body)));
     }
 }

@@ -76,7 +76,7 @@ public class Poller implements LeaseHolder {
         this.copies = new DeviceCopies(sluice.dataPath().resolve("poller").resolve("devices"));
         this.byLink = versions.cache(
                 DeviceStore.TOPIC,
-                () -> devices.polledAt(polling.site()).stream()
+                snapshot -> devices.polledAt(snapshot, polling.site()).stream()
                         .filter(lanes::hasDriverFor)
                         .collect(Collectors.groupingBy(
                                 device -> requireNonNull(device.definition().link()))));

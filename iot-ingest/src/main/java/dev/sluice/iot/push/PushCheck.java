@@ -4,7 +4,6 @@ import dev.sluice.core.access.TenantId;
 import dev.sluice.core.problem.InputErrors;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.catalog.KnownDevice;
-import dev.sluice.iot.device.DeviceId;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,14 +19,15 @@ final class PushCheck {
 
     private final InputErrors errors;
     private final int maxPoints;
-    private final Map<DeviceId, Set<String>> newPoints = new HashMap<>();
+    private final Map<String, Set<String>> newPoints = new HashMap<>();
 
     PushCheck(InputErrors errors, int maxPoints) {
         this.errors = errors;
         this.maxPoints = maxPoints;
     }
 
-    Map<DeviceId, Set<String>> newPoints() {
+    /** By device name. */
+    Map<String, Set<String>> newPoints() {
         return newPoints;
     }
 
@@ -71,7 +71,7 @@ final class PushCheck {
     }
 
     private void checkNew(KnownDevice device, PushedValue value) {
-        Set<String> added = newPoints.computeIfAbsent(device.id(), id -> new HashSet<>());
+        Set<String> added = newPoints.computeIfAbsent(device.name(), name -> new HashSet<>());
         added.add(value.point());
         if (!POINT_NAME.matcher(value.point()).matches()) {
             errors.add(

@@ -15,7 +15,9 @@ import dev.sluice.iot.catalog.Catalog;
 import dev.sluice.iot.catalog.Catalogs;
 import dev.sluice.iot.catalog.KnownDevice;
 import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.durable.RedisQuota;
 import dev.sluice.iot.ingest.IngestStreams;
+import dev.sluice.iot.subscription.Subscriptions;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.Value;
 import dev.sluice.iot.value.ValueBatch;
@@ -30,6 +32,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -51,13 +54,26 @@ class PushController {
     private final PushedPoints points;
     private final IngestStreams ingest;
     private final ValueSettings settings;
+    private final Subscriptions subscriptions;
+    private final ValueRate rate;
+    private final RedisQuota redisQuota;
     private final PushClock clock = new PushClock();
 
-    PushController(Catalogs catalogs, PushedPoints points, IngestStreams ingest, ValueSettings settings) {
+    PushController(
+            Catalogs catalogs,
+            PushedPoints points,
+            IngestStreams ingest,
+            ValueSettings settings,
+            Subscriptions subscriptions,
+            ValueRate rate,
+            RedisQuota redisQuota) {
         this.catalogs = catalogs;
         this.points = points;
         this.ingest = ingest;
         this.settings = settings;
+        this.subscriptions = subscriptions;
+        this.rate = rate;
+        this.redisQuota = redisQuota;
     }
 
     @Operation(
@@ -85,10 +101,19 @@ class PushController {
         Map<String, List<PushedValue>> byDevice = values.stream()
                 .collect(Collectors.groupingBy(PushedValue::device, LinkedHashMap::new, Collectors.toList()));
 
-        Catalog catalog = catalogWithPoints(tenant.id(), byDevice, errors);
-        ingest.append(byDevice.entrySet().stream()
-                .map(device -> batchOf(catalog.device(tenant.id(), device.getKey()), device.getValue(), now))
-                .toList());
+        Map<String, Set<String>> newPoints = check(tenant.id(), byDevice, errors);
+
+        var load = new PushLoad(subscriptions.current().durable(tenant.id()));
+        redisQuota.admit(tenant.id());
+        rate.admit(tenant.id(), load.copies(byDevice));
+        points.create(tenant.id(), newPoints);
+
+        Catalog catalog = newPoints.isEmpty() ? catalogs.current() : catalogs.fresh();
+        ingest.append(
+                tenant.id(),
+                load.slices(byDevice.entrySet().stream()
+                        .map(device -> batchOf(catalog.device(tenant.id(), device.getKey()), device.getValue(), now))
+                        .toList()));
         return new Accepted(values.size());
     }
 
@@ -101,8 +126,9 @@ class PushController {
         return new JsonRecords(upload.reader(), true, MAX_RECORD_CHARS);
     }
 
-    /** Points are created only once the whole push is known to be good. */
-    private Catalog catalogWithPoints(TenantId tenant, Map<String, List<PushedValue>> byDevice, InputErrors errors) {
+    /** Returns the points to create, by device, once the whole push is known to be good. */
+    private Map<String, Set<String>> check(
+            TenantId tenant, Map<String, List<PushedValue>> byDevice, InputErrors errors) {
         Catalog cached = catalogs.current();
         Catalog catalog = byDevice.keySet().stream().allMatch(name -> cached.device(tenant, name) != null)
                 ? cached
@@ -110,11 +136,7 @@ class PushController {
         var check = new PushCheck(errors, settings.maxPushedPoints());
         byDevice.forEach((name, values) -> check.check(tenant, catalog.device(tenant, name), values));
         errors.throwIfAny();
-        if (check.newPoints().isEmpty()) {
-            return catalog;
-        }
-        points.create(check.newPoints());
-        return catalogs.fresh();
+        return check.newPoints();
     }
 
     private ValueBatch batchOf(@Nullable KnownDevice device, List<PushedValue> values, long now) {

@@ -1,5 +1,7 @@
 package dev.sluice.iot.push;
 
+import dev.sluice.core.budget.MemoryBudget;
+import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.input.JsonRecords;
 import dev.sluice.core.problem.InputErrors;
 import dev.sluice.core.problem.Problem;
@@ -21,6 +23,9 @@ final class PushParser {
 
     private static final int MAX_VALUES = 100_000;
     private static final int MAX_TEXT = 1024;
+    private static final int MOST_TIMES_KEPT = 1000;
+    private static final int BYTES_FOR_A_VALUE = 170;
+    private static final int BYTES_FOR_A_NAME = 130;
 
     private final InputErrors errors;
     private final long earliest;
@@ -48,7 +53,10 @@ final class PushParser {
                         "A push holds at most " + MAX_VALUES + " values. Send the rest in another request.");
             }
             line = records.line();
-            records.read(this::record).ifPresent(values::add);
+            records.read(this::record).ifPresent(value -> {
+                RequestMemory.hold(BYTES_FOR_A_VALUE + value.textBytes());
+                values.add(value);
+            });
         }
         return values;
     }
@@ -95,7 +103,12 @@ final class PushParser {
 
     private @Nullable String name(JsonParser in, String field) {
         String name = text(in, field);
-        return name == null ? null : names.computeIfAbsent(name, same -> same);
+        return name == null
+                ? null
+                : names.computeIfAbsent(name, unseen -> {
+                    RequestMemory.hold(BYTES_FOR_A_NAME + MemoryBudget.bytesOf(unseen));
+                    return unseen;
+                });
     }
 
     private @Nullable Object value(JsonParser in) {
@@ -132,6 +145,9 @@ final class PushParser {
     private @Nullable Long time(JsonParser in) {
         if (in.currentToken() == JsonToken.VALUE_NULL) {
             return null;
+        }
+        if (times.size() == MOST_TIMES_KEPT) {
+            times.clear();
         }
         String text = in.getString();
         long at;

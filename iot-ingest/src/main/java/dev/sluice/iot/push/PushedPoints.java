@@ -1,50 +1,69 @@
 package dev.sluice.iot.push;
 
+import dev.sluice.core.access.TenantId;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.catalog.Catalogs;
-import dev.sluice.iot.device.DeviceId;
-import java.util.ArrayList;
-import java.util.Collections;
+import dev.sluice.iot.catalog.SettingsBudget;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Creates a push device's points on first sight. */
 @Component
 @ConditionalOnRole(Role.API)
 class PushedPoints {
+    /** Every node loads a transaction's points before any later change, so none may be long. */
+    private static final int POINTS_AT_ONCE = 2000;
+
+    private record NewPoint(String device, String name) {}
 
     private final JdbcClient jdbc;
+    private final TransactionTemplate transactions;
     private final ConfigVersions versions;
+    private final SettingsBudget budget;
 
-    PushedPoints(JdbcClient jdbc, ConfigVersions versions) {
+    PushedPoints(JdbcClient jdbc, TransactionTemplate transactions, ConfigVersions versions, SettingsBudget budget) {
         this.jdbc = jdbc;
+        this.transactions = transactions;
         this.versions = versions;
+        this.budget = budget;
     }
 
-    /** A point that had left its list returns with its id, and so with its history. */
-    @Transactional
-    void create(Map<DeviceId, Set<String>> namesByDevice) {
-        var devices = new ArrayList<Long>();
-        var names = new ArrayList<String>();
-        namesByDevice.forEach((device, ofDevice) -> {
-            devices.addAll(Collections.nCopies(ofDevice.size(), device.value()));
-            names.addAll(ofDevice);
-        });
-        // Both locks are taken in order, the device's first as an import does, so that neither can deadlock.
+    /** It creates none unless all fit. A point that had left its list returns with its id, and so with its history. */
+    void create(TenantId tenant, Map<String, Set<String>> namesByDevice) {
+        List<NewPoint> all = namesByDevice.entrySet().stream()
+                .flatMap(device -> device.getValue().stream().map(name -> new NewPoint(device.getKey(), name)))
+                .toList();
+        for (int from = 0; from < all.size(); from += POINTS_AT_ONCE) {
+            List<NewPoint> some = all.subList(from, Math.min(from + POINTS_AT_ONCE, all.size()));
+            List<NewPoint> mustFit = from == 0 ? all : some;
+            transactions.executeWithoutResult(status -> {
+                mustFit.stream()
+                        .collect(Collectors.groupingBy(
+                                NewPoint::device, Collectors.mapping(NewPoint::name, Collectors.toList())))
+                        .forEach(budget.open(tenant)::addPoints);
+                insert(tenant, some);
+            });
+        }
+    }
+
+    private void insert(TenantId tenant, List<NewPoint> points) {
         jdbc.sql("""
-                WITH locked AS (SELECT id FROM devices WHERE id = ANY (:devices) ORDER BY id FOR KEY SHARE)
                 INSERT INTO points (device_id, name)
-                SELECT device, name FROM unnest(:devices::bigint[], :names::text[]) AS new (device, name)
-                WHERE device IN (SELECT id FROM locked) ORDER BY device, name
-                ON CONFLICT (device_id, name) DO UPDATE SET removed = false""")
-                .param("devices", devices.stream().mapToLong(Long::longValue).toArray())
-                .param("names", names.toArray(String[]::new))
-                .update();
-        versions.bump(Catalogs.TOPIC);
+                SELECT d.id, new.name FROM unnest(?::text[], ?::text[]) AS new (device, name)
+                JOIN devices d ON d.name = new.device AND d.tenant_id = ? AND d.protocol = 'push' ORDER BY 1, 2
+                ON CONFLICT (device_id, name) DO UPDATE SET removed = false RETURNING id""")
+                .param((Object) points.stream().map(NewPoint::device).toArray(String[]::new))
+                .param((Object) points.stream().map(NewPoint::name).toArray(String[]::new))
+                .param(tenant.value())
+                .query(row -> {
+                    versions.changed(Catalogs.PUSHED_POINTS, row.getLong(1));
+                });
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.iot.push;
 
+import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.iot.value.Quality;
 import org.jspecify.annotations.Nullable;
 
@@ -11,4 +12,8 @@ record PushedValue(
         @Nullable Object value,
         @Nullable Long at,
         Quality quality,
-        @Nullable String reason) {}
+        @Nullable String reason) {
+    int textBytes() {
+        return MemoryBudget.bytesOf(value) + MemoryBudget.bytesOf(reason);
+    }
+}

@@ -63,10 +63,10 @@ class ArchiveStage implements StageProcessor {
             ingest.awaitRouted(shard, pass);
             SubscriptionIndex index =
                     pass.resumed() || pass.announcesNewSettings() ? subscriptions.fresh() : subscriptions.current();
-            Selection.of(pass, index, catalogs.shares())
-                    .filter(selection ->
-                            selection.subscription().deliveryReliability().isDurable())
-                    .forEach(selection -> archive(selection, shard.sourceAt(pass.settledBefore()), shard, lease));
+            for (TenantPass values : TenantPass.of(pass, catalogs.current())) {
+                values.selections(index.durable(values.tenant()))
+                        .forEach(selection -> archive(selection, shard.sourceAt(pass.settledBefore()), shard, lease));
+            }
         };
     }
 

@@ -47,7 +47,7 @@ class Router implements StageProcessor {
             }
             if (pass.announcesNewSettings()) {
                 subscriptions.expire();
-                catalogs.expireShares();
+                catalogs.expire();
             }
             // Stored before it is published, so a client that subscribes and then takes a snapshot misses nothing.
             latest.offer(shard, pass.newest());

@@ -2,16 +2,21 @@ package dev.sluice.iot.routing;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.core.budget.MemoryBudget;
+import dev.sluice.core.budget.MemoryUse;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.redis.Stage;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.catalog.Catalog;
 import dev.sluice.iot.catalog.Catalogs;
 import dev.sluice.iot.durable.StreamWriter;
 import dev.sluice.iot.live.LiveCoalescer;
 import dev.sluice.iot.subscription.Channel;
+import dev.sluice.iot.subscription.SubscriptionIndex;
 import dev.sluice.iot.subscription.Subscriptions;
-import dev.sluice.iot.value.ValueJson;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
 import java.util.function.Consumer;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -26,8 +31,8 @@ import org.springframework.messaging.support.MessageBuilder;
 
 /**
  * <pre>
- * ingest pass ── select by subscription ─┬ realtime: newest per point each 100 ms ─ Pub/Sub
- *                                        └ durable:  the subscription's stream
+ * ingest pass ── split by tenant ─┬ realtime: newest per point each 100 ms ─ each subscription's Pub/Sub channel
+ *                                 └ durable:  each subscription's stream
  * </pre>
  *
  * Every channel is direct, so a stream write has succeeded, or thrown, before the pass is acknowledged.
@@ -56,25 +61,14 @@ class RoutingFlows {
             LiveCoalescer live,
             StreamWriter durable) {
         return IntegrationFlow.from(ingestPasses)
-                .splitWith(splitter -> splitter.<Router.OwnedPass>function(owned -> Selection.of(
-                                        owned.pass(), subscriptions.current(), catalogs.shares())
-                                .map(selection -> new Routed(
-                                        selection.subscription(), selection.values(), owned.shard(), owned.lease()))
-                                .iterator())
+                .splitWith(splitter -> splitter.<Router.OwnedPass>function(
+                                owned -> byTenant(owned, subscriptions.current(), catalogs.current()))
                         .expectedType(Router.OwnedPass.class)
                         .applySequence(false))
                 .routeToRecipients(router -> router.<Routed>recipientFlow(
-                                Routed::isLive,
-                                flow -> flow.handle(into(routed -> live.offer(
-                                        routed.subscription().id(),
-                                        routed.bySource().values()))))
+                                Routed::isLive, flow -> flow.handle(into(routed -> offer(routed, live))))
                         .<Routed>recipientFlow(
-                                Routed::isDurable,
-                                flow -> flow.handle(into(routed -> durable.append(
-                                        routed.subscription().id(),
-                                        routed.bySource(),
-                                        routed.shard(),
-                                        routed.lease())))))
+                                Routed::isDurable, flow -> flow.handle(into(routed -> append(routed, durable)))))
                 .get();
     }
 
@@ -87,16 +81,48 @@ class RoutingFlows {
     }
 
     @Bean
-    LiveCoalescer liveCoalescer(DirectChannel liveUpdates, Stage stage) {
+    LiveCoalescer liveCoalescer(
+            DirectChannel liveUpdates,
+            Stage stage,
+            Subscriptions subscriptions,
+            MemoryBudget budget,
+            MeterRegistry meters) {
         return new LiveCoalescer(
-                (subscription, values) -> liveUpdates.send(MessageBuilder.withPayload(ValueJson.write(values))
+                tenant -> subscriptions.current().live(tenant),
+                (subscription, json) -> liveUpdates.send(MessageBuilder.withPayload(json)
                         .setHeader(REDIS_CHANNEL, Channel.LIVE.of(stage, subscription))
-                        .build()));
+                        .build()),
+                budget.of(MemoryUse.LIVE_UPDATES),
+                meters.counter("sluice.live.dropped"));
     }
 
     @Bean
     Loop livePublishing(LiveCoalescer live) {
         return live.loop();
+    }
+
+    private static List<Routed> byTenant(Router.OwnedPass owned, SubscriptionIndex subscriptions, Catalog catalog) {
+        return TenantPass.of(owned.pass(), catalog).stream()
+                .map(values -> new Routed(
+                        values,
+                        subscriptions.live(values.tenant()),
+                        subscriptions.durable(values.tenant()),
+                        owned.shard(),
+                        owned.lease()))
+                .toList();
+    }
+
+    private static void offer(Routed routed, LiveCoalescer live) {
+        routed.values()
+                .sightings()
+                .forEach(sighting -> live.offer(routed.values().tenant(), sighting.device(), sighting.readings()));
+    }
+
+    private static void append(Routed routed, StreamWriter durable) {
+        routed.values()
+                .selections(routed.durable())
+                .forEach(selection -> durable.append(
+                        selection.subscription().id(), selection.values(), routed.shard(), routed.lease()));
     }
 
     private static MessageHandler into(Consumer<Routed> channel) {

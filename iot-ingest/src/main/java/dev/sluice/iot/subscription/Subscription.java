@@ -1,7 +1,9 @@
 package dev.sluice.iot.subscription;
 
 import dev.sluice.core.access.Tenant;
+import dev.sluice.iot.catalog.Footprint;
 import dev.sluice.iot.catalog.PointSelector;
+import dev.sluice.iot.catalog.TenantIndex;
 import java.time.Duration;
 import java.util.Map;
 
@@ -15,4 +17,23 @@ public record Subscription(
         Duration retention,
         long maxBacklog,
         long changedAt,
-        Map<String, GroupSettings> groups) {}
+        Map<String, GroupSettings> groups)
+        implements TenantIndex.Row {
+
+    /** Most of it is the group's gauges. */
+    static final Footprint GROUP = Footprint.ofBytes(4000);
+
+    static Footprint footprintOf(PointSelector points) {
+        return Footprint.ofBytes(1000 + points.bytes());
+    }
+
+    @Override
+    public long key() {
+        return id.value();
+    }
+
+    @Override
+    public Footprint footprint() {
+        return footprintOf(points).plus(Footprint.ofBytes(GROUP.bytes() * groups.size()));
+    }
+}

@@ -6,7 +6,9 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.catalog.Footprint;
 import dev.sluice.iot.catalog.PointSelector;
+import dev.sluice.iot.catalog.SettingsBudget;
 import java.time.Duration;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -24,8 +26,12 @@ public class SubscriptionStore {
 
     private final JdbcClient jdbc;
     private final ConfigVersions versions;
+    private final Subscriptions subscriptions;
+    private final SettingsBudget budget;
 
-    SubscriptionStore(JdbcClient jdbc, ConfigVersions versions) {
+    SubscriptionStore(JdbcClient jdbc, ConfigVersions versions, Subscriptions subscriptions, SettingsBudget budget) {
+        this.subscriptions = subscriptions;
+        this.budget = budget;
         this.jdbc = jdbc;
         this.versions = versions;
     }
@@ -37,14 +43,13 @@ public class SubscriptionStore {
             DeliveryReliability reliability,
             Duration retention,
             long maxBacklog) {
-        long others = jdbc.sql(
-                        "SELECT count(*) FROM point_subscriptions WHERE tenant_id = ? AND name <> ? AND deleted_at IS NULL")
-                .params(tenant.value(), name)
-                .query(Long.class)
-                .single();
-        if (others >= MAX_PER_TENANT) {
+        SettingsBudget.Growth growth = budget.open(tenant);
+        Subscription old = subscriptions.current().named(tenant, name);
+        if (old == null && subscriptions.current().of(tenant).size() >= MAX_PER_TENANT) {
             throw Problem.conflict("A tenant has at most " + MAX_PER_TENANT + " subscriptions. Delete one first.");
         }
+        growth.add(Subscription.footprintOf(points)
+                .minus(old == null ? Footprint.NONE : Subscription.footprintOf(old.points())));
         long id = jdbc.sql("""
                 INSERT INTO point_subscriptions AS s (tenant_id, name, points, delivery_reliability, retention_ms, max_backlog)
                 VALUES (?, ?, ?::jsonb, ?, ?, ?)
@@ -66,7 +71,7 @@ public class SubscriptionStore {
         if (!reliability.isDurable()) {
             refuseIfInUse(new SubscriptionId(id), "made realtime");
         }
-        versions.bump(Subscriptions.TOPIC);
+        versions.changed(Subscriptions.TOPIC, id);
     }
 
     void delete(Subscription subscription) {
@@ -74,11 +79,12 @@ public class SubscriptionStore {
                 .param(subscription.id().value())
                 .update();
         refuseIfInUse(subscription.id(), "deleted");
-        versions.bump(Subscriptions.TOPIC);
+        versions.changed(Subscriptions.TOPIC, subscription.id().value());
     }
 
     /** {@code onCreate} runs before the commit, and only for a group that is new. */
     public void saveGroup(Subscription subscription, GroupSettings group, Runnable onCreate) {
+        SettingsBudget.Growth growth = budget.open(subscription.tenant().id());
         if (!lock(subscription).isDurable()) {
             throw Problem.conflict("Subscription " + Problem.quote(subscription.name())
                     + " is realtime, so it keeps nothing for a group. Set its deliveryReliability to durable or both.");
@@ -100,9 +106,10 @@ public class SubscriptionStore {
                         group.maxDeliveries())
                 .update();
         if (isNew) {
+            growth.add(Subscription.GROUP);
             onCreate.run();
         }
-        versions.bump(Subscriptions.TOPIC);
+        versions.changed(Subscriptions.TOPIC, subscription.id().value());
     }
 
     /** {@code onDelete} runs before the commit. */
@@ -112,7 +119,7 @@ public class SubscriptionStore {
                 .params(subscription.id().value(), group)
                 .update();
         onDelete.run();
-        versions.bump(Subscriptions.TOPIC);
+        versions.changed(Subscriptions.TOPIC, subscription.id().value());
     }
 
     private DeliveryReliability lock(Subscription subscription) {

@@ -8,26 +8,44 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.catalog.CachedSettings;
+import dev.sluice.iot.catalog.Footprints;
 import dev.sluice.iot.catalog.PointSelector;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
-import org.springframework.jdbc.core.simple.JdbcClient;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
 
 /** The cache of subscriptions and their groups. */
 @Component
 @ConditionalOnRole({Role.API, Role.PIPELINE})
-public class Subscriptions {
+public class Subscriptions implements CachedSettings {
 
     static final String TOPIC = "subscriptions";
 
-    private final JdbcClient jdbc;
+    private static final String EVERY_SUBSCRIPTION = """
+            SELECT s.*, t.name AS tenant, g.* FROM point_subscriptions s JOIN tenants t ON t.id = s.tenant_id, LATERAL (
+                SELECT coalesce(array_agg(ARRAY[name, start_from, ack_timeout_ms::text, max_deliveries::text]), '{}') AS groups
+                FROM subscription_groups WHERE subscription_id = s.id) g
+            WHERE s.deleted_at IS NULL""";
+
     private final ReloadingCache<SubscriptionIndex> cache;
 
-    Subscriptions(JdbcClient jdbc, ConfigVersions versions) {
-        this.jdbc = jdbc;
-        this.cache = versions.cache(TOPIC, this::load);
+    Subscriptions(ConfigVersions versions, Footprints footprints) {
+        var index = new SubscriptionIndex(footprints);
+        this.cache = versions.cache(Set.of(TOPIC), (jdbc, changes) -> {
+            index.load(jdbc, changes.of(TOPIC), EVERY_SUBSCRIPTION, (row, n) -> subscriptionOf(row));
+            return index;
+        });
+    }
+
+    @Override
+    public void catchUp() {
+        fresh();
     }
 
     /** Throws only before the first load. */
@@ -49,30 +67,25 @@ public class Subscriptions {
         return cache.find(index -> index.named(tenant, name)).orElseThrow(() -> Problem.notFound("subscription", name));
     }
 
-    private SubscriptionIndex load() {
-        var groups = new HashMap<Long, Map<String, GroupSettings>>();
-        jdbc.sql("SELECT * FROM subscription_groups").query(row -> {
-            var group = new GroupSettings(
-                    row.getString("name"),
-                    WireNames.parse(GroupSettings.StartFrom.class, row.getString("start_from")),
-                    Duration.ofMillis(row.getLong("ack_timeout_ms")),
-                    row.getInt("max_deliveries"));
-            groups.computeIfAbsent(row.getLong("subscription_id"), id -> new HashMap<>())
-                    .put(group.name(), group);
-        });
-        return new SubscriptionIndex(jdbc.sql("""
-                SELECT s.*, t.name AS tenant FROM point_subscriptions s JOIN tenants t ON t.id = s.tenant_id
-                WHERE s.deleted_at IS NULL""")
-                .query((row, n) -> new Subscription(
-                        new SubscriptionId(row.getLong("id")),
-                        new Tenant(new TenantId(row.getLong("tenant_id")), row.getString("tenant")),
-                        row.getString("name"),
-                        PointSelector.fromJson(row.getString("points")),
-                        WireNames.parse(DeliveryReliability.class, row.getString("delivery_reliability")),
-                        Duration.ofMillis(row.getLong("retention_ms")),
-                        row.getLong("max_backlog"),
-                        row.getTimestamp("changed_at").getTime(),
-                        groups.getOrDefault(row.getLong("id"), Map.of())))
-                .list());
+    private static Subscription subscriptionOf(ResultSet row) throws SQLException {
+        Map<String, GroupSettings> groups = Stream.of(
+                        (Object[]) row.getArray("groups").getArray())
+                .map(String[].class::cast)
+                .map(group -> new GroupSettings(
+                        group[0],
+                        WireNames.parse(GroupSettings.StartFrom.class, group[1]),
+                        Duration.ofMillis(Long.parseLong(group[2])),
+                        Integer.parseInt(group[3])))
+                .collect(Collectors.toMap(GroupSettings::name, group -> group));
+        return new Subscription(
+                new SubscriptionId(row.getLong("id")),
+                new Tenant(new TenantId(row.getLong("tenant_id")), row.getString("tenant")),
+                row.getString("name"),
+                PointSelector.fromJson(row.getString("points")),
+                WireNames.parse(DeliveryReliability.class, row.getString("delivery_reliability")),
+                Duration.ofMillis(row.getLong("retention_ms")),
+                row.getLong("max_backlog"),
+                row.getTimestamp("changed_at").getTime(),
+                groups);
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.iot.value;
 
+import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.iot.device.PointId;
 import org.jspecify.annotations.Nullable;
 
@@ -19,5 +20,10 @@ public record Reading(
 
     public Sample sample() {
         return new Sample(at, value, quality, reason);
+    }
+
+    /** What its texts take of the heap. */
+    public int textBytes() {
+        return name.length() + MemoryBudget.bytesOf(value) + MemoryBudget.bytesOf(reason);
     }
 }

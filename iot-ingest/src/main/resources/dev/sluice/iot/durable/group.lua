@@ -45,10 +45,6 @@ local function finish(source, id)
   local finished = redis.call('XACK', source.key, group, id)
   if finished == 1 and source ~= main then redis.call('XDEL', source.key, id) end
   if finished == 1 and source == replays then note_removed(own, 'replays', id) end
-  if finished == 1 and source == catch_up then
-    local from, to = range_of(id)
-    redis.call('HINCRBY', ledger, 'catchUpValues', from - to)
-  end
   return finished
 end
 
@@ -79,7 +75,7 @@ end
 
 -- Moves what has timed out for the last time to dead letters, and returns what may be delivered again.
 local function sweep(limit)
-  local again, may_bury = {}, had_time_to_acknowledge()
+  local again, may_bury = {}, had_time_to_acknowledge() and not is_crowded()
   for _, source in ipairs(streams) do
     for _, pending in ipairs(redis.call('XPENDING', source.key, group, 'IDLE', ack_timeout, '-', '+', limit)) do
       local id, consumer, deliveries = pending[1], pending[2], pending[4]

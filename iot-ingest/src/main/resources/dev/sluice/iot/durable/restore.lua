@@ -12,7 +12,6 @@ function steps.begin()
   for _, group in ipairs(configured) do
     redis.call('UNLINK', group.ledger, group.delays, group.dead, group.replays, group.catch_up, group.removed)
     local state = states[group.name] or {ledger = {}, owed = {}}
-    state.ledger.catchUpValues = nil
     for field, value in pairs(state.ledger) do redis.call('HSET', group.ledger, field, value) end
     set_owed(group, state.owed)
   end

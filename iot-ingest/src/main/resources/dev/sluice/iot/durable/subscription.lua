@@ -3,6 +3,8 @@
 -- then six for each group. ARGV: the groups' names as a JSON array, then the script's own arguments.
 local stream, counters, sources, draft_stream, draft_sources = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 
+proceed_when_full(counters)
+
 local configured = {}
 for i, name in ipairs(cjson.decode(ARGV[1])) do
   local ledger, delays, dead, replays, catch_up, removed = unpack(KEYS, 6 * i, 6 * i + 5)
@@ -45,4 +47,13 @@ local function add_replay(group, id, entry)
   redis.call('XADD', group.replays, id, 'offset', counter(group.ledger, 'replayedValues'),
     'count', entry.count, 'from', entry.from, 'to', entry.to, 'values', entry.values)
   redis.call('HINCRBY', group.ledger, 'replayedValues', entry.count)
+end
+
+local function stream_bytes(key)
+  return redis.call('MEMORY', 'USAGE', key, 'SAMPLES', 0) or 0
+end
+
+-- Whether the tenant is at its quota of Redis, so that no more copies of entries may be made.
+local function is_crowded()
+  return counter(counters, 'crowded') == 1
 end

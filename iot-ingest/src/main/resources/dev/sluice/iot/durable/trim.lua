@@ -1,7 +1,11 @@
 -- Trims a subscription's stream: what is past the retention and needed by no group, then what exceeds maxBacklog.
 -- A group that still needs the latter gets it from the archive, unless it is past the retention too.
--- Own arguments: retention, maxBacklog. Returns 1 if there is more to trim.
+-- To free bytes it goes further, but only through what the archive has.
+-- Own arguments: retention, maxBacklog, the bytes to free, how far that may reach, and 1 if the tenant is at its quota.
+-- Returns 1 if there is more to trim, the bytes freed, and, if there isn't, the bytes that the subscription takes.
 local expired_before, max_backlog = math.max(now() - ARGV[2], 0), tonumber(ARGV[3])
+local to_free, reach, freed = tonumber(ARGV[4]), ARGV[5], 0
+if counter(counters, 'crowded') ~= tonumber(ARGV[6]) then redis.call('HSET', counters, 'crowded', ARGV[6]) end
 local positions = groups_of(stream)
 
 local floor = string.format('%.0f-0', expired_before)
@@ -36,15 +40,24 @@ local function must_stay(waiting, from, to)
   return false
 end
 
+local function may_free(waiting, to)
+  for _, waiter in ipairs(waiting) do
+    if reach == 'unneeded' or (reach == 'unread' and waiter.pending) then return false end
+  end
+  return to <= archived
+end
+
 local function trim_first()
   local id, entry = entry_from(stream, '-')
   if not id then return false end
   local from, to = tonumber(entry.offset), entry.offset + entry.count
   -- The newest entry stays, even if it alone exceeds the limit.
-  if appended - from <= max_backlog or to == appended then return false end
+  local past_backlog, wants_bytes = appended - from > max_backlog, freed < to_free
+  if to == appended or not (past_backlog or wants_bytes) then return false end
 
-  local waiting, expired = waiting_for(id), millis(id) < expired_before
-  if not expired and must_stay(waiting, from, to) then return false end
+  local waiting, expired = waiting_for(id), past_backlog and millis(id) < expired_before
+  local may_go = expired or (past_backlog and not must_stay(waiting, from, to)) or (wants_bytes and may_free(waiting, to))
+  if not may_go then return false end
   for _, waiter in ipairs(waiting) do
     local group = waiter.group
     if not expired then
@@ -62,10 +75,20 @@ local function trim_first()
     end
   end
   redis.call('XTRIM', stream, 'MINID', successor(id))
+  freed = freed + #entry.values
   return true
+end
+
+local function bytes_taken()
+  local bytes = stream_bytes(stream) + (redis.call('MEMORY', 'USAGE', sources) or 0)
+  for _, group in ipairs(configured) do
+    bytes = bytes + stream_bytes(group.dead) + stream_bytes(group.replays) + stream_bytes(group.catch_up)
+  end
+  return bytes
 end
 
 local trimmed = 0
 while trimmed < 200 and trim_first() do trimmed = trimmed + 1 end
 for group, ranges in pairs(owed) do set_owed(group, ranges) end
-return {trimmed == 200 and 1 or 0}
+if trimmed == 200 then return {1, freed, 0} end
+return {0, freed, bytes_taken()}

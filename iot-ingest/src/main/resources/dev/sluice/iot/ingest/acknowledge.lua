@@ -2,7 +2,7 @@
 -- Returns Redis's time, 1 if the stage has other entries pending, when the shard was last seen to be full, and the time
 -- before which no source can come again.
 local stage, limit = ARGV[2], counter(counters, 'limit')
-if limit > 0 and counter(counters, 'bytes') - counter(counters, 'trimmed') >= limit then
+if limit > 0 and counter(counters, 'bytes') - counter(counters, 'trimmed') >= 0.75 * limit then
   redis.call('HSET', counters, 'fullAt', now())
 end
 

@@ -73,3 +73,9 @@ local function is_superseded(key, field, epoch)
   if tonumber(epoch) > latest then redis.call('HSET', key, field, epoch) end
   return tonumber(epoch) < latest
 end
+
+-- A full Redis refuses a script's first write if it could take memory, and allows all after that. The scripts that drain
+-- it so start with a write that does nothing.
+local function proceed_when_full(hash)
+  redis.call('HDEL', hash, '')
+end

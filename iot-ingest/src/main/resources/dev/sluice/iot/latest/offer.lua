@@ -1,6 +1,8 @@
 -- Stores each sample that is newer than the one held for its point.
 -- KEYS: the shard's hash. ARGV: point id and sample of each point, each after its length, packed into one argument
 -- because the client spends far more on an argument than on its bytes. A sample starts with a version byte and its time.
+proceed_when_full(KEYS[1])
+
 local points, samples, packed, position = {}, {}, ARGV[1], 1
 while position <= #packed do
   local i = #points + 1

@@ -88,7 +88,7 @@ class ShardWatchesTest {
 
         private void retarget(long now) {
             var findings = new Findings();
-            watches.retarget(List.of(target), now, findings);
+            watches.retarget(target.point().device(), List.of(target), now, findings);
             table.putAll(findings.changed);
         }
 

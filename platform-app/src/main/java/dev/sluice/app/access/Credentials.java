@@ -34,11 +34,10 @@ class Credentials {
     private final Tenants tenants;
     private final ReloadingCache<Index> cache;
 
-    Credentials(
-            @Value("${sluice.admin-key}") String adminKey, Tenants tenants, JdbcClient jdbc, ConfigVersions versions) {
+    Credentials(@Value("${sluice.admin-key}") String adminKey, Tenants tenants, ConfigVersions versions) {
         this.adminKey = adminKey;
         this.tenants = tenants;
-        this.cache = versions.cache(Set.of(TOPIC, Tenants.TOPIC), () -> load(jdbc));
+        this.cache = versions.cache(Set.of(TOPIC, Tenants.TOPIC), (jdbc, changes) -> load(jdbc));
     }
 
     Caller ofKey(String secret, @Nullable String tenantName) {

@@ -1,5 +1,6 @@
 package dev.sluice.app.web;
 
+import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.problem.Problem;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.ByteArrayInputStream;
@@ -7,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Type;
 import java.util.Optional;
+import org.apache.commons.io.input.BoundedInputStream;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpInputMessage;
@@ -20,6 +22,9 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAd
 @ControllerAdvice
 public class BodyLimit extends RequestBodyAdviceAdapter {
     private static final int MAX_BYTES = 1 << 20;
+    /** The parsed form is held too, and may be a tree of small objects. */
+    private static final int HELD_FOR_A_BYTE = 16;
+
     private static final String BODY = BodyLimit.class.getName();
 
     /** The JSON body that the route has read, if any. */
@@ -39,7 +44,11 @@ public class BodyLimit extends RequestBodyAdviceAdapter {
             Type type,
             Class<? extends HttpMessageConverter<?>> converter)
             throws IOException {
-        byte[] body = message.getBody().readNBytes(MAX_BYTES + 1);
+        byte[] body = BoundedInputStream.builder()
+                .setInputStream(message.getBody())
+                .setAfterRead(bytes -> RequestMemory.hold((long) Math.max(bytes, 0) * HELD_FOR_A_BYTE))
+                .get()
+                .readNBytes(MAX_BYTES + 1);
         if (body.length > MAX_BYTES) {
             throw Problem.tooLarge("The body is over the limit of " + MAX_BYTES + " bytes.");
         }

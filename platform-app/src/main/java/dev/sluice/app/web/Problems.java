@@ -36,6 +36,7 @@ final class Problems {
     /** Empty for a fault of ours. */
     static Optional<Problem> explain(Throwable failure) {
         return cause(failure, Problem.class)
+                .or(() -> Optional.of(failure).filter(Outages::isRedisFull).map(full -> redisFull()))
                 .or(() -> Outages.dependency(failure)
                         .map(server -> Problem.unavailable(server + " is not answering. Try again shortly.")))
                 .or(() -> cause(failure, SQLException.class).flatMap(Problems::refusedByDatabase))
@@ -45,6 +46,14 @@ final class Problems {
     static Problem ofStatus(int status, String detail) {
         HttpStatus known = Objects.requireNonNullElse(HttpStatus.resolve(status), HttpStatus.INTERNAL_SERVER_ERROR);
         return Problem.of(status, WireNames.of(known), detail);
+    }
+
+    private static Problem redisFull() {
+        return Problem.of(
+                        503,
+                        "redis-full",
+                        "Redis has reached its maxmemory. It drains as values are stored, so try again shortly.")
+                .retryAfter(Duration.ofSeconds(5));
     }
 
     private static @Nullable Problem badRequest(Throwable failure) {

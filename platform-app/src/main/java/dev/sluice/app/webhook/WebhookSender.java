@@ -18,12 +18,13 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,14 +34,20 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Sends what is due. Each tenant has one sender at a time on a node, so a slow webhook delays no other tenant's. */
+/**
+ * Sends what is due. Each tenant has a line for each family of events, such as alarms, so that a flood of one delays
+ * neither its other events nor another tenant's.
+ */
 @Component
 @ConditionalOnRole({Role.WORKER, Role.PIPELINE})
 class WebhookSender implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(WebhookSender.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final Duration LONGEST_WAIT = Duration.ofHours(1);
-    private static final int MOST_TENANTS_AT_ONCE = 256;
+    private static final int MOST_LINES_AT_ONCE = 256;
+    private static final int CALLS_IN_A_LINE = 16;
+
+    private record Line(long tenantId, String family) {}
 
     private record Delivery(
             long id,
@@ -54,7 +61,11 @@ class WebhookSender implements AutoCloseable {
     private final JsonMapper json;
     private final SignedPoster poster;
     private final MeterRegistry meters;
-    private final Set<Long> sending = ConcurrentHashMap.newKeySet();
+    private final Set<Line> sending = ConcurrentHashMap.newKeySet();
+
+    /** A line always has one call. These are for its others. */
+    private final Semaphore spareCalls = new Semaphore(256);
+
     private final ExecutorService senders = Executors.newCachedThreadPool(Threads.named("webhook"));
 
     WebhookSender(JdbcClient jdbc, JsonMapper json, SignedPoster poster, MeterRegistry meters) {
@@ -69,41 +80,66 @@ class WebhookSender implements AutoCloseable {
         return Loop.every(
                 "webhooks",
                 Duration.ofMillis(500),
-                () -> jdbc.sql("SELECT DISTINCT tenant_id FROM outbox WHERE status = 'pending' AND due_at <= now()")
-                        .query(row -> {
-                            long tenant = row.getLong(1);
-                            if (sending.size() < MOST_TENANTS_AT_ONCE && sending.add(tenant)) {
-                                senders.execute(() -> sendAllDue(tenant));
-                            }
-                        }));
+                () -> jdbc.sql(
+                                "SELECT DISTINCT tenant_id, split_part(type, '.', 1) AS family FROM outbox WHERE status = 'pending' AND due_at <= now()")
+                        .query(Line.class)
+                        .list()
+                        .forEach(this::start));
     }
 
-    private void sendAllDue(long tenant) {
+    private void start(Line line) {
+        if (sending.size() < MOST_LINES_AT_ONCE && sending.add(line)) {
+            senders.execute(() -> sendAllDue(line));
+        }
+    }
+
+    private void sendAllDue(Line line) {
         try {
-            for (Optional<Delivery> next = claim(tenant);
-                    next.isPresent();
-                    next = senders.isShutdown() ? Optional.empty() : claim(tenant)) {
-                send(next.get());
+            boolean more = true;
+            while (more && !senders.isShutdown()) {
+                more = sendSome(line);
             }
         } catch (RuntimeException e) {
             log.warn("A webhook delivery will be tried again: {}", e.toString());
         } finally {
-            sending.remove(tenant);
+            sending.remove(line);
         }
     }
 
-    /** Claims by putting the row off past the call's deadline, so that it comes due again if this node dies. */
-    private Optional<Delivery> claim(long tenant) {
+    /** False if nothing was due. */
+    private boolean sendSome(Line line) {
+        int spare = spareCalls.tryAcquire(CALLS_IN_A_LINE - 1) ? CALLS_IN_A_LINE - 1 : 0;
+        try {
+            List<Delivery> due = claim(line, 1 + spare);
+            CompletableFuture.allOf(due.stream()
+                            .map(delivery -> CompletableFuture.runAsync(() -> send(delivery), senders))
+                            .toArray(CompletableFuture[]::new))
+                    .join();
+            return !due.isEmpty();
+        } finally {
+            spareCalls.release(spare);
+        }
+    }
+
+    /**
+     * Claims by putting rows off past the call's deadline, so that they come due again if this node dies. Of the events
+     * about one alarm or group it takes only the first, which keeps them in order.
+     */
+    private List<Delivery> claim(Line line, int most) {
         return jdbc.sql("""
+                WITH next AS MATERIALIZED (
+                    SELECT id, due_at, substring(body FROM '"id":"?([^,"]+)') AS subject FROM outbox
+                    WHERE tenant_id = :tenant AND split_part(type, '.', 1) = :family AND status = 'pending' AND due_at <= now()
+                    ORDER BY due_at, id LIMIT :most FOR UPDATE SKIP LOCKED)
                 UPDATE outbox o SET due_at = now() + make_interval(secs => :hold) FROM tenants t
-                WHERE t.id = o.tenant_id AND o.id = (
-                    SELECT id FROM outbox WHERE tenant_id = :tenant AND status = 'pending' AND due_at <= now()
-                    ORDER BY due_at, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+                WHERE t.id = o.tenant_id AND o.id IN (SELECT DISTINCT ON (subject) id FROM next ORDER BY subject, due_at, id)
                 RETURNING o.id, message_id, body, attempts, webhook_url, webhook_secret""")
                 .param("hold", TIMEOUT.plusSeconds(5).toSeconds())
-                .param("tenant", tenant)
+                .param("tenant", line.tenantId())
+                .param("family", line.family())
+                .param("most", most)
                 .query(Delivery.class)
-                .optional();
+                .list();
     }
 
     private void send(Delivery delivery) {

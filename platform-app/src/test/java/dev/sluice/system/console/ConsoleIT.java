@@ -89,6 +89,15 @@ class ConsoleIT {
                 assertThat(tenant.page.locator("body").textContent())
                         .doesNotContain("Partitions", "Submit a file", "acme");
 
+                admin.open("settings/usage")
+                        .press(admin.row("Usage and quotas", "initech"), "Set quotas")
+                        .fill("Points", "1234")
+                        .fill("Redis (MB)", "64")
+                        .finish("Save");
+                tenant.open("settings/usage").sees("0 of 1,234").sees("0 of 64");
+                assertThat(tenant.page.locator("main").textContent()).doesNotContain("Set quotas", "acme");
+                admin.open("settings").press(admin.row("Tenants", "initech"), "Keys");
+
                 admin.press("Revoke").finish("Revoke");
 
                 tenant.sees("Sign in");

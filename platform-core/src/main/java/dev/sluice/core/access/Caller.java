@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The holder of the key on a request. Controllers take it as a parameter. */
 public final class Caller {
+    /** The account of an admin who names no tenant. */
+    public static final TenantId NO_TENANT = new TenantId(0);
+
     private final String actor;
     private final boolean admin;
     private final @Nullable Tenant tenant;
@@ -69,6 +72,11 @@ public final class Caller {
     /** {@link #tenantFilter()} as a SQL parameter: {@code WHERE :tenant::bigint IS NULL OR tenant_id = :tenant}. */
     public @Nullable Long tenantIdOrNull() {
         return tenant == null ? null : tenant.id().value();
+    }
+
+    /** Whose allowances the request draws on.  */
+    public TenantId account() {
+        return tenant == null ? NO_TENANT : tenant.id();
     }
 
     public void require(Scope scope) {

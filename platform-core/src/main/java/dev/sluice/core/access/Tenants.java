@@ -3,11 +3,11 @@ package dev.sluice.core.access;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.config.ReloadingCache;
 import dev.sluice.core.problem.Problem;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** Finds tenants without a query, also while PostgreSQL is away. */
@@ -19,8 +19,8 @@ public class Tenants {
 
     private final ReloadingCache<Index> cache;
 
-    public Tenants(JdbcClient jdbc, ConfigVersions versions) {
-        cache = versions.cache(TOPIC, () -> {
+    public Tenants(ConfigVersions versions) {
+        cache = versions.cache(TOPIC, jdbc -> {
             List<Tenant> all = jdbc.sql("SELECT id, name FROM tenants")
                     .query((row, n) -> new Tenant(new TenantId(row.getLong(1)), row.getString(2)))
                     .list();
@@ -41,5 +41,9 @@ public class Tenants {
 
     public Tenant byId(TenantId id) {
         return cache.find(index -> index.byId().get(id)).orElseThrow(() -> Problem.notFound("tenant", id.value()));
+    }
+
+    public Collection<Tenant> all() {
+        return cache.fresh().byId().values();
     }
 }

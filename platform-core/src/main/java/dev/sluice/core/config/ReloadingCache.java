@@ -2,32 +2,29 @@ package dev.sluice.core.config;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** A snapshot of some settings. It is replaced whole, and a reload that fails leaves the old one. */
+/** Some settings in memory. A reload that fails leaves the old ones, and is tried again. */
 public final class ReloadingCache<T> {
     private static final Logger log = LoggerFactory.getLogger(ReloadingCache.class);
     private static final Duration LONGEST_AGE = Duration.ofSeconds(30);
 
-    /** Leaps whenever the database may have gone back in time, by more than any topic's version can have. */
-    private static final String LIFE = "life";
-
-    private record Snapshot<T>(T value, long version, long loadedAt) {}
+    private record Snapshot<T>(T value, Versions versions, long loadedAt) {}
 
     private final Set<String> topics;
-    private final Supplier<Map<String, Long>> versions;
-    private final Supplier<T> loader;
+    private final SettingsReader reader;
+    private final BiFunction<JdbcClient, Changes, T> loader;
     private final BooleanSupplier databaseIsAway;
     private final List<Consumer<T>> listeners = new CopyOnWriteArrayList<>();
     private final AtomicLong localChanges = new AtomicLong();
@@ -36,12 +33,12 @@ public final class ReloadingCache<T> {
 
     ReloadingCache(
             Set<String> topics,
-            Supplier<Map<String, Long>> versions,
-            Supplier<T> loader,
+            SettingsReader reader,
+            BiFunction<JdbcClient, Changes, T> loader,
             BooleanSupplier databaseIsAway) {
         this.databaseIsAway = databaseIsAway;
         this.topics = Set.copyOf(topics);
-        this.versions = versions;
+        this.reader = reader;
         this.loader = loader;
     }
 
@@ -62,7 +59,7 @@ public final class ReloadingCache<T> {
 
     /** The settings, with every change that any node committed. It costs a query, so it needs PostgreSQL. */
     public T fresh() {
-        return refresh(versions.get());
+        return refresh(reader.versions());
     }
 
     /** Looks something up, and makes sure of a miss: another node may have made it a moment ago. */
@@ -85,21 +82,29 @@ public final class ReloadingCache<T> {
         localChanges.incrementAndGet();
     }
 
-    synchronized T refresh(Map<String, Long> known) {
-        long version = known.getOrDefault(LIFE, 0L)
-                + topics.stream()
-                        .mapToLong(topic -> known.getOrDefault(topic, 0L))
-                        .sum();
+    T refresh(Versions known) {
         Snapshot<T> current = snapshot;
-        if (current != null
-                && current.version() >= version
-                && System.nanoTime() - current.loadedAt() < LONGEST_AGE.toNanos()) {
+        return current != null && isUpToDate(current, known) ? current.value() : reload(known);
+    }
+
+    private synchronized T reload(Versions known) {
+        Snapshot<T> current = snapshot;
+        if (current != null && isUpToDate(current, known)) {
             return current.value();
         }
-        T value = loader.get();
-        snapshot = new Snapshot<>(value, version, System.nanoTime());
-        listeners.forEach(listener -> listener.accept(value));
-        return value;
+        Snapshot<T> next = reader.atOneMoment(jdbc -> {
+            Versions present = Versions.read(jdbc);
+            T value = loader.apply(jdbc, new Changes(jdbc, current == null ? null : current.versions(), present));
+            return new Snapshot<>(value, present, System.nanoTime());
+        });
+        snapshot = next;
+        listeners.forEach(listener -> listener.accept(next.value()));
+        return next.value();
+    }
+
+    private boolean isUpToDate(Snapshot<T> loaded, Versions known) {
+        return loaded.versions().sum(topics) >= known.sum(topics)
+                && System.nanoTime() - loaded.loadedAt() < LONGEST_AGE.toNanos();
     }
 
     private T catchUp(Snapshot<T> old) {

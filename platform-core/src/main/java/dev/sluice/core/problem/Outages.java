@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.springframework.core.NestedExceptionUtils;
 import org.springframework.data.redis.RedisConnectionFailureException;
 
 /** Tells a server that is away, which waiting mends, from a fault of ours, which it doesn't. */
@@ -13,8 +14,12 @@ public final class Outages {
     /** Connection faults, exhausted resources, shutdowns and a standby that was primary a moment ago. */
     private static final Pattern SQL_STATES = Pattern.compile("08...|53...|57P0.|25006|25P03");
 
-    private static final Pattern REDIS_REPLIES =
-            Pattern.compile("(?s)(LOADING|READONLY|CLUSTERDOWN|MASTERDOWN|TRYAGAIN|OOM|BUSY|MISCONF|NOREPLICAS) .*");
+    /** Redis 6.2 wraps what a script's command was told. */
+    private static final String REDIS_REPLY = "(?s)(ERR Error running script .*[ -])?(%s) .*";
+
+    private static final Pattern REDIS_REPLIES = Pattern.compile(
+            REDIS_REPLY.formatted("LOADING|READONLY|CLUSTERDOWN|MASTERDOWN|TRYAGAIN|OOM|BUSY|MISCONF|NOREPLICAS"));
+    private static final Pattern REDIS_FULL = Pattern.compile(REDIS_REPLY.formatted("OOM"));
 
     private Outages() {}
 
@@ -36,5 +41,10 @@ public final class Outages {
             }
         }
         return Optional.empty();
+    }
+
+    public static boolean isRedisFull(Throwable failure) {
+        return NestedExceptionUtils.getMostSpecificCause(failure) instanceof RedisCommandExecutionException refusal
+                && REDIS_FULL.matcher(String.valueOf(refusal.getMessage())).matches();
     }
 }

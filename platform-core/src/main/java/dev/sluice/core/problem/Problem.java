@@ -60,9 +60,13 @@ public final class Problem extends RuntimeException {
 
     /** Quotes a user's value for a message, cut short where it is long. */
     public static String quote(@Nullable Object value) {
-        String text = String.valueOf(value);
+        return '"' + shorten(String.valueOf(value)) + '"';
+    }
+
+    /** Up to 80 characters, and an ellipsis for any others. */
+    public static String shorten(String text) {
         boolean fits = text.codePointCount(0, text.length()) <= 80;
-        return '"' + (fits ? text : text.substring(0, text.offsetByCodePoints(0, 80)) + "…") + '"';
+        return fits ? text : text.substring(0, text.offsetByCodePoints(0, 80)) + "…";
     }
 
     public Problem retryAfter(Duration wait) {

@@ -1,6 +1,7 @@
 package dev.sluice.core.stream;
 
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.budget.Allowance;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.loop.Threads;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -17,7 +18,7 @@ import org.springframework.stereotype.Component;
 /** Opens event streams up to a limit, keeps them alive through proxies, and ends them when the node stops. */
 @Component
 public class EventStreams {
-    private final Places places = new Places("event streams");
+    private final Allowance places = Allowance.ofConnections("event streams");
     private final Set<EventStream> open = ConcurrentHashMap.newKeySet();
     private final ExecutorService writers = Executors.newCachedThreadPool(Threads.named("events"));
 
@@ -27,7 +28,7 @@ public class EventStreams {
 
     /** Nothing is polled until the first {@link EventStream#signal()} or keep-alive. */
     public EventStream open(Caller caller, EventStream.Source source) {
-        Runnable release = places.take(caller);
+        Runnable release = places.takeOne(caller.account())::close;
         EventStream stream = new EventStream(caller, source, writers);
         open.add(stream);
         stream.onClose(() -> open.remove(stream));

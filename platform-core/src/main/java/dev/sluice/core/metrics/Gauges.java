@@ -1,4 +1,4 @@
-package dev.sluice.iot.ingest;
+package dev.sluice.core.metrics;
 
 import dev.sluice.core.loop.Loop;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -11,10 +11,8 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Gauges over figures that Redis holds. They are read in the background, so a scrape never waits for Redis. */
+/** Gauges over figures that a server holds. They are read in the background, so a scrape never waits for it. */
 public final class Gauges<T> {
-
-    private static final Duration REFRESH = Duration.ofSeconds(5);
 
     private final MeterRegistry meters;
     private final Function<T, Tags> tags;
@@ -30,13 +28,13 @@ public final class Gauges<T> {
         return this;
     }
 
-    public Loop refreshedFrom(String name, Supplier<List<T>> source) {
-        return Loop.every(name, REFRESH, () -> {
+    public Loop refreshedFrom(String name, Duration every, Supplier<List<T>> source) {
+        return Loop.every(name, every, () -> {
             List<T> rows = List.of();
             try {
                 rows = source.get();
             } finally {
-                // With Redis away, no figure is better than an old one.
+                // With the server away, no figure is better than an old one.
                 show(rows);
             }
         });

@@ -1,0 +1,79 @@
+package dev.sluice.iot.alarm;
+
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.config.ConfigVersions;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.catalog.Catalogs;
+import dev.sluice.iot.catalog.Footprint;
+import dev.sluice.iot.catalog.PointSelector;
+import dev.sluice.iot.catalog.SettingsBudget;
+import dev.sluice.iot.value.ValueJson;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.annotation.Transactional;
+
+/** Changes rules. */
+@Component
+@ConditionalOnRole(Role.API)
+class AlarmRuleStore {
+    private static final int MAX_PER_TENANT = 1000;
+
+    private final JdbcClient jdbc;
+    private final ConfigVersions versions;
+    private final AlarmRules rules;
+    private final Catalogs catalogs;
+    private final SettingsBudget budget;
+
+    AlarmRuleStore(
+            JdbcClient jdbc, ConfigVersions versions, AlarmRules rules, Catalogs catalogs, SettingsBudget budget) {
+        this.jdbc = jdbc;
+        this.versions = versions;
+        this.rules = rules;
+        this.catalogs = catalogs;
+        this.budget = budget;
+    }
+
+    @Transactional
+    void save(TenantId tenant, String name, PointSelector points, Trigger trigger, Severity severity) {
+        SettingsBudget.Growth growth = budget.open(tenant);
+        AlarmRule old = rules.current().named(tenant, name);
+        if (old == null && rules.current().of(tenant).size() >= MAX_PER_TENANT) {
+            throw Problem.conflict("A tenant has at most " + MAX_PER_TENANT
+                    + " alarm rules. Delete one first, or let one rule's patterns cover more points.");
+        }
+        growth.add(footprint(tenant, points).minus(old == null ? Footprint.NONE : footprint(tenant, old.points())));
+        long id = jdbc.sql("""
+                INSERT INTO alarm_rules (tenant_id, name, points, condition, threshold, clear_at, for_ms, severity)
+                VALUES (?, ?, ?::jsonb, ?, ?::json, ?, ?, ?)
+                ON CONFLICT (tenant_id, name) DO UPDATE
+                SET points = excluded.points, condition = excluded.condition, threshold = excluded.threshold,
+                    clear_at = excluded.clear_at, for_ms = excluded.for_ms, severity = excluded.severity
+                RETURNING id""")
+                .params(
+                        tenant.value(),
+                        name,
+                        points.toJson(),
+                        WireNames.of(trigger.condition()),
+                        ValueJson.scalar(trigger.threshold()))
+                .param(trigger.clearAt())
+                .params(trigger.delay(), WireNames.of(severity))
+                .query(Long.class)
+                .single();
+        versions.changed(AlarmRules.TOPIC, id);
+    }
+
+    @Transactional
+    void delete(AlarmRule rule) {
+        jdbc.sql("DELETE FROM alarm_rules WHERE id = ?").param(rule.id()).update();
+        versions.changed(AlarmRules.TOPIC, rule.id());
+    }
+
+    private Footprint footprint(TenantId tenant, PointSelector points) {
+        return AlarmRule.footprintOf(points)
+                .plus(Footprint.ofWatches(
+                        catalogs.current().select(tenant, points).count()));
+    }
+}

@@ -1,0 +1,70 @@
+package dev.sluice.iot.push;
+
+import dev.sluice.iot.subscription.Subscription;
+import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.ValueBatch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+
+/** The work that a push makes for the router, which copies each value to every durable subscription that covers it. */
+final class PushLoad {
+    /** About what the router does in 50 ms. */
+    private static final int COPIES_IN_A_SLICE = 30_000;
+
+    /** A text counts as one more copy for each so many bytes. */
+    private static final int BYTES_IN_A_COPY = 128;
+
+    private final List<Subscription> durable;
+
+    PushLoad(List<Subscription> durable) {
+        this.durable = durable;
+    }
+
+    /** Each value counts at least once. */
+    long copies(Map<String, List<PushedValue>> byDevice) {
+        long copies = 0;
+        for (Map.Entry<String, List<PushedValue>> device : byDevice.entrySet()) {
+            ToIntFunction<String> ofPoint = copiesOn(device.getKey());
+            copies += device.getValue().stream()
+                    .mapToLong(value -> ofPoint.applyAsInt(value.point()))
+                    .sum();
+        }
+        return copies;
+    }
+
+    /** Cuts a push so that other tenants' values can pass between the parts. An ordinary one stays whole. */
+    List<List<ValueBatch>> slices(List<ValueBatch> batches) {
+        var slices = new ArrayList<List<ValueBatch>>();
+        long room = 0;
+        for (ValueBatch batch : batches) {
+            ToIntFunction<String> ofPoint = copiesOn(batch.deviceName());
+            List<Reading> readings = batch.readings();
+            for (int start = 0, end = 0; end < readings.size(); start = end) {
+                if (room <= 0) {
+                    slices.add(new ArrayList<>());
+                    room = COPIES_IN_A_SLICE;
+                }
+                while (room > 0 && end < readings.size()) {
+                    Reading reading = readings.get(end++);
+                    room -= ofPoint.applyAsInt(reading.name()) * (1L + reading.textBytes() / BYTES_IN_A_COPY);
+                }
+                slices.get(slices.size() - 1).add(batch.with(readings.subList(start, end)));
+            }
+        }
+        return slices;
+    }
+
+    private ToIntFunction<String> copiesOn(String device) {
+        List<Predicate<String>> covering = durable.stream()
+                .flatMap(subscription -> subscription.points().pointsOf(device).stream())
+                .toList();
+        if (covering.size() <= 1) {
+            return point -> 1;
+        }
+        return point -> (int) Math.max(
+                1, covering.stream().filter(points -> points.test(point)).count());
+    }
+}

@@ -1,0 +1,67 @@
+package dev.sluice.iot.push;
+
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.quota.QuotaKind;
+import dev.sluice.core.quota.QuotaSettings;
+import dev.sluice.core.quota.Quotas;
+import dev.sluice.core.quota.TenantQuota;
+import dev.sluice.core.redis.Stage;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.iot.ingest.Lua;
+import java.time.Duration;
+import java.util.List;
+import org.springframework.data.redis.core.script.RedisScript;
+import org.springframework.stereotype.Component;
+
+/** The quota of pushed values a second. Redis keeps the count, so it holds across api nodes. */
+@Component
+@ConditionalOnRole(Role.API)
+class ValueRate implements TenantQuota {
+    private static final RedisScript<?> RATE = Lua.script("push/rate");
+    private static final int BURST_SECONDS = 5;
+
+    private final Lua lua;
+    private final Stage stage;
+    private final Quotas quotas;
+    private final long byDefault;
+
+    ValueRate(Lua lua, Stage stage, Quotas quotas, QuotaSettings defaults) {
+        this.lua = lua;
+        this.stage = stage;
+        this.quotas = quotas;
+        this.byDefault = defaults.valuesPerSecond();
+    }
+
+    void admit(TenantId tenant, long values) {
+        long waitMillis = run(tenant, values).number(0);
+        if (waitMillis > 0) {
+            throw Quotas.exceeded(
+                            limitOf(tenant) + " values a second",
+                            "A value counts once for each durable subscription that covers it. Send these again later.")
+                    .retryAfter(Duration.ofMillis(waitMillis + 999));
+        }
+    }
+
+    @Override
+    public QuotaKind kind() {
+        return QuotaKind.VALUES_PER_SECOND;
+    }
+
+    @Override
+    public long limitOf(TenantId tenant) {
+        return quotas.limit(tenant, kind(), byDefault);
+    }
+
+    @Override
+    public long usedBy(TenantId tenant) {
+        return run(tenant, 0).number(1);
+    }
+
+    private Lua.Row run(TenantId tenant, long values) {
+        return lua.run(
+                RATE,
+                List.of(stage.key("usage", "values", tenant.value())),
+                List.of(limitOf(tenant), BURST_SECONDS, values));
+    }
+}
