@@ -109,6 +109,8 @@ logging:
     # Sluice reports an outage once; these would report it for every connection.
     com.zaxxer.hikari.pool: error
     io.lettuce.core.protocol: error
+    # It would log the text of an item that is refused.
+    com.networknt.schema.keyword.PatternValidator: "off"
     # At shutdown it warns of the Pub/Sub connections, which are left for it to close.
     org.springframework.data.redis.connection.lettuce.LettucePoolingConnectionProvider: error
     # It repeats a failed start's cause, wrapped in every bean on the way to it.

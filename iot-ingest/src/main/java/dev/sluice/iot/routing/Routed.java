@@ -14,4 +14,10 @@ record Routed(TenantPass values, List<Subscription> live, List<Subscription> dur
     boolean isDurable() {
         return !durable.isEmpty();
     }
+
+    /** A failed message is logged with its payload, which would be megabytes of a tenant's values. */
+    @Override
+    public String toString() {
+        return "values of " + values.tenant() + " on " + shard;
+    }
 }

@@ -20,7 +20,13 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.PIPELINE)
 class Router implements StageProcessor {
 
-    record OwnedPass(Pass pass, Shard shard, Lease lease) {}
+    record OwnedPass(Pass pass, Shard shard, Lease lease) {
+        /** Short, like {@link Routed#toString}. */
+        @Override
+        public String toString() {
+            return "a pass of " + shard;
+        }
+    }
 
     private final DirectChannel ingestPasses;
     private final LatestHash latest;

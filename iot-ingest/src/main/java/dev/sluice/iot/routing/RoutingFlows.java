@@ -109,6 +109,7 @@ class RoutingFlows {
                         subscriptions.durable(values.tenant()),
                         owned.shard(),
                         owned.lease()))
+                .filter(routed -> routed.isLive() || routed.isDurable())
                 .toList();
     }
 
