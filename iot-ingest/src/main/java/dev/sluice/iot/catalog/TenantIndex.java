@@ -67,6 +67,8 @@ public class TenantIndex<T extends TenantIndex.Row> {
     }
 
     /**
+     * Reads rows again, and forgets those that are gone.
+     *
      * @param changed empty for every row
      * @param query gives all rows, with their keys as {@code id}
      */

@@ -30,7 +30,7 @@ class HistoryReader {
     private static final int BLOCK_BYTES = 1 << 20;
 
     private static final int STAGED_BYTES = 4 << 20;
-    private static final int BYTES_FOR_A_SAMPLE = 80;
+    private static final long BYTES_FOR_A_SAMPLE = 80;
 
     /** A staged row holds other points' values too, so rows are streamed. */
     private static final int ROWS_AT_ONCE = 16;

@@ -53,7 +53,7 @@ class Journal implements AutoCloseable {
     /** Returns once the rows are committed, or as soon as PostgreSQL is known to be away. */
     void record(List<Row> rows) {
         if (!rows.isEmpty() && (database.isAway() || !store(rows))) {
-            unjournaled.increment(rows.stream().mapToLong(Row::count).sum());
+            unjournaled.increment(rows.stream().mapToDouble(Row::count).sum());
         }
     }
 
@@ -110,12 +110,19 @@ class Journal implements AutoCloseable {
         }
         List<Row> rows = writes.stream().flatMap(write -> write.rows().stream()).toList();
         try {
-            // One failure may only be a connection that a restart has ended.
-            boolean stored = insert(rows) || insert(rows);
+            boolean stored = insertOrRetry(rows);
             writes.forEach(write -> write.done().complete(stored));
         } catch (RuntimeException e) {
             writes.forEach(write -> write.done().completeExceptionally(e));
         }
+    }
+
+    /** One failure may only be a connection that a restart has ended. */
+    private boolean insertOrRetry(List<Row> rows) {
+        if (insert(rows)) {
+            return true;
+        }
+        return insert(rows);
     }
 
     /** False if PostgreSQL is away. */

@@ -11,7 +11,7 @@ import java.util.function.Predicate;
 
 /** The newest value seen of each point, and which change brought it. Of two with one time, the first stays. Not thread-safe. */
 final class NewestValues {
-    private static final int BYTES_FOR_A_POINT = 260;
+    private static final long BYTES_FOR_A_POINT = 260;
 
     private record Key(String device, String point) {}
 

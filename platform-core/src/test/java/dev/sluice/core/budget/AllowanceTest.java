@@ -53,7 +53,7 @@ class AllowanceTest {
                 .mapToObj(n -> fresh.claim(new TenantId(n % 3)))
                 .toList();
         for (int step = 0; step < 100; step++) {
-            catchThrowableOfType(
+            var unused = catchThrowableOfType(
                     Problem.class, () -> claims.get(random.nextInt(9)).resize(random.nextInt(50)));
             assertThat(fresh.total())
                     .isEqualTo(claims.stream().mapToLong(Allowance.Claim::size).sum())
