@@ -67,6 +67,16 @@ groups:
         expr: increase(sluice_spool_dropped_total{job="sluice"}[10m]) > 0
         labels: {severity: critical}
         annotations: {summary: "A poller's spool is full, and values were lost."}
+      - alert: SluiceRedisNearlyFull
+        expr: max(sluice_redis_fill{job="sluice"}) > 0.9
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "Redis has used over 90% of maxmemory. When it is full, pushes are refused and pollers spool."}
+      - alert: SluiceTenantNearQuota
+        expr: max by (tenant, quota) (sluice_tenant_usage{job="sluice"} / sluice_tenant_quota{job="sluice"}) > 0.9
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.tenant }} uses over 90% of its quota {{ $labels.quota }}."}
       - alert: SluiceServerErrors
         expr: sum(rate(http_server_requests_seconds_count{job="sluice", status="500"}[5m])) > 0
         for: 5m

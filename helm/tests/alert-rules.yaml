@@ -50,3 +50,23 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, server: redis}
             exp_annotations: {summary: A Sluice node can't reach redis.}
+
+  - name: a tenant is near a quota, and Redis near its limit, only when that lasts
+    interval: 1m
+    input_series:
+      - {series: 'sluice_tenant_usage{job="sluice", tenant="acme", quota="points"}', values: 50x9 95x30}
+      - {series: 'sluice_tenant_quota{job="sluice", tenant="acme", quota="points"}', values: 100x40}
+      - {series: 'sluice_redis_fill{job="sluice"}', values: 0.5x17 0.95x22}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: SluiceTenantNearQuota}
+      - {eval_time: 20m, alertname: SluiceRedisNearlyFull}
+      - eval_time: 30m
+        alertname: SluiceTenantNearQuota
+        exp_alerts:
+          - exp_labels: {severity: warning, tenant: acme, quota: points}
+            exp_annotations: {summary: acme uses over 90% of its quota points.}
+      - eval_time: 30m
+        alertname: SluiceRedisNearlyFull
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations: {summary: "Redis has used over 90% of maxmemory. When it is full, pushes are refused and pollers spool."}

@@ -169,6 +169,10 @@ class PointListsIT {
         site.device("meter", peer.device(1), "enabled", false);
         site.holding("meter", "name,address\npower,0");
         Installation.shared()
+                .admin()
+                .put("/admin/tenants/" + site.customer().name() + "/quotas", Map.of("points", 300_000))
+                .ok();
+        Installation.shared()
                 .servers()
                 .jdbc()
                 .sql("""
