@@ -105,12 +105,14 @@ class AdmissionFilter extends OncePerRequestFilter {
         if (caller.isPresent() && OpenUploads.isUpload(request)) {
             held.push(uploads.begin(tenant)::close);
         }
-        Allowance.Claim replyMemory = memory.claim(sender);
-        if (caller.isPresent() && !admin && request.getMethod().equals("GET")) {
-            replyMemory.awaitRoom(PATIENCE_FOR_MEMORY);
-        }
         Turns.Turn turn = turns.take(sender);
         held.push(turn::close);
+        // After the turn, so that only the requests that run can pass the check together. A tenant that holds nothing always passes.
+        Allowance.Claim replyMemory = memory.claim(sender);
+        boolean mayDownload = caller.isPresent() && !admin && request.getMethod().equals("GET");
+        if (mayDownload && memory.heldBy(sender) > 0) {
+            replyMemory.awaitRoom(PATIENCE_FOR_MEMORY);
+        }
         held.push(RequestMemory.open(memory.claim(tenant))::close);
 
         var pace = new ClientPace(grace, replyMemory);

@@ -63,15 +63,20 @@ final class ClientPace {
     }
 
     void write(int bytes, Transfer transfer) throws IOException {
-        if (Thread.currentThread().equals(owner)) {
-            written += bytes;
-            if (written > SMALL_REPLY && isTooSlow()) {
-                throw new SocketTimeoutException("The client reads too slowly");
-            }
-            if (written > SMALL_REPLY) {
-                replyMemory.force(HELD_FOR_A_LARGE_REPLY);
-            }
+        if (!Thread.currentThread().equals(owner)) {
+            transfer.run();
+            return;
         }
+        written += bytes;
+        if (written <= SMALL_REPLY) {
+            // It fits the socket's buffer. The turn is kept until the reply's memory is on the books.
+            transfer.run();
+            return;
+        }
+        if (isTooSlow()) {
+            throw new SocketTimeoutException("The client reads too slowly");
+        }
+        replyMemory.force(HELD_FOR_A_LARGE_REPLY);
         timed(transfer);
     }
 
