@@ -144,10 +144,8 @@ final class Balancer {
         releasing.put(
                 lease.key(),
                 CompletableFuture.runAsync(() -> holder.released(lease), releases)
-                        .whenComplete((done, failure) -> {
-                            lease.revoke();
-                            table.free(lease.key(), lease.epoch());
-                        })
+                        // Never on the caller's thread, which must not wait for a database that is away.
+                        .whenCompleteAsync((done, failure) -> { lease.revoke(); table.free(lease.key(), lease.epoch()); }, releases)
                         .exceptionally(failure -> {
                             log.warn("Could not hand over {} cleanly: {}", lease, failure.toString());
                             return null;
