@@ -107,9 +107,11 @@ class AdmissionFilter extends OncePerRequestFilter {
         }
         Turns.Turn turn = turns.take(sender);
         held.push(turn::close);
-        // After the turn, so that only the requests that run can pass the check together. A tenant that holds nothing always passes.
+        // After the turn, so that only the requests that run can pass the check together. A tenant that holds nothing
+        // always passes.
         Allowance.Claim replyMemory = memory.claim(sender);
-        boolean mayDownload = caller.isPresent() && !admin && request.getMethod().equals("GET");
+        boolean mayDownload =
+                caller.isPresent() && !admin && request.getMethod().equals("GET");
         if (mayDownload && memory.heldBy(sender) > 0) {
             replyMemory.awaitRoom(PATIENCE_FOR_MEMORY);
         }

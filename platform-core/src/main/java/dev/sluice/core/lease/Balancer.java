@@ -145,7 +145,12 @@ final class Balancer {
                 lease.key(),
                 CompletableFuture.runAsync(() -> holder.released(lease), releases)
                         // Never on the caller's thread, which must not wait for a database that is away.
-                        .whenCompleteAsync((done, failure) -> { lease.revoke(); table.free(lease.key(), lease.epoch()); }, releases)
+                        .whenCompleteAsync(
+                                (done, failure) -> {
+                                    lease.revoke();
+                                    table.free(lease.key(), lease.epoch());
+                                },
+                                releases)
                         .exceptionally(failure -> {
                             log.warn("Could not hand over {} cleanly: {}", lease, failure.toString());
                             return null;
