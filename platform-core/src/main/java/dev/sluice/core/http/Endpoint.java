@@ -25,14 +25,13 @@ public record Endpoint(URI url, @Nullable SigningKey key, Map<String, String> he
                     || !HOST.matcher(authority.getHostName()).matches()) {
                 throw Problem.invalid(field, Problem.quote(text) + " is not an http or https address.");
             }
-            if (authority.getPort() > 65_535) {
-                throw Problem.invalid(field, Problem.quote(text) + " has a port above 65535.");
-            }
             if (authority.getUserInfo() != null) {
                 throw Problem.invalid(
                         field, "must not hold a user name or password, since addresses are shown and logged.");
             }
             return url;
+        } catch (IllegalArgumentException e) {
+            throw Problem.invalid(field, Problem.quote(text) + " has a port above 65535.");
         } catch (URISyntaxException e) {
             throw Problem.invalid(field, Problem.quote(text) + " is not an address: " + e.getReason() + ".");
         }
