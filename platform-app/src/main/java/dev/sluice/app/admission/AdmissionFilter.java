@@ -117,7 +117,7 @@ class AdmissionFilter extends OncePerRequestFilter {
         }
         held.push(RequestMemory.open(memory.claim(tenant))::close);
 
-        var pace = new ClientPace(grace, replyMemory);
+        var pace = new ClientPace(grace, replyMemory, mayDownload);
         pace.enter(turn);
         held.push(pace::leave);
         request.setAttribute(PACE, new Admitted(sender, pace));

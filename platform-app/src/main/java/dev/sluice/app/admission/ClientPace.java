@@ -18,6 +18,8 @@ final class ClientPace {
     /** About the most that a route keeps while its reply is being read. */
     private static final long HELD_FOR_A_LARGE_REPLY = 4 << 20;
 
+    private static final Duration PATIENCE_FOR_MEMORY = Duration.ofSeconds(5);
+
     @FunctionalInterface
     interface Transfer {
         /** Returns the number of bytes moved, or -1 at the end. */
@@ -26,15 +28,17 @@ final class ClientPace {
 
     private final Duration grace;
     private final Allowance.Claim replyMemory;
+    private final boolean mayWaitForMemory;
     private volatile @Nullable Thread owner;
     private Turns.@Nullable Turn turn;
     private long waitedNanos;
     private long moved;
     private long written;
 
-    ClientPace(Duration grace, Allowance.Claim replyMemory) {
+    ClientPace(Duration grace, Allowance.Claim replyMemory, boolean mayWaitForMemory) {
         this.grace = grace;
         this.replyMemory = replyMemory;
+        this.mayWaitForMemory = mayWaitForMemory;
     }
 
     /** Other threads, such as an event stream's, pass through untimed. */
@@ -74,10 +78,31 @@ final class ClientPace {
             return;
         }
         if (isTooSlow()) {
-            throw new SocketTimeoutException("The client reads too slowly");
+            // After an IOException the container would end the reply in good order, and it would look whole.
+            throw Problem.of(408, "too-slow", "The client reads too slowly.");
         }
-        replyMemory.force(HELD_FOR_A_LARGE_REPLY);
+        if (replyMemory.size() == 0) {
+            takeReplyMemory();
+        }
         timed(transfer);
+    }
+
+    /** Downloads that were admitted together could otherwise take the tenant far past its share. */
+    private void takeReplyMemory() {
+        if (!mayWaitForMemory) {
+            replyMemory.force(HELD_FOR_A_LARGE_REPLY);
+            return;
+        }
+        try {
+            replyMemory.awaitAndTake(HELD_FOR_A_LARGE_REPLY, PATIENCE_FOR_MEMORY);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Interrupted while waiting for memory", e);
+        } catch (Problem refusal) {
+            // If nothing has been sent yet, the refusal takes the reply's place.
+            written = 0;
+            throw refusal;
+        }
     }
 
     private int timed(Transfer transfer) throws IOException {

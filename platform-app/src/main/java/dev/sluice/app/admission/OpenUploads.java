@@ -35,7 +35,7 @@ class OpenUploads implements TenantQuota {
 
     Allowance.Claim begin(TenantId tenant) throws InterruptedException {
         Allowance.Claim place = open.claim(tenant);
-        place.awaitOne(PATIENCE);
+        place.awaitAndTake(1, PATIENCE);
         return place;
     }
 

@@ -199,7 +199,8 @@ class GreedyTenantDrill {
             List<String> groups = IntStream.range(0, 5)
                     .mapToObj(n -> submit(greedy.api(), action("slow-" + n, slow), items))
                     .toList();
-            eventually().until(() -> slow.calls().size() >= 20);
+            // The budget holds 20, of which up to a third are claimed but wait for a worker.
+            eventually().until(() -> slow.calls().size() >= 13);
             assertOthersAreServed();
             awaitCompleted(greedy.api(), submit(greedy.api(), "quick", "{}\n".repeat(200)));
 

@@ -141,11 +141,11 @@ public final class Allowance {
             }
         }
 
-        /** Waits for room for one, and takes it. */
-        public void awaitOne(Duration patience) throws InterruptedException {
+        /** Waits until there is any room, and takes the amount. */
+        public void awaitAndTake(long amount, Duration patience) throws InterruptedException {
             synchronized (Allowance.this) {
                 awaitRoom(patience);
-                force(1);
+                force(amount);
             }
         }
 
