@@ -18,7 +18,7 @@ const pushDevices = (tenant, count) =>
 /** A refusal is what the greedy tenant should get in the end. Any other failure ends the run. */
 const push = (tenant, body) =>
   tenant.call('POST', '/values', body).catch((error) => {
-    if (!/: 429 /.test(error.message)) throw error;
+    if (!/: 429 |ingest-backlog-full/.test(error.message)) throw error;
   });
 
 /** Each sets its scene, and resolves to the work beside which the other tenant is timed. */

@@ -71,10 +71,11 @@ export function latency() {
 
 async function measure(sluice, site, work) {
   const [live, durable, mirror] = [(site.liveLags = []), (site.durableLags = []), []];
+  const onePointOfEach = await sluice.sql('SELECT ARRAY(SELECT min(id) FROM points GROUP BY device_id)');
   // The age of the oldest reading that the mirror lacks: a meter's next one follows its newest by a second.
   const psql = spawn('psql', ['-XAtq'], { env: sluice.env, stdio: ['pipe', 'pipe', 'inherit'] });
   psql.stdin.end(`SELECT round(1000 * extract(epoch FROM clock_timestamp() - min(measured_at))) - 1000 FROM point_values
-    WHERE point_id = ANY (ARRAY(SELECT generate_series(1, 4800, ${POINTS}))) \\watch 0.2\n`);
+    WHERE point_id = ANY ('${onePointOfEach}') \\watch 0.2\n`);
   createInterface({ input: psql.stdout }).on('line', (line) => line && mirror.push(Number(line)));
   try {
     const { withServers } = await sluice.coresDuring(work);

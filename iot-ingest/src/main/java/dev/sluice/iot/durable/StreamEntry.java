@@ -35,16 +35,20 @@ record StreamEntry(String id, List<byte[]> fields) {
     }
 
     static byte[] encode(List<StreamEntry> entries) {
-        var plain = new ByteSink();
-        for (StreamEntry entry : entries) {
-            plain.text(entry.id()).unsigned(entry.fields().size());
-            entry.fields().forEach(plain::bytes);
-        }
         var packed = new ByteArrayOutputStream();
         packed.write(VERSION);
         var deflater = new Deflater(Deflater.BEST_SPEED);
         try (var out = new DeflaterOutputStream(packed, deflater, 16_384)) {
-            out.write(plain.toArray());
+            for (StreamEntry entry : entries) {
+                out.write(new ByteSink()
+                        .text(entry.id())
+                        .unsigned(entry.fields().size())
+                        .toArray());
+                for (byte[] field : entry.fields()) {
+                    out.write(new ByteSink().unsigned(field.length).toArray());
+                    out.write(field);
+                }
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {

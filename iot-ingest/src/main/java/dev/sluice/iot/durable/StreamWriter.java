@@ -1,29 +1,38 @@
 package dev.sluice.iot.durable;
 
 import dev.sluice.core.lease.Lease;
+import dev.sluice.core.loop.Threads;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.ingest.Shard;
+import dev.sluice.iot.ingest.SideBySide;
 import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.value.Value;
 import dev.sluice.iot.value.ValueJson;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
 
 /** Appends to subscriptions' streams. It uses a script, because each entry carries a running count of values. */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
-public class StreamWriter {
+public class StreamWriter implements AutoCloseable {
+    public record Append(SubscriptionId subscription, Map<String, List<Value>> bySource) {}
 
     private static final RedisScript<?> APPEND = SubscriptionScripts.script("append");
+    private static final int AT_ONCE = 32;
+    private static final int VALUES_AT_ONCE = 2000;
 
     private final SubscriptionScripts scripts;
     private final StreamTrimmer trimmer;
+    private final ExecutorService writers = Executors.newCachedThreadPool(Threads.named("stream-writer"));
 
     StreamWriter(SubscriptionScripts scripts, StreamTrimmer trimmer) {
         this.scripts = scripts;
@@ -43,5 +52,27 @@ public class StreamWriter {
         });
         scripts.runFenced(lease, APPEND, subscription, arguments);
         trimmer.grew(subscription);
+    }
+
+    /** Only small ones go side by side, which bounds what the heap holds. */
+    public void appendAll(Iterator<Append> appends, Shard shard, Lease lease) {
+        while (appends.hasNext()) {
+            var some = new ArrayList<Append>();
+            int values = 0;
+            while (appends.hasNext() && some.size() < AT_ONCE && values < VALUES_AT_ONCE) {
+                Append next = appends.next();
+                some.add(next);
+                values += next.bySource().values().stream().mapToInt(List::size).sum();
+            }
+            var unused = SideBySide.map(writers, some, one -> {
+                append(one.subscription(), one.bySource(), shard, lease);
+                return true;
+            });
+        }
+    }
+
+    @Override
+    public void close() {
+        writers.shutdown();
     }
 }

@@ -16,8 +16,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
@@ -170,19 +168,11 @@ public class IngestStreams {
         return full.contains(sender);
     }
 
-    /** Side by side, so that one sync of Redis's log serves them all. Even after a failure it waits for each. */
     private List<Appended> writeAll(String tenant, Map<Shard, List<ValueBatch>> byShard) {
-        Executor executor = byShard.size() > 1 ? writers : Runnable::run;
-        List<CompletableFuture<Appended>> writes = byShard.entrySet().stream()
-                .map(shard -> CompletableFuture.supplyAsync(
-                        () -> write(new Sender(shard.getKey(), tenant), EntryCodec.pack(shard.getValue())), executor))
-                .toList();
-        try {
-            CompletableFuture.allOf(writes.toArray(CompletableFuture[]::new)).join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
-        return writes.stream().map(CompletableFuture::join).toList();
+        return SideBySide.map(
+                writers,
+                byShard.entrySet(),
+                shard -> write(new Sender(shard.getKey(), tenant), EntryCodec.pack(shard.getValue())));
     }
 
     private Appended write(Sender sender, List<EntryCodec.Packed> entries) {

@@ -1,9 +1,11 @@
 package dev.sluice.iot.push;
 
 import dev.sluice.iot.subscription.Subscription;
+import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.ValueBatch;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -13,6 +15,9 @@ import java.util.function.ToIntFunction;
 final class PushLoad {
     /** About what the router does in 50 ms. */
     private static final int COPIES_IN_A_SLICE = 30_000;
+
+    /** Each subscription that a slice reaches costs a call to Redis. */
+    private static final int STREAMS_IN_A_SLICE = 100;
 
     /** A text counts as one more copy for each so many bytes. */
     private static final int BYTES_IN_A_COPY = 128;
@@ -27,7 +32,7 @@ final class PushLoad {
     long copies(Map<String, List<PushedValue>> byDevice) {
         long copies = 0;
         for (Map.Entry<String, List<PushedValue>> device : byDevice.entrySet()) {
-            ToIntFunction<String> ofPoint = copiesOn(device.getKey());
+            ToIntFunction<String> ofPoint = copiesOn(device.getKey(), covering(device.getKey()));
             copies += device.getValue().stream()
                     .mapToLong(value -> ofPoint.applyAsInt(value.point()))
                     .sum();
@@ -39,13 +44,24 @@ final class PushLoad {
     List<List<ValueBatch>> slices(List<ValueBatch> batches) {
         var slices = new ArrayList<List<ValueBatch>>();
         long room = 0;
+        var reached = new HashSet<SubscriptionId>();
+        int mostReached = 0;
         for (ValueBatch batch : batches) {
-            ToIntFunction<String> ofPoint = copiesOn(batch.deviceName());
+            List<Subscription> covering = covering(batch.deviceName());
+            covering.forEach(subscription -> reached.add(subscription.id()));
+            if (reached.size() > mostReached) {
+                room = 0;
+            }
+            ToIntFunction<String> ofPoint = copiesOn(batch.deviceName(), covering);
             List<Reading> readings = batch.readings();
             for (int start = 0, end = 0; end < readings.size(); start = end) {
                 if (room <= 0) {
                     slices.add(new ArrayList<>());
                     room = COPIES_IN_A_SLICE;
+                    reached.clear();
+                    covering.forEach(subscription -> reached.add(subscription.id()));
+                    // Those that cover every device are written again for each slice, so they make it larger.
+                    mostReached = STREAMS_IN_A_SLICE + 2 * covering.size();
                 }
                 while (room > 0 && end < readings.size()) {
                     Reading reading = readings.get(end++);
@@ -57,8 +73,14 @@ final class PushLoad {
         return slices;
     }
 
-    private ToIntFunction<String> copiesOn(String device) {
-        List<Predicate<String>> covering = durable.stream()
+    private List<Subscription> covering(String device) {
+        return durable.stream()
+                .filter(subscription -> subscription.points().pointsOf(device).isPresent())
+                .toList();
+    }
+
+    private static ToIntFunction<String> copiesOn(String device, List<Subscription> subscriptions) {
+        List<Predicate<String>> covering = subscriptions.stream()
                 .flatMap(subscription -> subscription.points().pointsOf(device).stream())
                 .toList();
         if (covering.size() <= 1) {

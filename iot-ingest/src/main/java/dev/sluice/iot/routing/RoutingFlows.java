@@ -120,10 +120,14 @@ class RoutingFlows {
     }
 
     private static void append(Routed routed, StreamWriter durable) {
-        routed.values()
-                .selections(routed.durable())
-                .forEach(selection -> durable.append(
-                        selection.subscription().id(), selection.values(), routed.shard(), routed.lease()));
+        durable.appendAll(
+                routed.values()
+                        .selections(routed.durable())
+                        .map(selection ->
+                                new StreamWriter.Append(selection.subscription().id(), selection.values()))
+                        .iterator(),
+                routed.shard(),
+                routed.lease());
     }
 
     private static MessageHandler into(Consumer<Routed> channel) {

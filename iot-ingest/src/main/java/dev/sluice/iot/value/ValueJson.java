@@ -12,6 +12,7 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.StreamWriteFeature;
+import tools.jackson.core.io.SerializedString;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The JSON that both channels carry. It streams, because every routed value passes through here. */
@@ -21,6 +22,12 @@ public final class ValueJson {
             .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
             .build();
 
+    private static final SerializedString DEVICE = new SerializedString("device");
+    private static final SerializedString POINT = new SerializedString("point");
+    private static final SerializedString VALUE = new SerializedString("value");
+    private static final SerializedString AT = new SerializedString("at");
+    private static final SerializedString QUALITY = new SerializedString("quality");
+
     private ValueJson() {}
 
     public static byte[] write(Collection<Value> values) {
@@ -29,19 +36,19 @@ public final class ValueJson {
             out.writeStartArray();
             // The values of a poll share their time, and formatting it costs more than the rest.
             Instant at = null;
-            String atText = "";
+            SerializedString atText = new SerializedString("");
             for (Value value : values) {
                 if (!value.at().equals(at)) {
                     at = value.at();
-                    atText = at.toString();
+                    atText = new SerializedString(at.toString());
                 }
                 out.writeStartObject();
-                out.writeStringProperty("device", value.device());
-                out.writeStringProperty("point", value.point());
-                out.writeName("value");
+                out.writeName(DEVICE).writeString(value.device());
+                out.writeName(POINT).writeString(value.point());
+                out.writeName(VALUE);
                 writeScalar(out, value.value());
-                out.writeStringProperty("at", atText);
-                out.writeStringProperty("quality", value.quality().wireName());
+                out.writeName(AT).writeString(atText);
+                out.writeName(QUALITY).writeString(value.quality().wireName());
                 if (value.reason() != null) {
                     out.writeStringProperty("reason", value.reason());
                 }

@@ -16,7 +16,7 @@ final class StrictReader extends Reader {
     private final Reader decoded;
     private final Charset charset;
     private long line = 1;
-    private char previous;
+    private char lastRead;
 
     StrictReader(InputStream bytes, Charset charset) {
         this.charset = charset;
@@ -37,19 +37,26 @@ final class StrictReader extends Reader {
             throw Upload.unreadable(e);
         }
         for (int i = offset; i < offset + count; i++) {
-            char c = buffer[i];
-            if (c == '\r' || (c == '\n' && previous != '\r')) {
-                line++;
-            } else if (c == 0 || (c == UNDECODABLE && !Character.isHighSurrogate(previous))) {
-                throw Problem.invalid(
-                        line,
-                        null,
-                        "this is not " + charset
-                                + " text. Save the file as UTF-8, or state its charset, as in Content-Type: text/csv; charset=windows-1252. A gzipped file needs Content-Encoding: gzip.");
+            if (buffer[i] <= '\r' || buffer[i] == UNDECODABLE) {
+                inspect(buffer[i], i == offset ? lastRead : buffer[i - 1]);
             }
-            previous = c;
+        }
+        if (count > 0) {
+            lastRead = buffer[offset + count - 1];
         }
         return count;
+    }
+
+    private void inspect(char c, char previous) {
+        if (c == '\r' || (c == '\n' && previous != '\r')) {
+            line++;
+        } else if (c == 0 || (c == UNDECODABLE && !Character.isHighSurrogate(previous))) {
+            throw Problem.invalid(
+                    line,
+                    null,
+                    "this is not " + charset
+                            + " text. Save the file as UTF-8, or state its charset, as in Content-Type: text/csv; charset=windows-1252. A gzipped file needs Content-Encoding: gzip.");
+        }
     }
 
     @Override
