@@ -1,6 +1,6 @@
 // Runs workloads against the built jar. A workload that loses anything ends the run with an error.
 import { cpus } from 'node:os';
-import { bulk, idle, large } from './workloads/bulk.mjs';
+import { bulk, idle, large, tiny } from './workloads/bulk.mjs';
 import { catchUp } from './workloads/catch-up.mjs';
 import { history } from './workloads/history.mjs';
 import { neighbours } from './workloads/neighbours.mjs';
@@ -9,8 +9,9 @@ import { promises } from './workloads/promises.mjs';
 import { push } from './workloads/push.mjs';
 import { scale } from './workloads/scale.mjs';
 import { soak } from './workloads/soak.mjs';
+import { spread } from './workloads/spread.mjs';
 
-const workloads = { bulk, large, idle, promises, push, poll, latency, catchUp, history, scale, neighbours, soak };
+const workloads = { bulk, tiny, spread, large, idle, promises, push, poll, latency, catchUp, history, scale, neighbours, soak };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
 if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
   console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);

@@ -17,6 +17,14 @@ export async function timed(work) {
   return performance.now() - start;
 }
 
+/** Has so many senders do the work for each index below the count. */
+export function inParallel(senders, count, work) {
+  const indexes = range(count).values();
+  return Promise.all(range(senders).map(async () => {
+    for (const index of indexes) await work(index);
+  }));
+}
+
 export async function until(condition) {
   for (const deadline = Date.now() + 180_000; !(await condition()); await sleep(100)) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting for ${condition}`);

@@ -63,6 +63,31 @@ class Sluice {
     return (await run('redis-cli', ['-p', this.env.REDIS_PORT, ...command], { env: this.env })).stdout;
   }
 
+  /** Runs another node on the same servers for as long as `work` takes. */
+  async withSecondWorker(work) {
+    const { PGPORT, PGPASSWORD, REDIS_PORT, REDISCLI_AUTH } = this.env;
+    const java = spawn('java', ['-Xmx256m', '-jar', JAR, 'serve', '--sluice.roles=worker'], {
+      env: {
+        ...process.env,
+        SERVER_ADDRESS: '127.0.0.1',
+        SERVER_PORT: await freePort(),
+        SLUICE_ADMIN_KEY: this.admin.key,
+        SPRING_DATASOURCE_URL: `jdbc:postgresql://127.0.0.1:${PGPORT}/postgres`,
+        SPRING_DATASOURCE_USERNAME: 'sluice',
+        SPRING_DATASOURCE_PASSWORD: PGPASSWORD,
+        SPRING_DATA_REDIS_URL: `redis://:${REDISCLI_AUTH}@127.0.0.1:${REDIS_PORT}`,
+      },
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
+    const ended = once(java, 'exit');
+    try {
+      return await work();
+    } finally {
+      java.kill();
+      await ended;
+    }
+  }
+
   collectGarbage() {
     return run('jcmd', [this.pid, 'GC.run']);
   }

@@ -2,10 +2,11 @@
 import { Queue, Worker } from 'bullmq';
 import http from 'node:http';
 import { createInterface } from 'node:readline';
-import { range, timed } from '../lib/figures.mjs';
+import { inParallel, range, timed } from '../lib/figures.mjs';
 
 const BULK = 1000;
-const [url, workers] = process.argv.slice(2);
+const SENDERS = 16;
+const [adding, url, workers] = process.argv.slice(2);
 const connection = { host: '127.0.0.1', port: Number(process.env.REDIS_PORT), password: process.env.REDISCLI_AUTH };
 
 const post = (job) =>
@@ -19,12 +20,18 @@ const queue = new Queue('items', { connection, defaultJobOptions: { removeOnComp
 const worker = new Worker('items', post, { connection, concurrency: Number(workers) });
 await worker.waitUntilReady();
 
+const data = (index) => ({ to: `user-${index}`, text: `Hello ${index}` });
+const add = {
+  async bulk(count) {
+    for (let first = 0; first < count; first += BULK) await queue.addBulk(range(BULK).map((n) => ({ name: 'send', data: data(first + n) })));
+  },
+  singly: (count) => inParallel(SENDERS, count, (index) => queue.add('send', data(index))),
+}[adding];
+
 async function round(count) {
   let left = count;
   const done = new Promise((resolve) => worker.removeAllListeners('completed').on('completed', () => --left || resolve()));
-  for (let first = 0; first < count; first += BULK) {
-    await queue.addBulk(range(BULK).map((n) => ({ name: 'send', data: { to: `user-${first + n}`, text: `Hello ${first + n}` } })));
-  }
+  await add(count);
   await done;
 }
 

@@ -15,10 +15,10 @@ async function newAction(behaviour, settings) {
   return { name: await admin.newAction(target.url, settings), seen: target.seen };
 }
 
-async function tenItems(what, tenant, action) {
+async function tenItems(what, tenant, action, mostMillis) {
   const millis = [];
   while (millis.length < 15) millis.push((await sleep(200).then(() => tenant.run(action.name, 10))).ms);
-  atMost(`slowest ms for 10 items ${what} (median ${percentile(millis, 50)})`, Math.max(...millis), 1000);
+  atMost(`slowest ms for 10 items ${what} (median ${percentile(millis, 50)})`, Math.max(...millis), mostMillis);
 }
 
 async function rate(ratePerSecond, delayMs, partitions) {
@@ -45,8 +45,8 @@ const scenarios = {
     const [busy, other, action] = [await admin.newTenant(), await admin.newTenant(), await newAction({ delayMs: 50 })];
     const large = await busy.submit(action.name, items(1_000_000));
     await sleep(2000);
-    await tenItems("behind another tenant's million", other, action);
-    await tenItems("behind the tenant's own million", busy, action);
+    await tenItems("behind another tenant's million", other, action, 200);
+    await tenItems("behind the tenant's own million", busy, action, 200);
     await busy.cancel(large);
   },
 
@@ -54,7 +54,7 @@ const scenarios = {
     await partitioning(1, 8, 8);
     const [tenant, hanging] = [await admin.newTenant(), await newAction({ delayMs: 60_000 }, { timeout: '3s' })];
     const stuck = await tenant.submit(hanging.name, items(10_000));
-    await tenItems('beside a target that hangs', tenant, await newAction({}));
+    await tenItems('beside a target that hangs', tenant, await newAction({}), 1000);
     await tenant.cancel(stuck);
   },
 

@@ -1,5 +1,6 @@
 package dev.sluice.peers;
 
+import java.util.UUID;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -9,10 +10,11 @@ record Ceiling(Target target, int workers) implements Contender {
 
     @Override
     public void run(List<String> items) throws InterruptedException {
+        UUID group = UUID.randomUUID();
         AtomicInteger next = new AtomicInteger();
         Runnable loop = () -> {
             for (int index = next.getAndIncrement(); index < items.size(); index = next.getAndIncrement()) {
-                target.post(items.get(index));
+                target.postAsSluice(group, index, items.get(index));
             }
         };
         List<Thread> threads =

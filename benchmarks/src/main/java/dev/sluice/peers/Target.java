@@ -1,5 +1,6 @@
 package dev.sluice.peers;
 
+import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -28,9 +29,21 @@ final class Target {
                 .build());
     }
 
-    void post(String item) {
+    /** Sends the headers and the envelope that Sluice does. */
+    void postAsSluice(UUID group, int index, String item) {
+        String id = group + "_" + index;
         HttpPost request = new HttpPost(url);
-        request.setEntity(new ByteArrayEntity(item.getBytes(UTF_8), ContentType.APPLICATION_JSON));
+        request.setHeader("webhook-id", id);
+        request.setHeader("webhook-timestamp", Long.toString(System.currentTimeMillis() / 1000));
+        send(request, "{\"id\":\"" + id + "\",\"taskGroupId\":\"" + group + "\",\"tenant\":\"tenant-0\",\"attempt\":1,\"index\":" + index + ",\"item\":" + item + "}");
+    }
+
+    void post(String item) {
+        send(new HttpPost(url), item);
+    }
+
+    private void send(HttpPost request, String body) {
+        request.setEntity(new ByteArrayEntity(body.getBytes(UTF_8), ContentType.APPLICATION_JSON));
         try {
             client.execute(request, ClassicHttpResponse::getCode);
         } catch (IOException e) {

@@ -1,13 +1,19 @@
 package dev.sluice.bulk;
 
-/** Epoch milliseconds that never jump, so that setting the system's clock neither stalls nor rushes a wait. */
-public final class SteadyClock {
+/** Time since the epoch that never jumps, so that setting the system's clock neither stalls nor rushes a wait. */
+@FunctionalInterface
+public interface SteadyClock {
 
-    private static final long ORIGIN = System.currentTimeMillis() - System.nanoTime() / 1_000_000;
+    SteadyClock SYSTEM = system();
 
-    private SteadyClock() {}
+    long nanos();
 
-    public static long millis() {
-        return ORIGIN + System.nanoTime() / 1_000_000;
+    default long millis() {
+        return nanos() / 1_000_000;
+    }
+
+    private static SteadyClock system() {
+        long origin = System.currentTimeMillis() * 1_000_000 - System.nanoTime();
+        return () -> origin + System.nanoTime();
     }
 }

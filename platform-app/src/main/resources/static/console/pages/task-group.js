@@ -38,9 +38,13 @@ function Controls({ group, send }) {
 
 function Executions({ load }) {
   const executions = useLive(load);
-  const show = ({ id, status, startedAt, steps }) =>
-    html`<h3>Execution ${id} ${badge(status)} <span class="muted">started ${ago(startedAt)}</span></h3>
-      <${Table} columns=${STEP_COLUMNS} rows=${steps} empty="No step has started." />`;
+  const show = ({ id, status, exitCode, startedAt, steps, slices }) =>
+    html`<h3>Execution ${id} ${badge(exitCode === 'CANCELLED' ? exitCode : status)} <span class="muted">started ${ago(startedAt)}</span></h3>
+      <${Table} columns=${STEP_COLUMNS} rows=${steps} empty="No step has started." />
+      ${slices.length > 0 && html`<details>
+        <summary>${count(slices.length)} ${slices.length === 1 ? 'slice' : 'slices'}</summary>
+        <${Table} columns=${STEP_COLUMNS} rows=${slices} />
+      </details>`}`;
   return shown(executions, ({ items }) => (items.length ? items.map(show) : html`<p class="empty">No worker has started this group yet.</p>`));
 }
 

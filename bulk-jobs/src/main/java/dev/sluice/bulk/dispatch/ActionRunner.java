@@ -8,7 +8,6 @@ import dev.sluice.bulk.action.ItemResult;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.bulk.item.Job;
-import dev.sluice.bulk.limit.TargetSignals;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.Durations;
@@ -40,20 +39,22 @@ class ActionRunner {
     private static final Duration GRACE = Duration.ofMillis(500);
 
     private final Actions actions;
-    private final RetryPolicy policy;
+    private final CallJudge judge;
     private final MeterRegistry meters;
     private final Map<String, Timer> timers = new ConcurrentHashMap<>();
 
     ActionRunner(Actions actions, BulkSettings settings, MeterRegistry meters) {
         this.actions = actions;
-        this.policy =
-                new RetryPolicy(settings.firstRetryDelay(), settings.maxRetryDelay(), settings.retryAfterDeadline());
+        this.judge = new CallJudge(
+                new RetryPolicy(settings.firstRetryDelay(), settings.maxRetryDelay(), settings.retryAfterDeadline()),
+                SteadyClock.SYSTEM,
+                () -> ThreadLocalRandom.current().nextDouble());
         this.meters = meters;
     }
 
     /** Returns when the worker is free. {@code answered} runs once, on whichever thread ends the call. */
     void run(Call call, BiConsumer<Call, RetryPolicy.Verdict> answered) {
-        Action action = actions.latest(call.lane.action);
+        Action action = actions.latest(call.feed.action);
         long started = System.nanoTime();
         long deadline = started + action.timeout().plus(GRACE).toNanos();
         CompletableFuture<List<ItemResult>> answer = new CompletableFuture<>();
@@ -63,7 +64,7 @@ class ActionRunner {
             List<ItemResult> all = failure == null
                     ? results
                     : Collections.nCopies(call.job.entries().size(), explain(action, failure));
-            answered.accept(call, judge(call, action, all));
+            answered.accept(call, judge.judge(call, action.maxAttempts(), all));
         });
         Thread worker = Thread.currentThread();
         call.timeoutNanos = deadline - started;
@@ -71,7 +72,7 @@ class ActionRunner {
             answer.completeExceptionally(new TimeoutException());
             worker.interrupt();
         };
-        call.bay.calling.incrementAndGet();
+
         perform(call, action, answer);
         if (!answer.isDone()) {
             answer.orTimeout(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
@@ -81,7 +82,7 @@ class ActionRunner {
     private static void perform(Call call, Action action, CompletableFuture<List<ItemResult>> answer) {
         try {
             action.handler()
-                    .perform(new Attempt(call.lane.group, action, call.job))
+                    .perform(new Attempt(call.feed.group, action, call.job))
                     .thenApply(results -> oneForEachItem(results, call.job))
                     .whenComplete((results, failure) -> {
                         if (failure == null) {
@@ -113,27 +114,5 @@ class ActionRunner {
         }
         log.debug("The action {} threw", action.name(), cause);
         return ItemResult.retryable("action-error", cause.toString());
-    }
-
-    private RetryPolicy.Verdict judge(Call call, Action action, List<ItemResult> results) {
-        long now = SteadyClock.millis();
-        double jitter = ThreadLocalRandom.current().nextDouble();
-        int attempt = call.job.attempts() + 1;
-        Outage outage = call.lane.outage;
-        outage.record(new Outage.Answered(results, attempt, action.maxAttempts(), call.lane.itemsLeft()), now);
-        // No item fails for good while its target is down, whenever its call was claimed.
-        boolean probe = call.probe || (outage.isDown() && attempt >= action.maxAttempts());
-        RetryPolicy.Verdict verdict = policy.judge(
-                call.job, results, new RetryPolicy.Circumstances(action.maxAttempts(), probe, now, jitter));
-        int stillCalling = call.bay.calling.decrementAndGet();
-        TargetSignals signals = call.bay.gate.signals();
-        if (verdict.pauseMillis() > 0) {
-            signals.askedToPause(verdict.pauseMillis());
-        } else if (!Outage.isSign(results)) {
-            signals.accepted();
-        } else if (results.get(0).kind() == ItemResult.Kind.OVERLOADED && !call.probe) {
-            signals.refused(stillCalling);
-        }
-        return verdict;
     }
 }

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** A claimed job on its way through the step executor. A probe is one that was claimed while its target was down. */
 final class Call {
 
-    final Bay bay;
-    final Lane lane;
+    final ResourceState resource;
+    final GroupFeed feed;
     final Job job;
     final boolean probe;
 
@@ -21,15 +21,10 @@ final class Call {
 
     volatile long timeoutNanos = Long.MAX_VALUE;
 
-    Call(Bay bay, Lane lane, Job job, boolean probe) {
-        this.bay = bay;
-        this.lane = lane;
+    Call(ResourceState resource, GroupFeed feed, Job job, boolean probe) {
+        this.resource = resource;
+        this.feed = feed;
         this.job = job;
         this.probe = probe;
-    }
-
-    /** Not certain: a probe that failed leaves no trace in its job. */
-    boolean seemsFirstAttempt() {
-        return lane.group.round() == 1 && job.attempts() == 0 && job.deferredSince() == 0;
     }
 }

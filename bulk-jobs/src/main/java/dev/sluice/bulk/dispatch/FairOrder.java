@@ -18,17 +18,22 @@ final class FairOrder<T extends FairOrder.Contender> {
         TenantId tenant();
 
         int weight();
+
+        /** How much worker time it may have ahead of its turn. Its tenant pays that back afterwards. */
+        default double headStart() {
+            return 0;
+        }
     }
 
     /** Virtual time: how much a tenant or a group has been served. */
     private static class Account {
         double finish;
 
-        /** Returns the start of this turn, which is the new present. */
-        double charge(double present, double cost) {
+        /** Returns the new present: the start of this turn, or the time from which it was allowed. */
+        double charge(double present, double cost, double headStart) {
             double start = Math.max(finish, present);
             finish = start + cost;
-            return start;
+            return Math.max(present, start - headStart);
         }
     }
 
@@ -41,9 +46,11 @@ final class FairOrder<T extends FairOrder.Contender> {
             T best = null;
             double least = Double.MAX_VALUE;
             for (Map.Entry<T, Account> group : groups.entrySet()) {
-                if (group.getValue().finish < least && eligible.test(group.getKey())) {
+                double turn = group.getValue().finish
+                        - group.getKey().headStart() / group.getKey().weight();
+                if (turn < least && eligible.test(group.getKey())) {
                     best = group.getKey();
-                    least = group.getValue().finish;
+                    least = turn;
                 }
             }
             return best;
@@ -61,7 +68,11 @@ final class FairOrder<T extends FairOrder.Contender> {
 
     void remove(T group) {
         requireNonNull(tenants.get(group.tenant())).groups.remove(group);
-        tenants.values().removeIf(tenant -> tenant.groups.isEmpty());
+        // A tenant that is ahead is remembered, or each tiny group would bring it a new head start.
+        tenants.values().removeIf(tenant -> tenant.groups.isEmpty() && tenant.finish <= present);
+        if (tenants.values().stream().allMatch(tenant -> tenant.groups.isEmpty())) {
+            tenants.clear();
+        }
     }
 
     /** Whose turn it is. The turn passes only with {@link #charge}. */
@@ -70,10 +81,10 @@ final class FairOrder<T extends FairOrder.Contender> {
         T best = null;
         double least = Double.MAX_VALUE;
         for (TenantAccount tenant : tenants.values()) {
-            T candidate = tenant.finish < least ? tenant.next(eligible) : null;
-            if (candidate != null) {
+            T candidate = tenant.next(eligible);
+            if (candidate != null && tenant.finish - candidate.headStart() < least) {
                 best = candidate;
-                least = tenant.finish;
+                least = tenant.finish - candidate.headStart();
             }
         }
         return best;
@@ -81,7 +92,8 @@ final class FairOrder<T extends FairOrder.Contender> {
 
     void charge(T group, double cost) {
         TenantAccount tenant = requireNonNull(tenants.get(group.tenant()));
-        present = tenant.charge(present, cost);
-        tenant.present = requireNonNull(tenant.groups.get(group)).charge(tenant.present, cost / group.weight());
+        present = tenant.charge(present, cost, group.headStart());
+        Account account = requireNonNull(tenant.groups.get(group));
+        tenant.present = account.charge(tenant.present, cost / group.weight(), group.headStart() / group.weight());
     }
 }

@@ -6,7 +6,7 @@ import dev.sluice.core.budget.Allowance;
 import java.util.HashMap;
 import java.util.Map;
 
-/** One partition's draw on the node's memory for claimed jobs. Only the consumer's thread uses it. */
+/** One partition's draw on the node's memory for claimed jobs. Only the dispatcher's thread uses it. */
 final class ItemMemory {
     /** A job is held as text, as a request's body, and in the buffers between. */
     private static final int BYTES_FOR_A_CHAR = 3;
@@ -27,23 +27,23 @@ final class ItemMemory {
     }
 
     /** A tenant always gets one job on each resource, so that its slow target can't stop its others. */
-    boolean fits(Lane lane, Bay bay) {
-        TenantId tenant = lane.tenant();
-        long reserve = lane.jobChars() > SMALL_JOB_CHARS ? node.limitOf(tenant) / 4 : 0;
+    boolean fits(GroupFeed feed, ResourceState resource) {
+        TenantId tenant = feed.tenant();
+        long reserve = feed.jobChars() > SMALL_JOB_CHARS ? node.limitOf(tenant) / 4 : 0;
         long room = node.room(tenant) - planned.getOrDefault(tenant, 0L) - reserve;
-        return room >= bytesOf(lane.jobChars()) || (!planned.containsKey(tenant) && !bay.holdsJobOf(tenant));
+        return room >= bytesOf(feed.jobChars()) || (!planned.containsKey(tenant) && !resource.holdsJobOf(tenant));
     }
 
-    void plan(Lane lane) {
-        planned.merge(lane.tenant(), bytesOf(lane.jobChars()), Long::sum);
+    void plan(GroupFeed feed) {
+        planned.merge(feed.tenant(), bytesOf(feed.jobChars()), Long::sum);
     }
 
-    void hold(Lane lane, Job job) {
-        add(lane.tenant(), bytesOf(job.chars()));
+    void hold(GroupFeed feed, Job job) {
+        add(feed.tenant(), bytesOf(job.chars()));
     }
 
-    void release(Lane lane, Job job) {
-        add(lane.tenant(), -bytesOf(job.chars()));
+    void release(GroupFeed feed, Job job) {
+        add(feed.tenant(), -bytesOf(job.chars()));
     }
 
     void releaseAll() {

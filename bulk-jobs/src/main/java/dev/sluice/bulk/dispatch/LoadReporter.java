@@ -36,15 +36,18 @@ final class LoadReporter {
         }
     }
 
-    void reportIfDue(Roster roster, boolean claiming, long now) {
+    void resizeWithinBounds() {
         resize(executor.workers());
-        if (now < nextAt(roster)) {
+    }
+
+    void reportIfDue(ActiveGroups groups, boolean claiming, long now) {
+        if (now < nextAt(groups)) {
             return;
         }
         reportedAt = now;
         boolean sample = now >= nextSampleAt;
         nextSampleAt = sample ? now + SAMPLE_EVERY_MILLIS : nextSampleAt;
-        latest = measure(roster, claiming, now);
+        latest = measure(groups, claiming, now);
         for (Resize command : queue.report(latest, sample)) {
             if (command.epoch() >= leaderEpoch) {
                 leaderEpoch = command.epoch();
@@ -53,9 +56,9 @@ final class LoadReporter {
         }
     }
 
-    long nextAt(Roster roster) {
+    long nextAt(ActiveGroups groups) {
         boolean atRest =
-                roster.lanes().isEmpty() && latest.restsAt(partitioning.get().minWorkers());
+                groups.feeds().isEmpty() && latest.restsAt(partitioning.get().minWorkers());
         return reportedAt + (atRest ? AT_REST_MILLIS : EVERY_MILLIS);
     }
 
@@ -67,16 +70,16 @@ final class LoadReporter {
         executor.resize(partitioning.get().clamp(workers));
     }
 
-    private PartitionLoad measure(Roster roster, boolean claiming, long now) {
+    private PartitionLoad measure(ActiveGroups groups, boolean claiming, long now) {
         long ready = 0;
         long delayed = 0;
         long inFlight = 0;
         long waiting = 0;
-        for (Lane lane : roster.lanes()) {
-            ready += lane.ready();
-            delayed += lane.delayed();
-            inFlight += lane.held();
-            waiting += lane.assess(roster.bayOf(lane).gate.heldBy(now));
+        for (GroupFeed feed : groups.feeds()) {
+            ready += feed.ready();
+            delayed += feed.delayed();
+            inFlight += feed.held();
+            waiting += feed.assess(groups.resourceOf(feed).permits.heldBy(now));
         }
         return new PartitionLoad(
                 now, executor.workers(), executor.takePeakBusy(), ready, delayed, inFlight, claiming ? waiting : 0);

@@ -1,95 +1,113 @@
 package dev.sluice.bulk.dispatch;
 
-import dev.sluice.core.lease.LeaseLostException;
-import dev.sluice.core.loop.Loop;
-import java.time.Duration;
+import dev.sluice.bulk.SteadyClock;
+import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.item.Outcome;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 
-/** Gathers a partition's outcomes and commits them in batches, on a thread of its own. It outlasts a database outage. */
-final class OutcomeBuffer {
+/** Gathers a partition's answers, so that many share a commit. Workers add them, and the database thread takes them. */
+public final class OutcomeBuffer {
 
-    record Answer(Call call, RetryPolicy.Verdict verdict) {}
+    /** A call with its verdict. */
+    public static final class Answer {
+        final Call call;
+        final RetryPolicy.Verdict verdict;
+
+        Answer(Call call, RetryPolicy.Verdict verdict) {
+            this.call = call;
+            this.verdict = verdict;
+        }
+
+        public TaskGroup group() {
+            return call.feed.group;
+        }
+
+        public List<Outcome> outcomes() {
+            return verdict.outcomes();
+        }
+
+        /** Not certain: a probe that failed leaves no trace in its job. */
+        public boolean seemsFirstAttempt() {
+            return group().round() == 1 && call.job.attempts() == 0 && call.job.deferredSince() == 0;
+        }
+    }
 
     /** Claiming stops here, which bounds both memory and what a crash repeats. */
-    private static final int FULL_AT_ITEMS = 5000;
+    static final int FULL_AT_ITEMS = 5000;
 
-    private static final Duration GATHER = Duration.ofMillis(50);
-    private static final Duration IDLE = Duration.ofMinutes(1);
+    private static final long GATHER_MILLIS = 50;
 
-    private final Queue<Answer> arrived = new ConcurrentLinkedQueue<>();
-    private final AtomicInteger items = new AtomicInteger();
-    private final List<Answer> batch = new ArrayList<>();
-    private final Consumer<List<Answer>> commit;
-    private final Consumer<List<Answer>> committed;
-    private final Loop loop;
-    private volatile boolean hurried;
-    private boolean gathering;
+    private static final long GAP_FOR_A_GROUP_MILLIS = 5;
 
-    OutcomeBuffer(String name, Consumer<List<Answer>> commit, Consumer<List<Answer>> committed) {
-        this.commit = commit;
-        this.committed = committed;
-        this.loop = new Loop(name, this::pass);
+    private final SteadyClock clock;
+    private final Runnable wakeDatabase;
+    private final List<Answer> answers = new ArrayList<>();
+    private int items;
+    private long dueAt = Long.MAX_VALUE;
+    private long takenAt;
+    private int hurries;
+private long hurriedGap;
+
+    OutcomeBuffer(SteadyClock clock, Runnable wakeDatabase) {
+        this.clock = clock;
+        this.wakeDatabase = wakeDatabase;
     }
 
-    void start() {
-        loop.start();
+    /** How long to gather after starting or ending so many groups at once. A lone group waits little, and many share much. */
+public static long gapAfter(int groups) {
+return Math.min(GATHER_MILLIS, GAP_FOR_A_GROUP_MILLIS * Math.max(1, groups));
+}
+
+/** {@link Long#MAX_VALUE} while there is nothing to commit. */
+    public synchronized long dueAt() {
+        return dueAt;
     }
 
-    void stop() {
-        loop.stop();
+    /** They stay, and stay due, until they are reported as committed. */
+    public synchronized List<Answer> uncommitted() {
+        takenAt = clock.millis();
+        hurriedGap = gapAfter(hurries);
+hurries = 0;
+        return List.copyOf(answers);
     }
 
-    void add(Answer answer) {
-        arrived.add(answer);
-        int count = answer.verdict().outcomes().size();
-        int before = items.getAndAdd(count);
-        if (before <= 0 || (before < FULL_AT_ITEMS / 2 && before + count >= FULL_AT_ITEMS / 2)) {
-            loop.wake();
+    synchronized void add(Answer answer) {
+        answers.add(answer);
+        items += answer.outcomes().size();
+        if (answers.size() == 1) {
+            commitBy(clock.millis() + GATHER_MILLIS);
+        }
+        if (items >= FULL_AT_ITEMS / 2) {
+            commitBy(takenAt);
         }
     }
 
-    /** Commits without waiting for more. */
-    void hurry() {
-        if (!hurried && !arrived.isEmpty()) {
-            hurried = true;
-            loop.wake();
+    /** Someone waits for what is here. */
+    synchronized void hurry() {
+        if (!answers.isEmpty()) {
+            hurries++;
+commitBy(takenAt + hurriedGap);
         }
     }
 
-    boolean isFull() {
-        return items.get() >= FULL_AT_ITEMS;
+    synchronized void remove(List<Answer> committed) {
+        answers.subList(0, committed.size()).clear();
+        items -= committed.stream().mapToInt(answer -> answer.outcomes().size()).sum();
+        dueAt = Long.MAX_VALUE;
+        if (!answers.isEmpty()) {
+            commitBy(takenAt + (hurries > 0 ? hurriedGap : GATHER_MILLIS));
+        }
     }
 
-    private Duration pass() {
-        if (batch.isEmpty() && arrived.isEmpty()) {
-            hurried = false;
-            return items.get() == 0 ? IDLE : GATHER;
+    synchronized boolean isFull() {
+        return items >= FULL_AT_ITEMS;
+    }
+
+    private void commitBy(long time) {
+        if (time < dueAt) {
+            dueAt = time;
+            wakeDatabase.run();
         }
-        if (!gathering && !hurried && items.get() < FULL_AT_ITEMS / 2) {
-            gathering = true;
-            return GATHER;
-        }
-        hurried = false;
-        for (Answer answer = arrived.poll(); answer != null; answer = arrived.poll()) {
-            batch.add(answer);
-        }
-        try {
-            commit.accept(batch);
-        } catch (LeaseLostException e) {
-            // The next owner attempts these again, and this consumer is about to be stopped.
-            return IDLE;
-        }
-        items.addAndGet(-batch.stream()
-                .mapToInt(answer -> answer.verdict().outcomes().size())
-                .sum());
-        committed.accept(List.copyOf(batch));
-        batch.clear();
-        gathering = false;
-        return Duration.ZERO;
     }
 }

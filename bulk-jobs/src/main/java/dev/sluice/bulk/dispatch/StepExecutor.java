@@ -1,12 +1,10 @@
 package dev.sluice.bulk.dispatch;
 
-import dev.sluice.core.loop.Threads;
+import dev.sluice.bulk.SteadyClock;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -21,22 +19,29 @@ final class StepExecutor {
 
     static final long STUCK_MILLIS = 400;
 
-    private final ExecutorService threads;
-    private final Consumer<Call> work;
+    /** A tiny group's calls start before all others that wait. */
+    private static final long AHEAD = Long.MIN_VALUE;
+
+    private final SteadyClock clock;
+    private final Consumer<Call> startWorker;
     private final BooleanSupplier mayStart;
     private final Runnable runningLow;
-    private final Set<Bay> waiting = new LinkedHashSet<>();
+    private final Set<ResourceState> waiting = new LinkedHashSet<>();
     private final Set<Call> running = new LinkedHashSet<>();
-    private int workers;
+    private int workers = 1;
     private int stuck;
     private int peakBusy;
     private long sequence;
 
-    /** {@code work} doesn't throw. {@code runningLow} is told when it is time to claim more. */
-    StepExecutor(String name, int workers, Consumer<Call> work, BooleanSupplier mayStart, Runnable runningLow) {
-        this.threads = Executors.newCachedThreadPool(Threads.named(name));
-        this.workers = workers;
-        this.work = work;
+    /**
+     * Makes a pool of one worker.
+     *
+     * @param startWorker runs a call on a thread of its own, which then calls {@link #finish}
+     * @param runningLow is told when it is time to claim more
+     */
+    StepExecutor(SteadyClock clock, Consumer<Call> startWorker, BooleanSupplier mayStart, Runnable runningLow) {
+        this.clock = clock;
+        this.startWorker = startWorker;
         this.mayStart = mayStart;
         this.runningLow = runningLow;
     }
@@ -53,33 +58,33 @@ final class StepExecutor {
     /** Calls start in the order given, as far as their resources allow. */
     synchronized void submit(List<Call> calls) {
         for (Call call : calls) {
-            call.sequence = sequence++;
-            call.bay.prefetched.add(call);
-            waiting.add(call.bay);
+            call.sequence = sequence++ + (call.feed.isTiny() ? AHEAD : 0);
+            call.resource.prefetched.add(call);
+            waiting.add(call.resource);
         }
         startMore();
-        waiting.forEach(bay -> bay.wakeAtPrefetched = bay.prefetched.size() / 2);
+        waiting.forEach(resource -> resource.wakeAtPrefetched = resource.prefetched.size() / 2);
     }
 
     /** Takes back calls that have not started. */
-    synchronized List<Call> recall(Bay bay, Predicate<Call> which) {
-        List<Call> recalled = bay.prefetched.stream().filter(which).toList();
-        bay.prefetched.removeAll(Set.copyOf(recalled));
-        if (bay.prefetched.isEmpty()) {
-            waiting.remove(bay);
+    synchronized List<Call> recall(ResourceState resource, Predicate<Call> which) {
+        List<Call> recalled = resource.prefetched.stream().filter(which).toList();
+        resource.prefetched.removeAll(Set.copyOf(recalled));
+        if (resource.prefetched.isEmpty()) {
+            waiting.remove(resource);
         }
         return recalled;
     }
 
-    synchronized Room room(Collection<Bay> bays) {
-        Room room = new Room(workers, workers - (running.size() - stuck));
-        bays.forEach(room::add);
-        return room;
+    synchronized ClaimBudget budget(Collection<ResourceState> resources) {
+        ClaimBudget budget = new ClaimBudget(workers, workers - (running.size() - stuck));
+        resources.forEach(budget::add);
+        return budget;
     }
 
     /** Sets aside the calls that are stuck, cuts short those that are overdue, and starts what can start. */
     synchronized void tend() {
-        long now = System.nanoTime();
+        long now = clock.nanos();
         for (Call call : running) {
             long age = now - call.startedNanos;
             Runnable onTimeout = call.onTimeout;
@@ -89,7 +94,7 @@ final class StepExecutor {
             }
             if (!call.stuck && age >= TimeUnit.MILLISECONDS.toNanos(STUCK_MILLIS)) {
                 call.stuck = true;
-                call.bay.stuck++;
+                call.resource.stuck++;
                 stuck++;
             }
         }
@@ -98,8 +103,7 @@ final class StepExecutor {
 
     synchronized void startMore() {
         for (Call call = next(); call != null; call = next()) {
-            Call first = call;
-            threads.execute(() -> workFrom(first));
+            startWorker.accept(call);
         }
     }
 
@@ -109,32 +113,25 @@ final class StepExecutor {
         return peak;
     }
 
-    /** Interrupts what still runs. */
+    /** Starts nothing more. */
     synchronized void close() {
         waiting.clear();
-        threads.shutdownNow();
-    }
-
-    private void workFrom(Call first) {
-        for (Call call = first; call != null; call = finish(call)) {
-            work.accept(call);
-        }
     }
 
     /** Returns the worker's next call, so that a busy pool hands nothing from thread to thread. */
-    private synchronized @Nullable Call finish(Call call) {
+    synchronized @Nullable Call finish(Call call) {
         // An interrupt that was meant for this call must not reach the next.
         Thread.interrupted();
-        Bay bay = call.bay;
+        ResourceState resource = call.resource;
         running.remove(call);
-        bay.running--;
+        resource.running--;
         if (call.stuck) {
-            bay.stuck--;
+            resource.stuck--;
             stuck--;
         }
-        bay.usualMillis += ((System.nanoTime() - call.startedNanos) / 1e6 - bay.usualMillis) / 8;
+        resource.usualMillis += ((clock.nanos() - call.startedNanos) / 1e6 - resource.usualMillis) / 8;
         Call next = next();
-        if (next == null || bay.prefetched.size() <= bay.wakeAtPrefetched) {
+        if (next == null || resource.prefetched.size() <= resource.wakeAtPrefetched) {
             runningLow.run();
         }
         return next;
@@ -143,10 +140,10 @@ final class StepExecutor {
     private @Nullable Call next() {
         int free = workers - (running.size() - stuck);
         Call oldest = null;
-        for (Bay bay : waiting) {
-            Call head = bay.prefetched.element();
-            if (free > bay.stuck
-                    && !bay.gate.signals().isAlarmed()
+        for (ResourceState resource : waiting) {
+            Call head = resource.prefetched.element();
+            if (free > resource.stuck
+                    && !resource.permits.signals().isAlarmed()
                     && (oldest == null || head.sequence < oldest.sequence)) {
                 oldest = head;
             }
@@ -154,13 +151,14 @@ final class StepExecutor {
         if (oldest == null || !mayStart.getAsBoolean()) {
             return null;
         }
-        Bay bay = oldest.bay;
-        bay.prefetched.remove();
-        if (bay.prefetched.isEmpty()) {
-            waiting.remove(bay);
+        ResourceState resource = oldest.resource;
+        resource.prefetched.remove();
+        if (resource.prefetched.isEmpty()) {
+            waiting.remove(resource);
         }
-        bay.running++;
-        oldest.startedNanos = System.nanoTime();
+        resource.running++;
+        resource.calling.incrementAndGet();
+        oldest.startedNanos = clock.nanos();
         running.add(oldest);
         peakBusy = Math.max(peakBusy, running.size());
         return oldest;

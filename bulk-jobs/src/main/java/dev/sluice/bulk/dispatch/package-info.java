@@ -1,4 +1,4 @@
-/** A partition's consumer: it takes jobs from the queues in fair order, runs them on the step executor and commits their outcomes. */
+/** A partition's dispatcher: it takes jobs from the queues in fair order, runs them on the step executor and gathers their outcomes. */
 @NullMarked
 package dev.sluice.bulk.dispatch;
 

@@ -1,4 +1,4 @@
-/** Reads Spring Batch's executions for the routes, with plain SQL, so that an api node needs no job repository. */
+/** Records groups as Spring Batch jobs, with a partitioned step whose workers are the slices, and reads them for the routes. */
 @NullMarked
 package dev.sluice.bulk.execution;
 

@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntConsumer;
@@ -27,6 +28,8 @@ import org.springframework.stereotype.Component;
 @Component
 public class GroupSignals {
 
+    public static final int EVERY_PARTITION = -1;
+
     private static final String CHANNEL = "sluice_task_groups";
     private static final long CHECK_EVERY_MILLIS = 10_000;
 
@@ -40,13 +43,21 @@ public class GroupSignals {
         this.pool = pool;
     }
 
-    public void changed(int partition) {
-        jdbc.sql("SELECT pg_notify(?, ?)")
-                .params(CHANNEL, Integer.toString(partition))
+    /** Any partition may have a slice of a large group. */
+    public void changed(Collection<TaskGroup> groups) {
+        if (groups.isEmpty()) {
+            return;
+        }
+        jdbc.sql("SELECT pg_notify(?, partition::text) FROM unnest(?::int[]) partition")
+                .param(CHANNEL)
+                .param(groups.stream()
+                        .mapToInt(GroupSignals::partitionOf)
+                        .distinct()
+                        .toArray())
                 .query(ResultSet::next);
     }
 
-    /** {@code listener} gets the partition, and must be quick. */
+    /** {@code listener} gets a partition or {@link #EVERY_PARTITION}, and must be quick. */
     public void onChange(IntConsumer listener) {
         listeners.add(listener);
     }
@@ -63,10 +74,10 @@ public class GroupSignals {
                 Statement statement = connection.createStatement()) {
             long checkAt = 0;
             while (loop.isRunning()) {
-                if (SteadyClock.millis() >= checkAt) {
+                if (SteadyClock.SYSTEM.millis() >= checkAt) {
                     // Listening again changes nothing, but fails on a connection that has died in silence.
                     statement.execute("LISTEN " + CHANNEL);
-                    checkAt = SteadyClock.millis() + CHECK_EVERY_MILLIS;
+                    checkAt = SteadyClock.SYSTEM.millis() + CHECK_EVERY_MILLIS;
                 }
                 for (PGNotification signal :
                         connection.unwrap(PGConnection.class).getNotifications(500)) {
@@ -75,5 +86,9 @@ public class GroupSignals {
             }
         }
         return Duration.ZERO;
+    }
+
+    private static int partitionOf(TaskGroup group) {
+        return group.small() ? group.partition() : EVERY_PARTITION;
     }
 }

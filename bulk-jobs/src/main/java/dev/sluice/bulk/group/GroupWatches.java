@@ -24,7 +24,7 @@ import org.springframework.stereotype.Component;
 /** Follows groups for the requests that wait on them, with one query for all. */
 @Component
 @ConditionalOnRole(Role.API)
-class GroupWatches {
+public class GroupWatches {
 
     private static final Duration EVERY = Duration.ofMillis(250);
 
@@ -47,7 +47,7 @@ class GroupWatches {
     }
 
     /** Completes with the group when it meets the condition, or as it stands after the timeout. */
-    CompletableFuture<TaskGroup> until(TaskGroup group, Predicate<TaskGroup> condition, Duration timeout) {
+    public CompletableFuture<TaskGroup> until(TaskGroup group, Predicate<TaskGroup> condition, Duration timeout) {
         CompletableFuture<TaskGroup> done = new CompletableFuture<>();
         if (condition.test(group) || timeout.isZero()) {
             return CompletableFuture.completedFuture(group);

@@ -48,7 +48,7 @@ public class PendingQuota implements TenantQuota {
     }
 
     /** Call it in the transaction that makes the items pending. A tenant's callers take turns. */
-    public void admit(TenantId tenant, int items) {
+    public void admit(TenantId tenant, long items) {
         jdbc.sql("SELECT pg_advisory_xact_lock(hashtextextended('sluice pending items', ?))")
                 .param(tenant.value())
                 .query(ResultSet::next);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param startedAt when the present round first ran
  * @param finishedAt null until the last call has ended, which for a cancelled group may be a moment after the cancel
  * @param key what its items and outcomes are stored under
- * @param executing whether a Spring Batch execution is open for it
+ * @param executing whether some partition holds a slice of it
  */
 public record TaskGroup(
         UUID id,
@@ -40,6 +40,14 @@ public record TaskGroup(
         @JsonIgnore boolean executing,
         @JsonIgnore String submittedBy,
         @JsonIgnore @Nullable String fingerprint) {
+
+    /** An index of the database has this number too. */
+    public static final int MOST_ITEMS_IF_SMALL = 1000;
+
+    /** A small group is one slice, on its own partition. */
+    public boolean small() {
+        return total <= MOST_ITEMS_IF_SMALL;
+    }
 
     public Tenant owner() {
         return new Tenant(tenantId, tenant);

@@ -40,6 +40,12 @@ public class TaskGroups {
 
     private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
+    /** A limit that holds any slice holds the group, while it waits for retries only if all of them do. */
+    private static final String COLUMNS = """
+            g.*, (SELECT name FROM tenants t WHERE t.id = g.tenant_id) AS tenant, CASE WHEN g.status = 'running' THEN (
+              SELECT s.waiting_reason FROM task_slices s WHERE s.group_key = g.key AND s.partition IS NOT NULL
+              ORDER BY s.waiting_reason IS NOT DISTINCT FROM 'retrying', s.waiting_reason NULLS LAST LIMIT 1) END AS reason""";
+
     private final JdbcClient jdbc;
 
     TaskGroups(JdbcClient jdbc) {
@@ -71,17 +77,36 @@ public class TaskGroups {
                 .findAny();
     }
 
+    /** Those that a 0.1.0 node was running when it stopped. */
+    public List<Long> keysExecutingWithoutSlices(int partition) {
+        return jdbc.sql("""
+                SELECT key FROM task_groups WHERE partition = ? AND executing AND finished_at IS NULL
+                AND NOT EXISTS (SELECT FROM task_slices s WHERE group_key = key AND s.partition IS NOT NULL)""").param(partition).query((row, n) -> row.getLong(1)).list();
+    }
+
     /** Keeps others from changing the group until the transaction ends. */
-    TaskGroup lock(long key) {
+    public TaskGroup lock(long key) {
         return only(where("key = ? FOR NO KEY UPDATE", key));
     }
 
-    List<TaskGroup> lockRunning(String action) {
+    /** Always in order of key, so that two partitions can't wait for each other. */
+    public void lockAll(Collection<Long> keys) {
+        jdbc.sql("SELECT FROM task_groups WHERE key = ANY (?::bigint[]) ORDER BY key FOR NO KEY UPDATE")
+                .param(keys.stream().mapToLong(Long::longValue).toArray())
+                .query(ResultSet::next);
+    }
+
+    /** Runs an INSERT or UPDATE of the table as {@code g}, and returns the groups as it left them. */
+    public List<TaskGroup> changedBy(String statement, Object... parameters) {
+        return list(statement + " RETURNING " + COLUMNS, parameters);
+    }
+
+    public List<TaskGroup> lockRunning(String action) {
         return where("action = ? AND status IN ('queued', 'running') ORDER BY key FOR NO KEY UPDATE", action);
     }
 
     /** The action's groups that may yet run and belong to none of these tenants. */
-    List<TaskGroup> lockOpenOfOthers(String action, Set<String> tenants) {
+    public List<TaskGroup> lockOpenOfOthers(String action, Set<String> tenants) {
         return where("""
                 action = ? AND status IN ('scheduled', 'queued', 'running')
                 AND tenant_id NOT IN (SELECT id FROM tenants WHERE name = ANY (?)) ORDER BY key FOR NO KEY UPDATE""", action, tenants.toArray(String[]::new));
@@ -110,9 +135,11 @@ public class TaskGroups {
     }
 
     private List<TaskGroup> where(String clause, Object... parameters) {
-        return jdbc.sql(
-                        "SELECT *, (SELECT name FROM tenants t WHERE t.id = tenant_id) AS tenant FROM task_groups WHERE "
-                                + clause)
+        return list("SELECT " + COLUMNS + " FROM task_groups g WHERE " + clause, parameters);
+    }
+
+    private List<TaskGroup> list(String statement, Object... parameters) {
+        return jdbc.sql(statement)
                 .params(parameters)
                 .query((row, n) -> read(row))
                 .list();
@@ -128,7 +155,7 @@ public class TaskGroups {
         GroupStatus status = WireNames.parse(GroupStatus.class, row.getString("status"));
         String reason = status == GroupStatus.QUEUED
                 ? "queued"
-                : status == GroupStatus.RUNNING ? row.getString("waiting_reason") : null;
+                : status == GroupStatus.RUNNING ? row.getString("reason") : null;
         int total = row.getInt("total");
         int succeeded = row.getInt("succeeded");
         int failed = row.getInt("failed");

@@ -1,4 +1,4 @@
-/** Task groups: their rows, their changes of status, and the routes that read and control them. */
+/** Task groups as they stand, and the routes that read and follow them. */
 @NullMarked
 package dev.sluice.bulk.group;
 

@@ -1,19 +1,18 @@
 package dev.sluice.bulk.item;
 
 import dev.sluice.bulk.ExactJson;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 
-/** Records outcomes. An item's first final outcome stands, and its group's counts move in the same statement. */
+/** Records outcomes. An item's first final outcome stands. */
 @Component
 public class OutcomeStore {
-
-    /** How many of a group's items a write ended. */
-    public record Ended(long groupKey, int succeeded, int failed) {}
 
     /** The failures that share a code. {@code error} is that of the first. */
     public record FailureKind(
@@ -28,7 +27,7 @@ public class OutcomeStore {
             SET (status, attempts, error_code, error, response, due_at, deferred_since) = (
                 excluded.status, greatest(o.attempts, excluded.attempts), excluded.error_code, excluded.error, excluded.response,
                 excluded.due_at, excluded.deferred_since)
-            WHERE o.status = 'pending'""";
+            WHERE o.status = 'pending' RETURNING group_key, item_index""";
 
     private final JdbcClient jdbc;
 
@@ -36,39 +35,36 @@ public class OutcomeStore {
         this.jdbc = jdbc;
     }
 
-    /** Safe to repeat. {@code byGroup} holds no item twice. */
-    public List<Ended> write(Map<Long, List<Outcome>> byGroup) {
-        return insert(byGroup, UNLESS_FINAL);
+    /** Safe to repeat. {@code byGroup} holds no item twice. Returns the outcomes that it stored. */
+    public Map<Long, List<Outcome>> write(Map<Long, List<Outcome>> byGroup) {
+        Set<Map.Entry<Long, Integer>> written = insert(byGroup, UNLESS_FINAL)
+                .query((row, n) -> Map.entry(row.getLong(1), row.getInt(2)))
+                .set();
+        Map<Long, List<Outcome>> stored = new HashMap<>();
+        byGroup.forEach((key, outcomes) -> stored.put(
+                key,
+                outcomes.stream()
+                        .filter(outcome -> written.contains(Map.entry(key, outcome.index())))
+                        .toList()));
+        return stored;
     }
 
     /** Cheaper than {@link #write}, but throws a {@code DuplicateKeyException} if an item has been attempted before. */
-    public List<Ended> writeFirst(Map<Long, List<Outcome>> byGroup) {
-        return insert(byGroup, "");
+    public Map<Long, List<Outcome>> writeFirst(Map<Long, List<Outcome>> byGroup) {
+        insert(byGroup, "").update();
+        return byGroup;
     }
 
-    private List<Ended> insert(Map<Long, List<Outcome>> byGroup, String onConflict) {
+    private JdbcClient.StatementSpec insert(Map<Long, List<Outcome>> byGroup, String onConflict) {
         List<Outcome> all = byGroup.values().stream().flatMap(List::stream).toList();
-        long[] keys = byGroup.entrySet().stream()
-                .flatMapToLong(group -> group.getValue().stream().mapToLong(outcome -> group.getKey()))
-                .toArray();
         return jdbc.sql("""
-                        WITH written AS (
-                            INSERT INTO task_outcomes AS o
-                            SELECT key, index, status::item_status, attempts, code, error, response,
-                                   nullif(due, 0), nullif(deferred, 0)
-                            FROM unnest(?::bigint[], ?::int[], ?::text[], ?::int[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
-                                 AS new (key, index, status, attempts, code, error, response, due, deferred)
-                            %s
-                            RETURNING group_key, status),
-                        ended AS (
-                            SELECT group_key, count(*) FILTER (WHERE status = 'succeeded') AS succeeded,
-                                   count(*) FILTER (WHERE status = 'failed') AS failed
-                            FROM written WHERE status <> 'pending' GROUP BY group_key)
-                        UPDATE task_groups g SET succeeded = g.succeeded + ended.succeeded, failed = g.failed + ended.failed
-                        FROM ended WHERE g.key = ended.group_key
-                        RETURNING g.key, ended.succeeded, ended.failed""".formatted(onConflict))
+                INSERT INTO task_outcomes AS o
+                SELECT key, index, status::item_status, attempts, code, error, response, nullif(due, 0), nullif(deferred, 0)
+                FROM unnest(?::bigint[], ?::int[], ?::text[], ?::int[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
+                     AS new (key, index, status, attempts, code, error, response, due, deferred)
+                """ + onConflict)
                 .params(
-                        keys,
+                        GroupKeys.ofEach(byGroup),
                         all.stream().mapToInt(Outcome::index).toArray(),
                         all.stream().map(outcome -> outcome.status().stored).toArray(String[]::new),
                         all.stream().mapToInt(Outcome::attempts).toArray(),
@@ -76,9 +72,7 @@ public class OutcomeStore {
                         all.stream().map(Outcome::error).toArray(String[]::new),
                         all.stream().map(Outcome::response).toArray(String[]::new),
                         all.stream().mapToLong(Outcome::dueAt).toArray(),
-                        all.stream().mapToLong(Outcome::deferredSince).toArray())
-                .query((row, n) -> new Ended(row.getLong(1), row.getInt(2), row.getInt(3)))
-                .list();
+                        all.stream().mapToLong(Outcome::deferredSince).toArray());
     }
 
     /** Makes a group's failed items pending again, with fresh attempts. */

@@ -21,7 +21,7 @@ public class Permits {
 
     private final StringRedisTemplate redis;
     private final Stage stage;
-    private final Set<Gate> gates = ConcurrentHashMap.newKeySet();
+    private final Set<ResourcePermits> holders = ConcurrentHashMap.newKeySet();
 
     public Permits(StringRedisTemplate redis, Stage stage) {
         this.redis = redis;
@@ -29,25 +29,25 @@ public class Permits {
     }
 
     /** {@code wake} runs when there may be permits to collect. */
-    public Gate open(String resourceKey, int partition, Runnable wake) {
-        Gate gate = new Gate(this, resourceKey, partition, wake);
-        gates.add(gate);
-        return gate;
+    public ResourcePermits open(String resourceKey, int partition, Runnable wake) {
+        ResourcePermits holder = new ResourcePermits(this, resourceKey, partition, wake);
+        holders.add(holder);
+        return holder;
     }
 
-    public void close(Gate gate) {
-        gates.remove(gate);
+    void close(ResourcePermits holder) {
+        holders.remove(holder);
     }
 
-    PermitGrant exchange(Gate asking, PermitRequest request) {
+    PermitGrant exchange(ResourcePermits asking, PermitRequest request) {
         String key = stage.key("limits", Stage.escape(asking.resourceKey()));
         PermitGrant grant = JSON.readValue(
                 redis.execute(SCRIPT, List.of(key), JSON.writeValueAsString(request)), PermitGrant.class);
         // Partitions on other nodes learn of this when they next ask.
         if (grant.othersGranted() || request.pauseMillis() > 0) {
-            gates.stream()
-                    .filter(gate -> gate.resourceKey().equals(asking.resourceKey()) && !gate.equals(asking))
-                    .forEach(Gate::nudge);
+            holders.stream()
+                    .filter(holder -> holder.resourceKey().equals(asking.resourceKey()) && !holder.equals(asking))
+                    .forEach(ResourcePermits::nudge);
         }
         return grant;
     }

@@ -1,6 +1,6 @@
 package dev.sluice.bulk.limit;
 
-import dev.sluice.bulk.group.OwnQueues;
+import dev.sluice.bulk.lifecycle.OwnQueues;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.config.ReloadingCache;
 import java.util.Map;

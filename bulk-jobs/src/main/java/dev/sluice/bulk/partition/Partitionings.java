@@ -2,6 +2,7 @@ package dev.sluice.bulk.partition;
 
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.config.ReloadingCache;
+import dev.sluice.core.lease.Lease;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -29,6 +30,10 @@ public class Partitionings {
                         .single());
     }
 
+    public static int partitionOf(Lease lease) {
+        return Integer.parseInt(lease.key());
+    }
+
     /** From memory, and at most a moment old. */
     public Partitioning current() {
         return cache.ifLoaded().orElseGet(cache::get);
@@ -43,7 +48,8 @@ public class Partitionings {
         return jdbc.sql("""
                         SELECT generate_series(0, count - 1) FROM bulk_partitioning
                         UNION SELECT partition FROM task_groups
-                        WHERE partition >= (SELECT count FROM bulk_partitioning) AND (finished_at IS NULL OR executing)
+                        WHERE partition >= (SELECT count FROM bulk_partitioning) AND finished_at IS NULL
+                        UNION SELECT partition FROM task_slices WHERE partition >= (SELECT count FROM bulk_partitioning)
                         ORDER BY 1""").query((row, n) -> row.getInt(1)).list();
     }
 

@@ -13,9 +13,9 @@ final class JobCodec {
 
     private JobCodec() {}
 
-    static String encode(Span span, Job job) {
+    static String encode(ScoreRange scores, Job job) {
         StringBuilder text = new StringBuilder(job.chars() + 48)
-                .append(span.score(job.first()))
+                .append(scores.score(job.first()))
                 .append(' ')
                 .append(job.first())
                 .append(' ')

@@ -2,7 +2,9 @@ package dev.sluice.bulk.queue;
 
 import dev.sluice.bulk.item.Job;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
@@ -10,13 +12,13 @@ import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.data.redis.core.script.RedisScript;
 
 /**
- * A partition's sorted sets, for its one consumer thread. After any exception nothing is known about them until
+ * A partition's sorted sets, for its one dispatcher thread. After any exception nothing is known about them until
  * {@link #open} has emptied them.
  */
 public final class JobQueue {
 
     /** Asks for a group's first jobs or, with {@code fromTail}, its last. */
-    public record Claim(Span span, int count, boolean fromTail) {}
+    public record Claim(ScoreRange scores, int count, boolean fromTail) {}
 
     /** {@code nextDueAt} is {@link Long#MAX_VALUE} when no job is left waiting. */
     public record Promotion(int moved, long nextDueAt) {}
@@ -51,24 +53,28 @@ public final class JobQueue {
         return Optional.ofNullable(redis.opsForValue().get(keys.workers())).map(Integer::valueOf);
     }
 
-    public void addReady(Span span, List<Job> jobs) {
-        add(keys.ready(span.resourceKey()), span, jobs, job -> span.score(job.first()));
+    /** It costs one call for each resource. */
+    public void addReady(Map<ScoreRange, List<Job>> jobs) {
+        Map<String, List<String>> bySet = new HashMap<>();
+        jobs.forEach((scores, some) -> bySet.computeIfAbsent(keys.ready(scores.resourceKey()), set -> new ArrayList<>())
+                .addAll(members(scores, some, job -> scores.score(job.first()))));
+        bySet.forEach(this::add);
     }
 
-    public void addDelayed(Span span, List<Job> jobs) {
-        add(keys.delayed(span.lane()), span, jobs, Job::dueAt);
+    public void addDelayed(ScoreRange scores, List<Job> jobs) {
+        add(keys.delayed(scores.feed()), members(scores, jobs, Job::dueAt));
     }
 
-    /** The jobs of all claims, in their order. The consumer counts its jobs, so fewer than it asks for is a loss. */
+    /** The jobs of all claims, in their order. The dispatcher counts its jobs, so fewer than it asks for is a loss. */
     public List<Job> claim(List<Claim> claims) {
         List<String> sets = new ArrayList<>();
         List<String> arguments = new ArrayList<>();
         for (Claim claim : claims) {
-            Span span = claim.span();
-            sets.add(keys.ready(span.resourceKey()));
+            ScoreRange scores = claim.scores();
+            sets.add(keys.ready(scores.resourceKey()));
             arguments.addAll(List.of(
-                    span.lowest(),
-                    span.highest(),
+                    scores.lowest(),
+                    scores.highest(),
                     Integer.toString(claim.count()),
                     claim.fromTail() ? "tail" : "head"));
         }
@@ -80,8 +86,8 @@ public final class JobQueue {
     }
 
     /** Call it only when a job is due. */
-    public Promotion promote(Span span, long now) {
-        List<String> reply = run(Scripts.PROMOTE, setsOf(span), List.of(Long.toString(now), PROMOTE_AT_ONCE));
+    public Promotion promote(ScoreRange scores, long now) {
+        List<String> reply = run(Scripts.PROMOTE, setsOf(scores), List.of(Long.toString(now), PROMOTE_AT_ONCE));
         int moved = Integer.parseInt(reply.get(0));
         if (moved == 0) {
             throw new QueueLostException("jobs are missing from a delayed set");
@@ -90,8 +96,8 @@ public final class JobQueue {
         return new Promotion(moved, next < 0 ? Long.MAX_VALUE : next);
     }
 
-    public void drop(Span span) {
-        run(Scripts.DROP, setsOf(span), List.of(span.lowest(), span.highest()));
+    public void drop(ScoreRange scores) {
+        run(Scripts.DROP, setsOf(scores), List.of(scores.lowest(), scores.highest()));
     }
 
     /** Publishes the load, also as a sample if asked, and returns the commands that have arrived. */
@@ -106,20 +112,23 @@ public final class JobQueue {
                 .toList();
     }
 
-    private List<String> setsOf(Span span) {
-        return List.of(keys.registry(), keys.delayed(span.lane()), keys.ready(span.resourceKey()));
+    private List<String> setsOf(ScoreRange scores) {
+        return List.of(keys.registry(), keys.delayed(scores.feed()), keys.ready(scores.resourceKey()));
     }
 
-    private void add(String set, Span span, List<Job> jobs, ToLongFunction<Job> score) {
-        if (jobs.isEmpty()) {
-            return;
-        }
-        List<String> arguments = new ArrayList<>(2 * jobs.size());
+    private static List<String> members(ScoreRange scores, List<Job> jobs, ToLongFunction<Job> score) {
+        List<String> members = new ArrayList<>(2 * jobs.size());
         for (Job job : jobs) {
-            arguments.add(Long.toString(score.applyAsLong(job)));
-            arguments.add(JobCodec.encode(span, job));
+            members.add(Long.toString(score.applyAsLong(job)));
+            members.add(JobCodec.encode(scores, job));
         }
-        run(Scripts.ADD, List.of(keys.registry(), set), arguments);
+        return members;
+    }
+
+    private void add(String set, List<String> members) {
+        if (!members.isEmpty()) {
+            run(Scripts.ADD, List.of(keys.registry(), set), members);
+        }
     }
 
     private List<String> run(RedisScript<List<String>> script, List<String> ownKeys, List<String> ownArguments) {

@@ -9,8 +9,8 @@ record PartitionKeys(Stage stage, int partition) {
         return stage.key("queue", tag(), Stage.escape(resourceKey));
     }
 
-    String delayed(int lane) {
-        return stage.key("delayed", tag(), lane);
+    String delayed(int feed) {
+        return stage.key("delayed", tag(), feed);
     }
 
     String state() {

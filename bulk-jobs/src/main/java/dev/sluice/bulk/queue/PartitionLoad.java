@@ -1,9 +1,9 @@
 package dev.sluice.bulk.queue;
 
 /**
- * A partition as its consumer last saw it. Counts are of jobs.
+ * A partition as its dispatcher last saw it. Counts are of jobs.
  *
- * @param at epoch milliseconds on the consumer's clock
+ * @param at epoch milliseconds on the dispatcher's clock
  * @param busy the most workers that were busy at once since the previous report
  * @param waiting work that only lacks a worker, whether or not it has reached the ready queue
  */

@@ -53,7 +53,7 @@ public class PartitionRedis implements DisposableBean {
         channels.configure(builder);
         ClientResources resources = builder.build();
         RedisURI uri = RedisURI.create(address);
-        // Refused commands make the consumer rebuild; buffered ones would only be replayed too late.
+        // Refused commands make the dispatcher rebuild; buffered ones would only be replayed too late.
         ClientOptions options = ClientOptions.builder()
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
                 .build();

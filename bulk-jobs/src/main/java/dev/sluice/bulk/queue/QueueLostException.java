@@ -1,6 +1,6 @@
 package dev.sluice.bulk.queue;
 
-/** Redis no longer holds what the consumer put there, so the queues must be rebuilt. */
+/** Redis no longer holds what the dispatcher put there, so the queues must be rebuilt. */
 public final class QueueLostException extends RuntimeException {
 
     private static final long serialVersionUID = 1;

@@ -12,7 +12,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** A group disappears in one statement, and its items follow in slices. Several nodes may purge at once. */
+/** A group disappears in one statement, and its items follow in parts. Several nodes may purge at once. */
 @Component
 @ConditionalOnRole(Role.WORKER)
 class GroupPurge {
@@ -38,7 +38,7 @@ class GroupPurge {
     private Duration purge() {
         int purged = jdbc.sql("""
                         WITH old AS (
-                            SELECT key FROM task_groups WHERE finished_at < now() - make_interval(secs => ?) AND NOT executing
+                            SELECT key FROM task_groups WHERE finished_at < now() - make_interval(secs => ?)
                             ORDER BY finished_at LIMIT ? FOR UPDATE SKIP LOCKED),
                         instances AS (
                             DELETE FROM batch_job_instance

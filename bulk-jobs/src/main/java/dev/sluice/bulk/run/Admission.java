@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * Decides which waiting groups start. Each running group costs a thread and a window of jobs, so their number is capped,
+ * Decides which waiting groups start. Each running group costs a window of jobs, so their number is capped,
  * but a group only ever waits behind its own tenant's groups of the same action, of about its size, and of at least its
  * priority.
  */
@@ -18,7 +18,11 @@ final class Admission {
     record Kind(long tenantId, String action, int magnitude) {
 
         int slots() {
-            return magnitude <= 3 ? SMALL_SLOTS : LARGE_SLOTS;
+            return switch (magnitude) {
+                case 1 -> TINY_SLOTS;
+                case 2, 3 -> SMALL_SLOTS;
+                default -> LARGE_SLOTS;
+            };
         }
     }
 
@@ -27,6 +31,7 @@ final class Admission {
     /** An idle group has only retries to wait for. */
     record Running(Candidate group, boolean idle) {}
 
+    static final int TINY_SLOTS = 64;
     static final int SMALL_SLOTS = 16;
     static final int LARGE_SLOTS = 4;
 

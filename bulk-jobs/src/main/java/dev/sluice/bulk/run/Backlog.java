@@ -1,53 +1,85 @@
 package dev.sluice.bulk.run;
 
+import dev.sluice.bulk.IndexedQueries;
 import dev.sluice.bulk.group.GroupStatus;
+import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
 import java.util.List;
+import java.util.Set;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Finds the groups of a partition that its owner must act on. */
+/** Finds the groups that a partition's owner must act on. */
 @Component
 @ConditionalOnRole(Role.WORKER)
 class Backlog {
 
-    /** An open group that has no execution. */
-    record Entry(Admission.Candidate candidate, GroupStatus status) {}
+    /** An open group with work that no partition holds. {@code home} is the partition that it was given. */
+    record Entry(Admission.Candidate candidate, GroupStatus status, int home, boolean small) {}
+
+    /**
+     * What one look found.
+     *
+     * @param entries the front of each line for admission, in order, and the partition's own groups that are due or have
+     *     stopped without being settled
+     * @param runnable which of the groups that it runs should go on
+     */
+    record View(List<Entry> entries, Set<Long> runnable) {}
+
+    private static final String ENTRIES = """
+            WITH open AS (
+                SELECT * FROM task_groups WHERE partition = :partition AND finished_at IS NULL
+                UNION ALL
+                SELECT * FROM task_groups WHERE finished_at IS NULL AND total > %d AND partition <> :partition
+                    AND status || '' IN ('queued', 'running')),
+            waiting AS (
+                SELECT key, tenant_id, action, priority, status, partition, total,
+                       length((total - succeeded - failed - cancelled - 1)::text) AS magnitude
+                FROM open WHERE (status <> 'paused' OR settling) AND (status <> 'scheduled' OR start_at <= now())
+                    AND (NOT executing OR status = 'running'
+                        AND EXISTS (SELECT FROM task_slices s WHERE group_key = key AND s.partition IS NULL)))
+            SELECT key, tenant_id, action, magnitude, priority, status, partition, total FROM (
+                SELECT *, row_number() OVER (PARTITION BY tenant_id, action, magnitude, status ORDER BY priority DESC, key) AS place
+                FROM waiting) lines
+            WHERE place <= %d OR status <> 'queued' ORDER BY status = 'running' DESC, priority DESC, key""".formatted(TaskGroup.MOST_ITEMS_IF_SMALL, 2 * Admission.TINY_SLOTS);
 
     private final JdbcClient jdbc;
+    private final IndexedQueries queries;
 
-    Backlog(JdbcClient jdbc) {
+    Backlog(JdbcClient jdbc, IndexedQueries queries) {
         this.jdbc = jdbc;
+        this.queries = queries;
     }
 
-    /** The front of each line for admission, in order, and the stopped groups that nobody has closed or settled. */
-    List<Entry> of(int partition) {
-        return jdbc.sql("""
-                        SELECT key, tenant_id, action, magnitude, priority, status FROM (
-                            SELECT *, row_number() OVER (
-                                PARTITION BY tenant_id, action, magnitude, status ORDER BY priority DESC, key) AS place
-                            FROM (SELECT key, tenant_id, action, priority, status,
-                                         length((total - succeeded - failed - cancelled - 1)::text) AS magnitude
-                                  FROM task_groups
-                                  WHERE partition = ? AND finished_at IS NULL AND NOT executing AND (status <> 'paused' OR settling)
-                                  AND (status <> 'scheduled' OR start_at <= now())) open) lines
-                        WHERE place <= ? OR status <> 'queued' ORDER BY status = 'running' DESC, priority DESC, key""")
-                .params(partition, 3 * Admission.SMALL_SLOTS)
+    View look(int partition, Set<Long> running) {
+        return queries.inTransaction(() -> new View(entries(partition), runnable(running)));
+    }
+
+    private List<Entry> entries(int partition) {
+        return jdbc.sql(ENTRIES)
+                .param("partition", partition)
                 .query((row, n) -> new Entry(
                         new Admission.Candidate(
                                 row.getLong(1),
                                 new Admission.Kind(row.getLong(2), row.getString(3), row.getInt(4)),
                                 row.getInt(5)),
-                        WireNames.parse(GroupStatus.class, row.getString(6))))
+                        WireNames.parse(GroupStatus.class, row.getString(6)),
+                        row.getInt(7),
+                        row.getInt(8) <= TaskGroup.MOST_ITEMS_IF_SMALL))
                 .list();
     }
 
-    void queueThoseDue(int partition) {
-        jdbc.sql(
-                        "UPDATE task_groups SET status = 'queued' WHERE partition = ? AND status = 'scheduled' AND start_at <= now()")
-                .param(partition)
-                .update();
+    private Set<Long> runnable(Set<Long> keys) {
+        if (keys.isEmpty()) {
+            return Set.of();
+        }
+        // Appending '' keeps the planner off the index of statuses, which is full of dead rows.
+        return jdbc.sql(
+                        "SELECT key FROM task_groups WHERE key = ANY (?::bigint[]) AND status || '' IN ('queued', 'running')")
+                .param(keys.stream().mapToLong(Long::longValue).toArray())
+                .query((row, n) -> row.getLong(1))
+                .set();
     }
 }

@@ -1,8 +1,7 @@
 package dev.sluice.bulk.run;
 
-import dev.sluice.bulk.catalog.Action;
-import dev.sluice.bulk.catalog.Actions;
-import dev.sluice.bulk.dispatch.Consumers;
+import dev.sluice.bulk.BulkSettings;
+import dev.sluice.bulk.dispatch.Dispatchers;
 import dev.sluice.bulk.group.GroupSignals;
 import dev.sluice.bulk.partition.Partitionings;
 import dev.sluice.core.lease.Lease;
@@ -10,6 +9,7 @@ import dev.sluice.core.lease.LeaseHolder;
 import dev.sluice.core.lease.Leases;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -22,56 +22,56 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.WORKER)
 class OwnedPartitions implements LeaseHolder {
 
-    private final Consumers consumers;
-    private final GroupJobs jobs;
-    private final Backlog backlog;
-    private final Actions actions;
-    private final Map<String, Launcher> launchers = new ConcurrentHashMap<>();
+    private final Partitionings partitionings;
+    private final Dispatchers dispatchers;
+    private final OwnedPartition.Steps steps;
+    private final Duration drainTimeout;
+    private final Map<Integer, OwnedPartition> owned = new ConcurrentHashMap<>();
 
     OwnedPartitions(
             Leases leases,
             GroupSignals signals,
-            Consumers consumers,
-            GroupJobs jobs,
-            Backlog backlog,
-            Actions actions) {
-        this.consumers = consumers;
-        this.jobs = jobs;
-        this.backlog = backlog;
-        this.actions = actions;
-        signals.onChange(partition ->
-                Optional.ofNullable(launchers.get(Integer.toString(partition))).ifPresent(Launcher::wake));
+            Partitionings partitionings,
+            Dispatchers dispatchers,
+            OwnedPartition.Steps steps,
+            BulkSettings settings) {
+        this.partitionings = partitionings;
+        this.dispatchers = dispatchers;
+        this.steps = steps;
+        this.drainTimeout = settings.drainTimeout();
+        signals.onChange(this::groupsChanged);
         leases.spread(Partitionings.LEASE_KIND, this);
     }
 
     @Override
     public Set<String> keys() {
-        return consumers.partitionings().active().stream().map(Object::toString).collect(Collectors.toSet());
+        return partitionings.active().stream().map(Object::toString).collect(Collectors.toSet());
     }
 
     @Override
     public void acquired(Lease lease) {
-        Launcher launcher = new Launcher(
-                lease, consumers.start(Integer.parseInt(lease.key()), lease), jobs, backlog, this::freshActions);
-        launchers.put(lease.key(), launcher);
-        launcher.start();
+        OwnedPartition partition = new OwnedPartition(lease, dispatchers, steps);
+        owned.put(Partitionings.partitionOf(lease), partition);
+        partition.start();
     }
 
     @Override
     public void released(Lease lease) {
-        Launcher launcher = launchers.remove(lease.key());
+        OwnedPartition partition = owned.remove(Partitionings.partitionOf(lease));
         try {
-            if (launcher != null) {
-                launcher.stop(consumers.settings().drainTimeout());
+            if (partition != null) {
+                partition.stop(drainTimeout);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    /** A limit that was set just before a group was submitted must hold from the group's first call. */
-    private Map<String, Action> freshActions() {
-        consumers.resources().fresh();
-        return actions.fresh().stream().collect(Collectors.toMap(Action::name, action -> action));
+    private void groupsChanged(int partition) {
+        if (partition == GroupSignals.EVERY_PARTITION) {
+            owned.values().forEach(OwnedPartition::groupsChanged);
+        } else {
+            Optional.ofNullable(owned.get(partition)).ifPresent(OwnedPartition::groupsChanged);
+        }
     }
 }

@@ -1,4 +1,4 @@
-/** Runs each round of a group as a Spring Batch job, on the node that owns the group's partition. */
+/** A partition's database thread: it starts groups, reads their jobs for the dispatcher and commits their outcomes. */
 @NullMarked
 package dev.sluice.bulk.run;
 

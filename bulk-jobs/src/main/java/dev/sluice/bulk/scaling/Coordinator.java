@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
 
-/** While it holds the lease, reads each partition's load and sends its consumer the policy's decisions. */
+/** While it holds the lease, reads each partition's load and sends its dispatcher the policy's decisions. */
 @Component
 @ConditionalOnRole(Role.COORDINATOR)
 class Coordinator implements LeaseHolder {
@@ -88,7 +88,7 @@ class Coordinator implements LeaseHolder {
     }
 
     private void alert() {
-        long now = SteadyClock.millis();
+        long now = SteadyClock.SYSTEM.millis();
         boolean mayRest = now >= alertUntil;
         alertUntil = now + ALERT_MILLIS;
         if (mayRest) {
@@ -100,7 +100,7 @@ class Coordinator implements LeaseHolder {
         if (!lease.isCurrent()) {
             return EVERY;
         }
-        boolean atRest = SteadyClock.millis() >= alertUntil;
+        boolean atRest = SteadyClock.SYSTEM.millis() >= alertUntil;
         ScalingPolicy policy = new ScalingPolicy(partitionings.current(), settings.shrinkAfter());
         for (int partition : partitionings.active()) {
             Pool pool = pools.computeIfAbsent(partition, id -> new Pool());
@@ -109,7 +109,7 @@ class Coordinator implements LeaseHolder {
                 load.ifPresent(report -> resize(lease, policy, partition, pool, report));
                 atRest &= load.isPresent() && load.get().restsAt(policy.bounds().minWorkers());
             } catch (DataAccessException e) {
-                // Its consumer reports the outage, and other partitions may have a Redis that works.
+                // Its dispatcher reports the outage, and other partitions may have a Redis that works.
                 log.debug("Partition {} can't be sized now", partition, e);
                 atRest = false;
             }

@@ -16,7 +16,7 @@ final class ItemSpooler implements Consumer<String> {
     private final Consumer<List<Chunk>> store;
     private final List<Chunk> batch = new ArrayList<>();
     private int chars;
-    private long storedAt = SteadyClock.millis();
+    private long storedAt = SteadyClock.SYSTEM.millis();
 
     ItemSpooler(int batchSize, Consumer<List<Chunk>> store) {
         this.store = store;
@@ -29,11 +29,11 @@ final class ItemSpooler implements Consumer<String> {
     @Override
     public void accept(String json) {
         chunker.add(json);
-        if (chars >= BATCH_CHARS || SteadyClock.millis() - storedAt > Uploads.SILENCE.toMillis() / 6) {
+        if (chars >= BATCH_CHARS || SteadyClock.SYSTEM.millis() - storedAt > Uploads.SILENCE.toMillis() / 6) {
             store.accept(batch);
             batch.clear();
             chars = 0;
-            storedAt = SteadyClock.millis();
+            storedAt = SteadyClock.SYSTEM.millis();
         }
     }
 

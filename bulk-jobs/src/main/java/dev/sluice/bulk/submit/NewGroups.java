@@ -1,77 +1,149 @@
 package dev.sluice.bulk.submit;
 
+import dev.sluice.core.database.SharedCommits;
+import static java.util.Objects.requireNonNull;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.sluice.bulk.IndexedQueries;
 import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.bulk.group.GroupSignals;
 import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
+import dev.sluice.bulk.item.Chunk;
+import dev.sluice.bulk.item.ItemStore;
 import dev.sluice.bulk.partition.Partitionings;
-import java.time.Instant;
-import java.time.ZoneOffset;
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.problem.Problem;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.annotation.Transactional;
 
-/** Makes a group of an upload that has been read to its end. */
+/** Makes groups of uploads that have been read to their end. A tenant's uploads that end together share a transaction. */
 @Component
 class NewGroups {
 
-    private final JdbcClient jdbc;
+    /**
+     * An upload that has been read.
+     *
+     * @param key null if none of its items has been stored
+     * @param rest the items that have not
+     */
+    record Draft(
+            Submission submission,
+            @Nullable Long key,
+            List<Chunk> rest,
+            int total,
+            @Nullable String fingerprint) {}
+
+    private static final String INSERT = """
+            INSERT INTO task_groups AS g (key, id, tenant_id, action, partition, priority, batch_size, status, total,
+                                          submitted_by, name, start_at, idempotency_key, fingerprint)
+            SELECT coalesce(key, nextval('task_group_keys')), id, ?, action, partition, priority, batch_size,
+                   CASE WHEN start_at > now() THEN 'scheduled' ELSE 'queued' END, total, submitted_by, name, start_at,
+                   idempotency_key, fingerprint
+            FROM unnest(?::bigint[], ?::uuid[], ?::text[], ?::int[], ?::int[], ?::int[], ?::int[], ?::text[], ?::text[],
+                        ?::timestamptz[], ?::text[], ?::text[])
+                AS new (key, id, action, partition, priority, batch_size, total, submitted_by, name, start_at, idempotency_key,
+                        fingerprint)""";
+
+    private final IndexedQueries queries;
     private final Actions actions;
     private final Uploads uploads;
+    private final ItemStore items;
     private final PendingQuota quota;
     private final Partitionings partitionings;
     private final TaskGroups groups;
     private final GroupSignals signals;
+    private final LoadingCache<TenantId, SharedCommits<Draft, TaskGroup>> commits = Caffeine.newBuilder()
+            .weakValues()
+            .build(tenant -> new SharedCommits<>(this::createAll, NewGroups::isRefusal));
 
     NewGroups(
-            JdbcClient jdbc,
+            IndexedQueries queries,
             Actions actions,
             Uploads uploads,
+            ItemStore items,
             PendingQuota quota,
             Partitionings partitionings,
             TaskGroups groups,
             GroupSignals signals) {
-        this.jdbc = jdbc;
+        this.queries = queries;
         this.actions = actions;
         this.uploads = uploads;
+        this.items = items;
         this.quota = quota;
         this.partitionings = partitionings;
         this.groups = groups;
         this.signals = signals;
     }
 
-    @Transactional
-    TaskGroup create(long key, Submission submission, ItemSpooler items, @Nullable String fingerprint) {
-        actions.hold(submission.tenant(), submission.action().name());
-        uploads.finish(key, items.rest());
-        quota.admit(submission.tenant().id(), items.total());
-        UUID id = UUID.randomUUID();
-        int partition = partitionings.current().partitionOf(id);
-        Instant startAt = submission.startAt();
-        jdbc.sql("""
-                        INSERT INTO task_groups (key, id, tenant_id, action, partition, priority, batch_size, status, total,
-                            submitted_by, name, start_at, idempotency_key, fingerprint)
-                        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""")
-                .params(
-                        key,
-                        id,
-                        submission.tenant().id().value(),
-                        submission.action().name(),
-                        partition)
-                .params(submission.priority().weight(), submission.action().batchSize())
-                .params(
-                        startAt != null && startAt.isAfter(Instant.now()) ? "scheduled" : "queued",
-                        items.total(),
-                        submission.submittedBy())
-                .param(submission.name())
-                .param(startAt == null ? null : startAt.atOffset(ZoneOffset.UTC))
-                .param(submission.idempotencyKey())
-                .param(fingerprint)
-                .update();
-        signals.changed(partition);
-        return groups.byKey(key);
+    TaskGroup create(Draft draft) {
+        return commits.get(draft.submission().tenant().id()).submit(draft);
+    }
+
+    private List<TaskGroup> createAll(List<Draft> drafts) {
+        Tenant tenant = drafts.get(0).submission().tenant();
+        return queries.inTransaction(() -> {
+            drafts.stream()
+                    .map(draft -> draft.submission().action().name())
+                    .distinct()
+                    .forEach(name -> actions.hold(tenant, name));
+            drafts.stream().map(Draft::key).filter(Objects::nonNull).forEach(uploads::finish);
+            quota.admit(tenant.id(), drafts.stream().mapToLong(Draft::total).sum());
+            List<TaskGroup> created = insert(tenant, drafts);
+            Map<Long, List<Chunk>> chunks = new HashMap<>();
+            for (int i = 0; i < drafts.size(); i++) {
+                chunks.put(created.get(i).key(), drafts.get(i).rest());
+            }
+            items.insert(chunks);
+            signals.changed(created);
+            return created;
+        });
+    }
+
+    /** In the order of the drafts. */
+    private List<TaskGroup> insert(Tenant tenant, List<Draft> drafts) {
+        List<UUID> ids = Stream.generate(UUID::randomUUID).limit(drafts.size()).toList();
+        List<Submission> submissions = drafts.stream().map(Draft::submission).toList();
+        Map<UUID, TaskGroup> created = groups
+                .changedBy(
+                        INSERT,
+                        tenant.id().value(),
+                        column(drafts, Draft::key),
+                        column(ids, id -> id),
+                        column(submissions, submission -> submission.action().name()),
+                        column(ids, partitionings.current()::partitionOf),
+                        column(submissions, submission -> submission.priority().weight()),
+                        column(submissions, submission -> submission.action().batchSize()),
+                        column(drafts, Draft::total),
+                        column(submissions, Submission::submittedBy),
+                        column(submissions, Submission::name),
+                        column(submissions, Submission::startAt),
+                        column(submissions, Submission::idempotencyKey),
+                        column(drafts, Draft::fingerprint))
+                .stream()
+                .collect(Collectors.toMap(TaskGroup::id, group -> group));
+        return ids.stream().map(id -> requireNonNull(created.get(id))).toList();
+    }
+
+    private static <T> Object column(List<T> rows, Function<T, @Nullable Object> value) {
+        return rows.stream()
+                .map(row -> Objects.toString(value.apply(row), null))
+                .toArray(String[]::new);
+    }
+
+    private static boolean isRefusal(RuntimeException failure) {
+        return failure instanceof Problem || failure instanceof DataIntegrityViolationException;
     }
 }

@@ -42,6 +42,7 @@ import tools.jackson.databind.util.RawValue;
 class SubmissionController {
 
     private static final int PREVIEWED = 20;
+
     private static final String DECIMAL = "point or comma: the decimal mark of a CSV file's numbers";
 
     record Preview(int total, List<JsonNode> items) {}

@@ -4,17 +4,20 @@ import dev.sluice.bulk.BulkSettings;
 import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
+import dev.sluice.bulk.item.Chunk;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.problem.Problem;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.Writer;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.support.TransactionTemplate;
 
 /** Accepts an upload whole or not at all, and only once for each idempotency key. */
 @Component
@@ -22,47 +25,76 @@ class Submissions {
 
     private static final Logger log = LoggerFactory.getLogger(Submissions.class);
 
+    /** An upload's row, which is made only when it is needed. */
+    private final class UploadRow {
+        private final Submission submission;
+        private @Nullable Long key;
+        private long room;
+
+        UploadRow(Submission submission) {
+            this.submission = submission;
+        }
+
+        long begin() {
+            if (key == null) {
+                room = quota.room(submission.tenant().id());
+                key = uploads.begin(submission.tenant().id(), submission.idempotencyKey());
+            }
+            return key;
+        }
+
+        void append(List<Chunk> chunks) {
+            long begun = begin();
+            if (chunks.stream().anyMatch(chunk -> chunk.endIndex() > room)) {
+                throw quota.exceeded(submission.tenant().id());
+            }
+            uploads.append(begun, chunks);
+        }
+
+        void discard() {
+            try {
+                Optional.ofNullable(key).ifPresent(uploads::discard);
+            } catch (RuntimeException e) {
+                log.warn("A refused upload will be deleted later: {}", e.getMessage());
+            }
+        }
+    }
+
     private final Uploads uploads;
     private final NewGroups newGroups;
     private final TaskGroups groups;
     private final PendingQuota quota;
-    private final TransactionTemplate transaction;
     private final BulkSettings settings;
 
-    Submissions(
-            Uploads uploads,
-            NewGroups newGroups,
-            TaskGroups groups,
-            PendingQuota quota,
-            TransactionTemplate transaction,
-            BulkSettings settings) {
+    Submissions(Uploads uploads, NewGroups newGroups, TaskGroups groups, PendingQuota quota, BulkSettings settings) {
         this.uploads = uploads;
         this.newGroups = newGroups;
         this.groups = groups;
         this.quota = quota;
-        this.transaction = transaction;
         this.settings = settings;
     }
 
     TaskGroup submit(Submission submission, Upload upload) throws IOException {
         Fingerprint fingerprint = new Fingerprint(submission, upload.format());
+        UploadRow row = new UploadRow(submission);
         Optional<TaskGroup> earlier = earlier(submission);
-        if (earlier.isPresent()) {
-            return repeat(earlier.get(), upload, fingerprint);
-        }
-        long key = uploads.begin(submission.tenant().id(), submission.idempotencyKey());
         try {
-            // The first upload with this key may have finished since we looked.
-            earlier = earlier(submission);
+            if (earlier.isEmpty() && submission.idempotencyKey() != null) {
+                // Its row holds the key, so that a second upload is refused while this one lasts.
+                row.begin();
+                // The first upload with this key may have finished since we looked.
+                earlier = earlier(submission);
+            }
             if (earlier.isEmpty()) {
-                return store(key, submission, upload, fingerprint);
+                return newGroups.create(read(row, submission, upload, fingerprint));
             }
         } catch (RuntimeException e) {
-            discard(key);
+            row.discard();
             throw e;
         }
-        discard(key);
-        return repeat(earlier.get(), upload, fingerprint);
+        row.discard();
+        upload.reader(null, fingerprint::tap).transferTo(Writer.nullWriter());
+        return requireSame(earlier.get(), fingerprint.value());
     }
 
     private Optional<TaskGroup> earlier(Submission submission) {
@@ -70,26 +102,18 @@ class Submissions {
                 .flatMap(key -> groups.byIdempotencyKey(submission.tenant().id(), key));
     }
 
-    private TaskGroup store(long key, Submission submission, Upload upload, Fingerprint fingerprint) {
+    private NewGroups.Draft read(UploadRow row, Submission submission, Upload upload, Fingerprint fingerprint) {
         boolean idempotent = submission.idempotencyKey() != null;
-        long room = quota.room(submission.tenant().id());
-        ItemSpooler items = new ItemSpooler(
-                submission.action().batchSize(),
-                chunks -> transaction.executeWithoutResult(status -> uploads.append(key, chunks)));
+        ItemSpooler items = new ItemSpooler(submission.action().batchSize(), row::append);
         Reader body = upload.reader(null, idempotent ? fingerprint::tap : UnaryOperator.identity());
-        new ItemReader(submission.tenant(), submission.action(), settings, json -> {
-                    if (items.total() >= room) {
-                        throw quota.exceeded(submission.tenant().id());
-                    }
-                    items.accept(json);
-                })
+        new ItemReader(submission.tenant(), submission.action(), settings, items)
                 .read(upload.format(), body, submission.decimals());
-        return newGroups.create(key, submission, items, idempotent ? fingerprint.value() : null);
+        return new NewGroups.Draft(
+                submission, row.key, items.rest(), items.total(), idempotent ? fingerprint.value() : null);
     }
 
-    private static TaskGroup repeat(TaskGroup earlier, Upload upload, Fingerprint fingerprint) throws IOException {
-        upload.reader(null, fingerprint::tap).transferTo(Writer.nullWriter());
-        if (!fingerprint.value().equals(earlier.fingerprint())) {
+    private static TaskGroup requireSame(TaskGroup earlier, @Nullable String fingerprint) {
+        if (!Objects.equals(fingerprint, earlier.fingerprint())) {
             throw Problem.of(
                     422,
                     "idempotency-key-reused",
@@ -97,13 +121,5 @@ class Submissions {
                             + " from another body or other parameters. Use a new key.");
         }
         return earlier;
-    }
-
-    private void discard(long key) {
-        try {
-            uploads.discard(key);
-        } catch (RuntimeException e) {
-            log.warn("A refused upload will be deleted later: {}", e.getMessage());
-        }
     }
 }

@@ -6,9 +6,11 @@ import dev.sluice.core.access.TenantId;
 import dev.sluice.core.problem.Problem;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.annotation.Transactional;
 
 /**
  * Keys that hold items but no group yet. An upload stores its items in short transactions, so that a slow client holds
@@ -58,14 +60,15 @@ public class Uploads {
                         .retryAfter(Duration.ofSeconds(2)));
     }
 
-    /** Call it in a transaction. */
+    @Transactional
     void append(long key, List<Chunk> chunks) {
-        store(key, chunks, "UPDATE task_uploads SET alive_at = now() WHERE key = ? AND alive_at IS NOT NULL");
+        claim(key, "UPDATE task_uploads SET alive_at = now() WHERE key = ? AND alive_at IS NOT NULL");
+        items.insert(Map.of(key, chunks));
     }
 
     /** Call it in the transaction that makes the group. */
-    void finish(long key, List<Chunk> chunks) {
-        store(key, chunks, "DELETE FROM task_uploads WHERE key = ? AND alive_at IS NOT NULL");
+    void finish(long key) {
+        claim(key, "DELETE FROM task_uploads WHERE key = ? AND alive_at IS NOT NULL");
     }
 
     /** Does nothing once the upload has finished, so it is safe after a commit whose fate is unknown. */
@@ -78,11 +81,10 @@ public class Uploads {
         }
     }
 
-    private void store(long key, List<Chunk> chunks, String claim) {
-        if (jdbc.sql(claim).param(key).update() == 0) {
+    private void claim(long key, String statement) {
+        if (jdbc.sql(statement).param(key).update() == 0) {
             throw Problem.conflict("This upload stalled for so long that it was given up. Send it again.");
         }
-        items.insert(key, chunks);
     }
 
     private void delete(long key) {

@@ -1,4 +1,4 @@
--- Queues a command for a partition's consumer. Commands that nobody collects go stale and expire.
+-- Queues a command for a partition's dispatcher. Commands that nobody collects go stale and expire.
 -- KEYS: commands
 -- ARGV: command, lifetime in ms
 redis.call('RPUSH', KEYS[1], ARGV[1])

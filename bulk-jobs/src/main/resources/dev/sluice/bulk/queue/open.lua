@@ -1,4 +1,4 @@
--- Empties a partition's queues for a consumer that is about to fill them from PostgreSQL.
+-- Empties a partition's queues for a dispatcher that is about to fill them from PostgreSQL.
 -- KEYS: state, registry of queue keys (which all share this hash tag)
 -- ARGV: lease epoch, first token, state lifetime in ms
 -- Returns 0 when a later owner has the partition.

@@ -21,21 +21,16 @@ class OutcomeStoreTest {
         long key = newGroup();
 
         write(key, ItemStatus.SUCCEEDED, ItemStatus.PENDING, ItemStatus.FAILED);
-        List<OutcomeStore.Ended> second = write(key, ItemStatus.FAILED, ItemStatus.SUCCEEDED, ItemStatus.PENDING);
-        List<OutcomeStore.Ended> repeat = write(key, ItemStatus.FAILED, ItemStatus.SUCCEEDED, ItemStatus.PENDING);
+        Tally second = write(key, ItemStatus.FAILED, ItemStatus.SUCCEEDED, ItemStatus.PENDING);
+        Tally repeat = write(key, ItemStatus.FAILED, ItemStatus.SUCCEEDED, ItemStatus.PENDING);
 
-        assertThat(second).containsExactly(new OutcomeStore.Ended(key, 1, 0));
-        assertThat(repeat).isEmpty();
+        assertThat(second).isEqualTo(new Tally(1, 0));
+        assertThat(repeat).isEqualTo(Tally.NONE);
         assertThat(jdbc.sql("SELECT status::text FROM task_outcomes WHERE group_key = ? ORDER BY item_index")
                         .param(key)
                         .query(String.class)
                         .list())
                 .containsExactly("succeeded", "succeeded", "failed");
-        assertThat(jdbc.sql("SELECT succeeded, failed FROM task_groups WHERE key = ?")
-                        .param(key)
-                        .query()
-                        .singleRow())
-                .isEqualTo(Map.of("succeeded", 2, "failed", 1));
     }
 
     @Test
@@ -43,13 +38,13 @@ class OutcomeStoreTest {
         long key = newGroup();
         var outcomes = outcomes(key, ItemStatus.SUCCEEDED, ItemStatus.PENDING, ItemStatus.FAILED);
 
-        assertThat(store.writeFirst(outcomes)).containsExactly(new OutcomeStore.Ended(key, 1, 1));
+        assertThat(Tally.of(store.writeFirst(outcomes).get(key))).isEqualTo(new Tally(1, 1));
         assertThatThrownBy(() -> store.writeFirst(outcomes)).isInstanceOf(DuplicateKeyException.class);
-        assertThat(store.write(outcomes)).isEmpty();
+        assertThat(Tally.of(store.write(outcomes).get(key))).isEqualTo(Tally.NONE);
     }
 
-    private List<OutcomeStore.Ended> write(long key, ItemStatus... statuses) {
-        return store.write(outcomes(key, statuses));
+    private Tally write(long key, ItemStatus... statuses) {
+        return Tally.of(store.write(outcomes(key, statuses)).get(key));
     }
 
     private static Map<Long, List<Outcome>> outcomes(long key, ItemStatus... statuses) {

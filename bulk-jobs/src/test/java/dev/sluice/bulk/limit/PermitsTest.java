@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class PermitsTest {
 
     private final Permits permits = new Permits(TestRedis.REDIS, TestRedis.newStage());
-    private final Gate gate = permits.open("target", 0, () -> {});
+    private final ResourcePermits gate = permits.open("target", 0, () -> {});
 
     @Test
     void withNoLimitNoPermitIsNeeded() {

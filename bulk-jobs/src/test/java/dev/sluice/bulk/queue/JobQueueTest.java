@@ -17,8 +17,8 @@ import org.springframework.boot.context.properties.bind.Binder;
 
 class JobQueueTest {
 
-    private static final Span FIRST = new Span("a {b}/c", Span.LANES - 2);
-    private static final Span SECOND = new Span("a {b}/c", Span.LANES - 1);
+    private static final ScoreRange FIRST = new ScoreRange("a {b}/c", ScoreRange.FEEDS - 2);
+    private static final ScoreRange SECOND = new ScoreRange("a {b}/c", ScoreRange.FEEDS - 1);
 
     private final Stage stage = TestRedis.newStage();
     private final PartitionRedis redis = new PartitionRedis(
@@ -27,8 +27,8 @@ class JobQueueTest {
 
     @Test
     void groupsOfOneResourceAreClaimedApartAndInOrder() {
-        queue.addReady(FIRST, List.of(job(9_999_999, 0), job(7, 0), job(8, 0)));
-        queue.addReady(SECOND, List.of(job(0, 0), job(1, 0)));
+        queue.addReady(Map.of(FIRST, List.of(job(9_999_999, 0), job(7, 0), job(8, 0))));
+        queue.addReady(Map.of(SECOND, List.of(job(0, 0), job(1, 0))));
 
         List<Job> claimed =
                 queue.claim(List.of(new JobQueue.Claim(SECOND, 1, true), new JobQueue.Claim(FIRST, 3, false)));
@@ -40,7 +40,7 @@ class JobQueueTest {
     void aLargeBatchFitsThroughLua() {
         List<Job> jobs =
                 IntStream.range(0, 10_000).mapToObj(index -> job(index, 0)).toList();
-        queue.addReady(FIRST, jobs);
+        queue.addReady(Map.of(FIRST, jobs));
 
         assertThat(queue.claim(List.of(new JobQueue.Claim(FIRST, 10_000, false))))
                 .isEqualTo(jobs);
@@ -49,7 +49,7 @@ class JobQueueTest {
     @Test
     void retriesBecomeReadyWhenDueAndGoFirst() {
         long now = 1_900_000_000_000L;
-        queue.addReady(FIRST, List.of(job(5, 0)));
+        queue.addReady(Map.of(FIRST, List.of(job(5, 0))));
         queue.addDelayed(FIRST, List.of(job(1, now), job(2, now + 1)));
 
         assertThat(queue.promote(FIRST, now)).isEqualTo(new JobQueue.Promotion(1, now + 1));
@@ -59,13 +59,14 @@ class JobQueueTest {
 
     @Test
     void aLaterOwnerEmptiesTheQueuesAndShutsOutTheEarlierOne() {
-        queue.addReady(FIRST, List.of(job(1, 0)));
+        queue.addReady(Map.of(FIRST, List.of(job(1, 0))));
         queue.addDelayed(FIRST, List.of(job(2, 99)));
 
         opened(6);
 
         assertThat(keys()).containsExactly(redis.keys(3).state());
-        assertThatThrownBy(() -> queue.addReady(FIRST, List.of(job(3, 0)))).isInstanceOf(QueueLostException.class);
+        assertThatThrownBy(() -> queue.addReady(Map.of(FIRST, List.of(job(3, 0)))))
+                .isInstanceOf(QueueLostException.class);
         assertThatThrownBy(queue::open).isInstanceOf(QueueLostException.class);
     }
 
@@ -73,7 +74,7 @@ class JobQueueTest {
     void aRedisThatWentBackInTimeIsNoticed() {
         Map<Object, Object> earlier =
                 TestRedis.REDIS.opsForHash().entries(redis.keys(3).state());
-        queue.addReady(FIRST, List.of(job(1, 0)));
+        queue.addReady(Map.of(FIRST, List.of(job(1, 0))));
         TestRedis.REDIS.opsForHash().putAll(redis.keys(3).state(), earlier);
 
         assertThatThrownBy(() -> queue.drop(SECOND)).isInstanceOf(QueueLostException.class);
@@ -81,7 +82,7 @@ class JobQueueTest {
 
     @Test
     void anEvictedQueueIsNoticed() {
-        queue.addReady(FIRST, List.of(job(1, 0)));
+        queue.addReady(Map.of(FIRST, List.of(job(1, 0))));
         TestRedis.REDIS.delete(redis.keys(3).ready(FIRST.resourceKey()));
 
         assertThatThrownBy(() -> queue.claim(List.of(new JobQueue.Claim(FIRST, 1, false))))
@@ -92,7 +93,7 @@ class JobQueueTest {
     void reportsCarryCommandsAndLeaveACheckpointAllInOneClusterSlot() {
         PartitionBoard board = new PartitionBoard(redis);
         PartitionLoad load = new PartitionLoad(1, 32, 2, 3, 4, 5, 6);
-        queue.addReady(FIRST, List.of(job(1, 0)));
+        queue.addReady(Map.of(FIRST, List.of(job(1, 0))));
         queue.addDelayed(FIRST, List.of(job(2, 99)));
         board.send(3, new Resize(9, 64));
 

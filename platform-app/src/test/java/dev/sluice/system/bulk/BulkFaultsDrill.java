@@ -28,12 +28,15 @@ class BulkFaultsDrill {
 
     private static final int ITEMS = 3000;
 
-    /** Eight calls in flight, and what a pool of 400 calls a second leaves uncommitted on a machine that stalls. */
+    /** The largest group that stays on its own partition. */
+    private static final int SMALL = 1000;
+
+    /** The calls in flight, and what 400 calls a second leave uncommitted on a machine that stalls. */
     private static final int IN_FLIGHT_OR_UNCOMMITTED = 400;
 
     private static Cluster cluster;
 
-    private final HttpTarget target = new HttpTarget(Turnstile.taking(20));
+    private final HttpTarget target = new HttpTarget(Turnstile.taking(80));
     private Bulk bulk;
 
     @BeforeAll
@@ -61,6 +64,18 @@ class BulkFaultsDrill {
     @Test
     void aKilledWorkersGroupsGoOnElsewhere() {
         Group group = running();
+
+        cluster.ownerOf(group).kill();
+
+        assertWhole(group, IN_FLIGHT_OR_UNCOMMITTED);
+        assertThat(statuses(group.slices())).contains("FAILED");
+    }
+
+    @Test
+    void aKilledWorkersSmallGroupStartsANewExecution() {
+        target.behave(Turnstile.taking(50));
+        Group group = bulk.submit(SMALL);
+        group.awaitProgress(200);
 
         cluster.ownerOf(group).kill();
 
@@ -97,7 +112,7 @@ class BulkFaultsDrill {
 
         frozen.freeze();
         try {
-            Bulk.eventually(() -> group.api().all(group.path() + "/executions").size() == 2);
+            Bulk.eventually(() -> statuses(group.slices()).contains("FAILED"));
         } finally {
             frozen.thaw();
         }
@@ -119,7 +134,7 @@ class BulkFaultsDrill {
     void flushingAndRestartingRedisRepeatsNothing() {
         target.behave(call -> call.body().contains("\"attempt\":1,\"index\":7,")
                 ? HttpTarget.Answer.of(500)
-                : Turnstile.taking(20).answer(call));
+                : Turnstile.taking(80).answer(call));
         Group group = running();
 
         for (int flush = 0; flush < 3; flush++) {
@@ -159,7 +174,7 @@ class BulkFaultsDrill {
         bulk.limit(Map.of());
 
         assertWhole(group, 0);
-        assertThat(group.settledExecutions()).startsWith("STOPPED").doesNotContain("FAILED");
+        assertThat(statuses(group.slices())).contains("STOPPED").doesNotContain("FAILED");
     }
 
     @Test
@@ -218,7 +233,7 @@ class BulkFaultsDrill {
     /** Partitions are chosen by hash, so this tries until a group lands on the node. */
     private Group submitTo(SluiceNode worker) {
         while (true) {
-            Group group = bulk.submit(ITEMS, "&startAt=2999-01-01T00:00:00Z");
+            Group group = bulk.submit(SMALL, "&startAt=2999-01-01T00:00:00Z");
             if (cluster.ownerOf(group).equals(worker)) {
                 cluster.servers
                         .jdbc()
@@ -235,12 +250,18 @@ class BulkFaultsDrill {
         return cluster.api.admin().get("/admin/scaling-decisions").items();
     }
 
+    private static List<String> statuses(List<JsonNode> steps) {
+        return steps.stream().map(step -> step.get("status").asString()).toList();
+    }
+
     private void assertWhole(Group group, int repeatsAllowed) {
         group.awaitAllSucceeded();
-        assertThat(group.results("?status=succeeded")).hasSize(ITEMS);
+        int items = group.count("total");
+        assertThat(group.results("?status=succeeded")).hasSize(items);
         assertThat(target.calls().stream().map(HttpTarget.Call::id).distinct().count())
-                .isEqualTo(ITEMS);
-        assertThat(target.calls().size() - ITEMS).as("repeats").isLessThanOrEqualTo(repeatsAllowed);
+                .isEqualTo(items);
+        assertThat(target.calls().size() - items).as("repeats").isLessThanOrEqualTo(repeatsAllowed);
         assertThat(group.settledExecutions()).endsWith("COMPLETED");
+        group.assertExecutionsAddUp();
     }
 }

@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class ControlIT {
@@ -67,6 +69,25 @@ class ControlIT {
                 .containsExactly(delivered, 2000 - delivered, 0);
         assertThat(group.results("?status=cancelled")).hasSize(2000 - delivered).hasSizeGreaterThan(1900);
         assertThat(group.control("cancel")).isEqualTo(ended);
+        assertThat(group.settledExecutions()).containsExactly("STOPPED");
+        assertThat(group.exitCodes()).containsExactly("CANCELLED");
+        group.assertExecutionsAddUp();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {500, 5000})
+    void aCancelAfterAPauseIsInTheExecutions(int items) {
+        target.behave(call -> Answer.of(call.json().get("index").asInt() % 2 == 0 ? 400 : 200));
+        bulk.limit(Map.of("ratePerSecond", 20));
+        Group group = bulk.submit(items);
+        group.awaitProgress(3);
+        group.control("pause");
+        group.settledExecutions();
+
+        group.cancel();
+
+        assertThat(group.exitCodes()).containsExactly("STOPPED", "CANCELLED");
+        group.assertExecutionsAddUp();
     }
 
     @Test

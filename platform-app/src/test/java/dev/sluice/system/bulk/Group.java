@@ -67,4 +67,36 @@ record Group(Api api, String id) {
                 .map(execution -> execution.get("status").asString())
                 .toList();
     }
+
+    /** The slices of all its executions. */
+    List<JsonNode> slices() {
+        return api.all(path() + "/executions").stream()
+                .flatMap(execution -> execution.get("slices").valueStream())
+                .toList();
+    }
+
+    /** For a group in its first round. Both the slices and the steps that add them up must give its counts. */
+    void assertExecutionsAddUp() {
+        JsonNode group = read();
+        List<JsonNode> sums = api.all(path() + "/executions").stream()
+                .map(execution -> execution.at("/steps/0"))
+                .toList();
+        for (List<JsonNode> steps : List.of(slices(), sums)) {
+            assertThat(steps.stream()
+                            .mapToInt(step -> step.get("writeCount").asInt())
+                            .sum())
+                    .as("written in %s", steps)
+                    .isEqualTo(group.get("succeeded").asInt());
+            assertThat(steps.stream()
+                            .mapToInt(step -> step.get("failedCount").asInt())
+                            .sum())
+                    .isEqualTo(group.get("failed").asInt());
+        }
+    }
+
+    List<String> exitCodes() {
+        return api.all(path() + "/executions").stream()
+                .map(execution -> execution.get("exitCode").asString())
+                .toList();
+    }
 }

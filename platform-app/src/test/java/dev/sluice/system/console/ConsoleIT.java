@@ -136,6 +136,8 @@ class ConsoleIT {
 
             console.sees(console.card("Failures by cause"), MARKUP)
                     .sees(console.card("Spring Batch executions"), "report");
+            console.page.getByText("1 slice").last().click();
+            console.sees(console.card("Spring Batch executions"), "items-0-1");
             assertThat(console.page.locator("main img").count()).isZero();
             Download failed = console.page.waitForDownload(
                     () -> console.page.getByText("Failed items as CSV").click());

@@ -1,5 +1,11 @@
 package dev.sluice.core.audit;
 
+import java.util.List;
+import dev.sluice.core.database.SharedCommits;
+import java.util.stream.Stream;
+import org.springframework.dao.DataIntegrityViolationException;
+import java.util.function.Function;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +15,10 @@ import tools.jackson.databind.json.JsonMapper;
 
 @Component
 public class AuditLog {
-    private final JdbcClient jdbc;
+    private record Entry(String actor, @Nullable String tenant, String action, String target, String detail) {}
+
+private final SharedCommits<Entry, Entry> commits = new SharedCommits<>(this::insert, DataIntegrityViolationException.class::isInstance);
+private final JdbcClient jdbc;
     private final JsonMapper json;
 
     public AuditLog(JdbcClient jdbc, JsonMapper json) {
@@ -19,8 +28,21 @@ public class AuditLog {
 
     /** Joins the caller's transaction. {@code actor} is {@code Caller.actor()}, and {@code detail} holds no secret. */
     public void record(String actor, @Nullable String tenant, String action, String target, Map<String, ?> detail) {
-        jdbc.sql("INSERT INTO audit_log (actor, tenant, action, target, detail) VALUES (?, ?, ?, ?, ?::json)")
-                .params(Arrays.asList(actor, tenant, action, target, json.writeValueAsString(detail)))
-                .update();
-    }
+        Entry entry = new Entry(actor, tenant, action, target, json.writeValueAsString(detail));
+if (TransactionSynchronizationManager.isActualTransactionActive()) {
+insert(List.of(entry));
+} else {
+commits.submit(entry);
+}
+}
+
+private List<Entry> insert(List<Entry> entries) {
+jdbc.sql("""
+    INSERT INTO audit_log (actor, tenant, action, target, detail)
+    SELECT * FROM unnest(?::text[], ?::text[], ?::text[], ?::text[], ?::json[])""")
+.params(Stream.<Function<Entry, @Nullable String>>of(Entry::actor, Entry::tenant, Entry::action, Entry::target, Entry::detail)
+.map(column -> entries.stream().map(column).toArray(String[]::new)).toList())
+.update();
+return entries;
+}
 }

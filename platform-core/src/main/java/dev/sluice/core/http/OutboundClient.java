@@ -1,5 +1,11 @@
 package dev.sluice.core.http;
 
+import org.apache.hc.core5.http.HttpHost;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Cache;
+import org.apache.hc.client5.http.HttpRoute;
+import org.apache.hc.client5.http.impl.routing.SystemDefaultRoutePlanner;
+import org.apache.hc.client5.http.routing.HttpRoutePlanner;
 import java.io.IOException;
 import java.net.ProxySelector;
 import java.security.GeneralSecurityException;
@@ -51,7 +57,7 @@ final class OutboundClient {
                 .setKeepAliveStrategy((response, context) -> LONGEST_IDLE)
                 .evictExpiredConnections()
                 .setRequestExecutor(new PooledRequestExecutor())
-                .setProxySelector(ProxySelector.getDefault())
+                .setRoutePlanner(rememberedRoutes())
                 .setDefaultCredentialsProvider(proxyCredentials())
                 .setDefaultRequestConfig(
                         RequestConfig.custom().setProtocolUpgradeEnabled(false).build())
@@ -64,7 +70,21 @@ final class OutboundClient {
                 .build();
     }
 
-    private static CredentialsProvider proxyCredentials() {
+    /** The JVM's proxy settings don't change, and consulting them is a twentieth of a quick call. */
+private static HttpRoutePlanner rememberedRoutes() {
+HttpRoutePlanner planner = new SystemDefaultRoutePlanner(ProxySelector.getDefault());
+Cache<HttpHost, HttpRoute> routes = Caffeine.newBuilder().maximumSize(1000).build();
+return (target, context) -> {
+HttpRoute route = routes.getIfPresent(target);
+if (route == null) {
+route = planner.determineRoute(target, context);
+routes.put(target, route);
+}
+return route;
+};
+}
+
+private static CredentialsProvider proxyCredentials() {
         CredentialsProviderBuilder credentials = CredentialsProviderBuilder.create();
         for (String scheme : List.of("http", "https")) {
             String host = System.getProperty(scheme + ".proxyHost");

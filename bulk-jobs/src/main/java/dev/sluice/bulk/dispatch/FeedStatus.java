@@ -1,0 +1,100 @@
+package dev.sluice.bulk.dispatch;
+
+import dev.sluice.bulk.group.WaitingReason;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** What a partition's threads tell each other about a {@link GroupFeed}. The public methods are for the database thread. */
+public final class FeedStatus {
+
+    private final int partitions;
+    private final Runnable wakeDispatcher;
+    private final AtomicReference<GroupFeed.@Nullable Demand> demand = new AtomicReference<>();
+
+    /** Jobs claimed and not yet answered. */
+    private final AtomicInteger unanswered = new AtomicInteger();
+
+    private volatile int itemsLeft;
+    private volatile boolean wanted = true;
+    private volatile boolean lastJobClaimed;
+    private volatile @Nullable WaitingReason waitingReason;
+    private volatile boolean closed;
+
+    /** {@code partitions} is how many share the group. */
+    FeedStatus(int itemsLeft, int partitions, Runnable wakeDispatcher) {
+        this.itemsLeft = itemsLeft;
+        this.partitions = partitions;
+        this.wakeDispatcher = wakeDispatcher;
+    }
+
+    /** Each demand is given out once, and must be answered. */
+    public Optional<GroupFeed.Demand> takeDemand() {
+        return Optional.ofNullable(demand.getAndSet(null));
+    }
+
+    /** False for a pause, a cancel or a handover, and true again for a resume that comes before the feed closes. */
+    public void want(boolean now) {
+        if (wanted != now) {
+            wanted = now;
+            wakeDispatcher.run();
+        }
+    }
+
+    public boolean isWanted() {
+        return wanted;
+    }
+
+    /** Of the whole group, on every partition. */
+    public void setItemsLeft(int items) {
+        itemsLeft = items;
+    }
+
+    public @Nullable WaitingReason waitingReason() {
+        return waitingReason;
+    }
+
+    /** True once nothing of the feed is queued, in flight or uncommitted, and nothing more will be. */
+    public boolean isClosed() {
+        return closed;
+    }
+
+    void ask(GroupFeed.Demand next) {
+        demand.set(next);
+    }
+
+    void noteClaimed(boolean last) {
+        lastJobClaimed = last;
+        unanswered.incrementAndGet();
+    }
+
+    /** A job was answered or given back. Returns whether it was the only one open. */
+    boolean noteReturned() {
+        return unanswered.decrementAndGet() == 0;
+    }
+
+    void noteWaiting(@Nullable WaitingReason reason) {
+        waitingReason = reason;
+    }
+
+    void noteClosed() {
+        closed = true;
+    }
+
+    int unanswered() {
+        return unanswered.get();
+    }
+
+    boolean isLastJobClaimed() {
+        return lastJobClaimed;
+    }
+
+    int itemsLeft() {
+        return itemsLeft;
+    }
+
+    int shareOfItemsLeft() {
+        return itemsLeft / partitions;
+    }
+}

@@ -1,0 +1,160 @@
+package dev.sluice.bulk.execution;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.slice.Slice;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.batch.core.BatchStatus;
+import org.springframework.batch.core.job.JobExecution;
+import org.springframework.batch.core.job.JobInstance;
+import org.springframework.batch.core.job.parameters.JobParameters;
+import org.springframework.batch.core.job.parameters.JobParametersBuilder;
+import org.springframework.batch.core.partition.support.DefaultStepExecutionAggregator;
+import org.springframework.batch.core.repository.JobRepository;
+import org.springframework.batch.core.step.StepExecution;
+import org.springframework.batch.infrastructure.item.ExecutionContext;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/**
+ * Records a round as a Spring Batch job instance. Its {@code process} step is partitioned, with a worker step for each run
+ * of a slice, and {@code report} closes the group. Call it in the transaction that has locked the group.
+ */
+@Component
+public class ExecutionLedger {
+
+    static final String JOB_NAME = "task-group";
+    static final String PROCESS = "process";
+    static final String REPORT = "report";
+
+    private final JobRepository repository;
+    private final JdbcClient jdbc;
+
+    ExecutionLedger(JobRepository repository, JdbcClient jdbc) {
+        this.repository = repository;
+        this.jdbc = jdbc;
+    }
+
+    /** Returns the id of the slice's step. It opens an execution if the group has none. */
+    public long startStep(TaskGroup group, Slice slice) {
+        LocalDateTime startedAt = local(requireNonNull(slice.startedAt()));
+        return start(slice.stepName(), open(group, startedAt), startedAt).getId();
+    }
+
+    public void endStep(TaskGroup group, Slice slice, Ending ending) {
+        long id = requireNonNullElseGet(slice.stepId(), () -> startStep(group, slice));
+        StepExecution step = requireNonNull(repository.getStepExecution(id));
+        step.setReadCount(slice.read());
+        step.setWriteCount(slice.succeeded());
+        step.setWriteSkipCount(slice.failed());
+        end(step, ending);
+    }
+
+    /** For outcomes that an action's own queue reported after the group had stopped. */
+    public void recordSettled(TaskGroup group, int succeeded, int failed) {
+        StepExecution step = start(PROCESS + ":settle", open(group, now()), now());
+        step.setWriteCount(succeeded);
+        step.setWriteSkipCount(failed);
+        end(step, Ending.COMPLETED);
+    }
+
+    /** Ends the group's open execution, if it has one. No slice may be running. */
+    public void interrupt(TaskGroup group, Ending ending) {
+        findOpen(group).ifPresent(job -> end(job.getId(), ending));
+    }
+
+    /** Records the end of a round, in an execution of its own if none is open, as for a cancel after a pause. */
+    public void close(TaskGroup group, Ending ending) {
+        JobExecution job = open(group, now());
+        end(start(REPORT, job, now()), Ending.COMPLETED);
+        end(job.getId(), ending);
+    }
+
+    static JobParameters parameters(TaskGroup group) {
+        return new JobParametersBuilder()
+                .addString("taskGroupId", group.id().toString())
+                .addLong("round", (long) group.round())
+                .toJobParameters();
+    }
+
+    /** Spring Batch stores times in the zone of the JVM that writes them. */
+    static LocalDateTime local(Instant time) {
+        return LocalDateTime.ofInstant(time, ZoneId.systemDefault());
+    }
+
+    private JobExecution open(TaskGroup group, LocalDateTime startedAt) {
+        return findOpen(group).orElseGet(() -> create(group, startedAt));
+    }
+
+    /** The repository's own lookup would load every step of the execution, for each slice that starts. */
+    private Optional<JobExecution> findOpen(TaskGroup group) {
+        return jdbc.sql("""
+                SELECT job_execution_id, job_instance_id FROM task_group_rounds JOIN batch_job_execution USING (job_instance_id)
+                WHERE group_key = ? AND round = ? AND status NOT IN ('COMPLETED', 'STOPPED', 'FAILED') ORDER BY 1 DESC LIMIT 1""")
+                .params(group.key(), group.round())
+                .query((row, n) ->
+                        new JobExecution(row.getLong(1), new JobInstance(row.getLong(2), JOB_NAME), parameters(group)))
+                .optional();
+    }
+
+    private JobExecution create(TaskGroup group, LocalDateTime startedAt) {
+        JobParameters parameters = parameters(group);
+        JobInstance instance = repository.getJobInstance(JOB_NAME, parameters);
+        if (instance == null) {
+            instance = repository.createJobInstance(JOB_NAME, parameters);
+            jdbc.sql("INSERT INTO task_group_rounds VALUES (?, ?, ?)")
+                    .params(group.key(), group.round(), instance.getId())
+                    .update();
+        }
+        JobExecution job = repository.createJobExecution(instance, parameters, new ExecutionContext());
+        job.setStatus(BatchStatus.STARTED);
+        job.setStartTime(startedAt);
+        repository.update(job);
+        start(PROCESS, job, startedAt);
+        return job;
+    }
+
+    private StepExecution start(String name, JobExecution job, LocalDateTime startedAt) {
+        StepExecution step = repository.createStepExecution(name, job);
+        step.setStatus(BatchStatus.STARTED);
+        step.setStartTime(startedAt);
+        repository.update(step);
+        return step;
+    }
+
+    private void end(StepExecution step, Ending ending) {
+        step.setStatus(ending.status);
+        step.setExitStatus(ending.exitStatus());
+        step.setEndTime(now());
+        repository.update(step);
+    }
+
+    private void end(long executionId, Ending ending) {
+        JobExecution job = requireNonNull(repository.getJobExecution(executionId));
+        List<StepExecution> workers = job.getStepExecutions().stream()
+                .filter(step -> step.getStepName().startsWith(PROCESS + ":"))
+                .toList();
+        for (StepExecution step : job.getStepExecutions()) {
+            if (step.getStepName().equals(PROCESS)) {
+                new DefaultStepExecutionAggregator().aggregate(step, workers);
+                end(step, ending);
+            } else if (step.getEndTime() == null) {
+                end(step, ending);
+            }
+        }
+        job.setStatus(ending.status);
+        job.setExitStatus(ending.exitStatus());
+        job.setEndTime(now());
+        repository.update(job);
+    }
+
+    private static LocalDateTime now() {
+        return local(Instant.now());
+    }
+}

@@ -1,0 +1,129 @@
+package dev.sluice.bulk.lifecycle;
+
+import dev.sluice.bulk.catalog.ActionRestricted;
+import dev.sluice.bulk.group.GroupSignals;
+import dev.sluice.bulk.group.GroupStatus;
+import dev.sluice.bulk.group.PendingQuota;
+import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.group.TaskGroups;
+import dev.sluice.bulk.item.OutcomeStore;
+import dev.sluice.bulk.slice.Slices;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.WireNames;
+import java.time.Instant;
+import java.util.List;
+import org.springframework.context.event.EventListener;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.annotation.Transactional;
+
+/** The changes of status that a tenant asks for. Each may be repeated. The partition's owner then acts on them. */
+@Component
+@Transactional
+class GroupControl {
+
+    private final JdbcClient jdbc;
+    private final TaskGroups groups;
+    private final GroupClosing closing;
+    private final OutcomeStore outcomes;
+    private final Slices slices;
+    private final PendingQuota quota;
+    private final GroupSignals signals;
+    private final OwnQueues ownQueues;
+
+    GroupControl(
+            JdbcClient jdbc,
+            TaskGroups groups,
+            GroupClosing closing,
+            OutcomeStore outcomes,
+            Slices slices,
+            PendingQuota quota,
+            GroupSignals signals,
+            OwnQueues ownQueues) {
+        this.jdbc = jdbc;
+        this.groups = groups;
+        this.closing = closing;
+        this.outcomes = outcomes;
+        this.slices = slices;
+        this.quota = quota;
+        this.signals = signals;
+        this.ownQueues = ownQueues;
+    }
+
+    TaskGroup pause(long key) {
+        return stop(lockOpen(key, "paused"), GroupStatus.PAUSED);
+    }
+
+    /** A tenant that has lost an action must stop calling its target. Resuming is refused until it has it back. */
+    @EventListener
+    void pauseGroupsOfOthers(ActionRestricted restricted) {
+        groups.lockOpenOfOthers(restricted.action(), restricted.tenants())
+                .forEach(group -> stop(group, GroupStatus.PAUSED));
+    }
+
+    TaskGroup resume(long key) {
+        TaskGroup group = lockOpen(key, "resumed");
+        if (group.status() != GroupStatus.PAUSED) {
+            return group;
+        }
+        Instant startAt = group.startAt();
+        if (startAt != null && startAt.isAfter(Instant.now())) {
+            return set(group, GroupStatus.SCHEDULED);
+        }
+        return set(group, group.executing() && group.startedAt() != null ? GroupStatus.RUNNING : GroupStatus.QUEUED);
+    }
+
+    TaskGroup cancel(long key) {
+        TaskGroup group = groups.lock(key);
+        if (group.status() == GroupStatus.CANCELLED) {
+            return group;
+        }
+        return stop(lockOpen(key, "cancelled"), GroupStatus.CANCELLED);
+    }
+
+    /** The new round goes to {@code partition}. */
+    TaskGroup retryFailed(long key, int partition) {
+        TaskGroup group = groups.lock(key);
+        if (!group.ended()) {
+            throw Problem.conflict("The group has not ended. Wait for it, or cancel it first.");
+        }
+        if (group.failed() == 0) {
+            return group;
+        }
+        outcomes.reopenFailed(key);
+        slices.removeAll(key);
+        quota.admit(group.tenantId(), group.failed());
+        jdbc.sql("""
+                        UPDATE task_groups SET round = round + 1, failed = 0, started_at = NULL, finished_at = NULL,
+                            executing = false, partition = ?
+                        WHERE key = ?""").params(partition, key).update();
+        return set(groups.byKey(key), GroupStatus.QUEUED);
+    }
+
+    private TaskGroup lockOpen(long key, String verb) {
+        TaskGroup group = groups.lock(key);
+        if (group.status() == GroupStatus.COMPLETED || group.status() == GroupStatus.CANCELLED) {
+            throw Problem.conflict("The group is " + WireNames.of(group.status()) + ", so it can't be " + verb + ".");
+        }
+        return group;
+    }
+
+    private TaskGroup stop(TaskGroup group, GroupStatus status) {
+        set(group, status);
+        closing.settle(group.key());
+        return groups.byKey(group.key());
+    }
+
+    private TaskGroup set(TaskGroup group, GroupStatus status) {
+        jdbc.sql("UPDATE task_groups SET status = ? WHERE key = ?")
+                .params(WireNames.of(status), group.key())
+                .update();
+        if (status == GroupStatus.PAUSED || status == GroupStatus.CANCELLED) {
+            ownQueues.hold(group);
+        } else {
+            ownQueues.release(group);
+        }
+        signals.changed(List.of(group));
+        return groups.byKey(group.key());
+    }
+}

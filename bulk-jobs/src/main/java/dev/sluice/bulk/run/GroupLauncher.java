@@ -1,0 +1,133 @@
+package dev.sluice.bulk.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.bulk.catalog.Action;
+import dev.sluice.bulk.catalog.Actions;
+import dev.sluice.bulk.group.GroupStatus;
+import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.lifecycle.SliceStarts;
+import dev.sluice.bulk.lifecycle.StoppedGroups;
+import dev.sluice.bulk.limit.Resources;
+import dev.sluice.bulk.slice.Slice;
+import dev.sluice.core.loop.Loop;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Keeps the groups that a partition runs in line with what their rows say. */
+@Component
+@ConditionalOnRole(Role.WORKER)
+class GroupLauncher {
+
+    private final Backlog backlog;
+    private final Actions actions;
+    private final Resources resources;
+    private final SliceStarts starts;
+    private final Spreading spreading;
+    private final StoppedGroups stopped;
+
+    GroupLauncher(
+            Backlog backlog,
+            Actions actions,
+            Resources resources,
+            SliceStarts starts,
+            Spreading spreading,
+            StoppedGroups stopped) {
+        this.backlog = backlog;
+        this.actions = actions;
+        this.resources = resources;
+        this.starts = starts;
+        this.spreading = spreading;
+        this.stopped = stopped;
+    }
+
+    void look(RunningGroups running) {
+        Backlog.View view = backlog.look(running.partition, running.keys());
+        if (view.entries().isEmpty() && running.all().isEmpty()) {
+            return;
+        }
+        // A limit that was set just before a group was submitted must hold from the group's first call.
+        resources.fresh();
+        Map<String, Action> known = actions.fresh().stream().collect(Collectors.toMap(Action::name, action -> action));
+        running.all().forEach(run -> steer(run, view, known));
+        stopped.settle(keysOf(view, Set.of(GroupStatus.PAUSED, GroupStatus.CANCELLED)));
+        starts.queueDue(keysOf(view, Set.of(GroupStatus.SCHEDULED)));
+        if (running.dispatcher.hasQueues()) {
+            launch(running, view.entries(), known);
+        }
+    }
+
+    /** A group whose action has moved to another resource stops too, and starts again in that resource's queue. */
+    private static void steer(GroupRun run, Backlog.View view, Map<String, Action> known) {
+        String resourceKey = known.getOrDefault(run.group.action(), run.action).resourceKey();
+        run.feed
+                .status()
+                .want(view.runnable().contains(run.group.key()) && resourceKey.equals(run.action.resourceKey()));
+    }
+
+    private void launch(RunningGroups running, List<Backlog.Entry> entries, Map<String, Action> known) {
+        Map<Admission.Candidate, Backlog.Entry> waiting = new LinkedHashMap<>();
+        entries.stream()
+                .filter(entry -> mayStart(
+                        running, entry, known.get(entry.candidate().kind().action())))
+                .forEach(entry -> waiting.put(entry.candidate(), entry));
+        List<Admission.Running> ahead = running.all().stream()
+                .map(run -> new Admission.Running(run.candidate, run.isIdle()))
+                .toList();
+        Map<Long, Admission.Candidate> together = new HashMap<>();
+        List<Runnable> launches = new ArrayList<>(List.of(() -> startTogether(running, together, known)));
+        for (Admission.Candidate chosen : Admission.choose(List.copyOf(waiting.keySet()), ahead)) {
+            Action action = requireNonNull(known.get(chosen.kind().action()));
+            if (requireNonNull(waiting.get(chosen)).small()
+                    && action.handler().ownQueue().isEmpty()) {
+                together.put(chosen.key(), chosen);
+            } else {
+                launches.add(() -> startAlone(running, chosen, action));
+            }
+        }
+        Loop.forEach(launches, Runnable::run);
+    }
+
+    /** A group whose action type this node lacks stays queued. */
+    private boolean mayStart(RunningGroups running, Backlog.Entry entry, @Nullable Action action) {
+        return action != null
+                && entry.status().isRunnable()
+                && !running.keys().contains(entry.candidate().key())
+                && spreading.mayTake(running.partition, entry.home(), action);
+    }
+
+    private void startTogether(
+            RunningGroups running, Map<Long, Admission.Candidate> chosen, Map<String, Action> known) {
+        if (chosen.isEmpty()) {
+            return;
+        }
+        for (TaskGroup group : starts.takeSmall(running.lease, chosen.keySet())) {
+            running.add(requireNonNull(chosen.get(group.key())), group, requireNonNull(known.get(group.action())), 1)
+                    .hold(new HeldSlice(new Slice.Id(group.key(), 0), group.total()));
+        }
+    }
+
+    private void startAlone(RunningGroups running, Admission.Candidate chosen, Action action) {
+        spreading.takeFirst(running.lease, chosen.key(), action).ifPresent(taken -> {
+            GroupRun run = running.add(chosen, taken.group(), action, spreading.partitionsFor(action));
+            run.hold(new HeldSlice(taken.slice().id(), taken.slice().end()));
+            run.hasSteps = true;
+        });
+    }
+
+    private static List<Long> keysOf(Backlog.View view, Set<GroupStatus> statuses) {
+        return view.entries().stream()
+                .filter(entry -> statuses.contains(entry.status()))
+                .map(entry -> entry.candidate().key())
+                .toList();
+    }
+}

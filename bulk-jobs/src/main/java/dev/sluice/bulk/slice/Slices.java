@@ -1,0 +1,143 @@
+package dev.sluice.bulk.slice;
+
+import dev.sluice.bulk.group.WaitingReason;
+import dev.sluice.core.wire.WireNames;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.OffsetDateTime;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** The table of slices. Change a group's slices only while its row is locked. */
+@Component
+public class Slices {
+
+    private static final String LISTED = """
+            partition = :partition AND (group_key, first_index) IN (SELECT * FROM unnest(:keys::bigint[], :firsts::int[]))""";
+
+    private final JdbcClient jdbc;
+
+    Slices(JdbcClient jdbc) {
+        this.jdbc = jdbc;
+    }
+
+    /** In order of index. */
+    public List<Slice> of(long groupKey) {
+        return list(jdbc.sql("SELECT * FROM task_slices WHERE group_key = ? ORDER BY first_index")
+                .param(groupKey));
+    }
+
+    public List<Slice> on(int partition) {
+        return list(jdbc.sql("SELECT * FROM task_slices WHERE partition = ?").param(partition));
+    }
+
+    public List<Slice> find(int partition, Collection<Slice.Id> ids) {
+        return listed("SELECT * FROM task_slices WHERE " + LISTED, partition, ids);
+    }
+
+    /** Gives each of these groups to the partition as one slice. */
+    public void takeWhole(int partition, Collection<Long> groupKeys) {
+        jdbc.sql("""
+                INSERT INTO task_slices (group_key, first_index, end_index, partition, started_at)
+                SELECT key, 0, total, ?, now() FROM task_groups WHERE key = ANY (?::bigint[])
+                ON CONFLICT (group_key, first_index) DO UPDATE SET (partition, started_at) = (excluded.partition, now())""")
+                .params(partition, groupKeys.stream().mapToLong(Long::longValue).toArray())
+                .update();
+    }
+
+    /** Gives the partition a free range up to {@code cut}, and leaves the rest, up to {@code end}, free. */
+    public Slice takeFront(int partition, Slice.Id free, int cut, int end) {
+        if (cut < end) {
+            jdbc.sql("INSERT INTO task_slices VALUES (?, ?, ?)")
+                    .params(free.groupKey(), cut, end)
+                    .update();
+        }
+        return jdbc.sql("""
+                INSERT INTO task_slices VALUES (?, ?, ?, ?, now()) ON CONFLICT (group_key, first_index)
+                DO UPDATE SET (end_index, partition, started_at) = (excluded.end_index, excluded.partition, now()) RETURNING *""")
+                .params(free.groupKey(), free.first(), cut, partition)
+                .query(Slices::read)
+                .single();
+    }
+
+    public void setStep(Slice.Id slice, long stepId) {
+        jdbc.sql("UPDATE task_slices SET step_id = ? WHERE group_key = ? AND first_index = ?")
+                .params(stepId, slice.groupKey(), slice.first())
+                .update();
+    }
+
+    /** It needs no lock, since only the partition changes its slices. */
+    public void noteWaiting(int partition, Collection<Long> groupKeys, @Nullable WaitingReason reason) {
+        jdbc.sql("UPDATE task_slices SET waiting_reason = ? WHERE group_key = ANY (?::bigint[]) AND partition = ?")
+                .param(reason == null ? null : WireNames.of(reason))
+                .params(groupKeys.stream().mapToLong(Long::longValue).toArray(), partition)
+                .update();
+    }
+
+    public void count(int partition, Collection<Slice.Progress> progress) {
+        jdbc.sql("""
+                UPDATE task_slices s SET read = p.read, succeeded = s.succeeded + p.succeeded, failed = s.failed + p.failed
+                FROM unnest(?::bigint[], ?::int[], ?::int[], ?::int[], ?::int[]) p (key, first, read, succeeded, failed)
+                WHERE group_key = p.key AND first_index = p.first AND partition = ?""")
+                .param(progress.stream()
+                        .mapToLong(one -> one.slice().groupKey())
+                        .toArray())
+                .param(progress.stream().mapToInt(one -> one.slice().first()).toArray())
+                .param(progress.stream().mapToInt(Slice.Progress::read).toArray())
+                .param(progress.stream().mapToInt(Slice.Progress::succeeded).toArray())
+                .param(progress.stream().mapToInt(Slice.Progress::failed).toArray())
+                .param(partition)
+                .update();
+    }
+
+    /** Returns those that were still the partition's. */
+    public List<Slice> remove(int partition, Collection<Slice.Id> ids) {
+        return listed("DELETE FROM task_slices WHERE " + LISTED + " RETURNING *", partition, ids);
+    }
+
+    /** Returns those that were still the partition's, as they were. */
+    public List<Slice> free(int partition, Collection<Slice.Id> ids) {
+        return listed("""
+                WITH held AS (SELECT * FROM task_slices WHERE %s),
+                freed AS (
+                  UPDATE task_slices s SET (partition, started_at, step_id, waiting_reason, read, succeeded, failed)
+                                         = (NULL, NULL, NULL, NULL, 0, 0, 0)
+                  FROM held WHERE (s.group_key, s.first_index) = (held.group_key, held.first_index))
+                TABLE held""".formatted(LISTED), partition, ids);
+    }
+
+    public void removeAll(long groupKey) {
+        jdbc.sql("DELETE FROM task_slices WHERE group_key = ?").param(groupKey).update();
+    }
+
+    private List<Slice> listed(String sql, int partition, Collection<Slice.Id> ids) {
+        if (ids.isEmpty()) {
+            return List.of();
+        }
+        return list(jdbc.sql(sql)
+                .param("partition", partition)
+                .param("keys", ids.stream().mapToLong(Slice.Id::groupKey).toArray())
+                .param("firsts", ids.stream().mapToInt(Slice.Id::first).toArray()));
+    }
+
+    private static List<Slice> list(JdbcClient.StatementSpec statement) {
+        return statement.query(Slices::read).list();
+    }
+
+    private static Slice read(ResultSet row, int number) throws SQLException {
+        OffsetDateTime startedAt = row.getObject("started_at", OffsetDateTime.class);
+        return new Slice(
+                row.getLong("group_key"),
+                row.getInt("first_index"),
+                row.getInt("end_index"),
+                row.getObject("partition", Integer.class),
+                startedAt == null ? null : startedAt.toInstant(),
+                row.getObject("step_id", Long.class),
+                row.getInt("read"),
+                row.getInt("succeeded"),
+                row.getInt("failed"));
+    }
+}

@@ -1,0 +1,21 @@
+-- What the 0.1.0 jar added to its fixture when it was killed in a group of 1,200 items. Repeated rows are written as series.
+INSERT INTO public.batch_job_instance VALUES (3, 0, 'task-group', '01220e7fe22302d8c4acc3aad66316fb');
+INSERT INTO public.batch_job_execution VALUES (3, 1, 3, '2026-12-27 13:41:14.795212', '2026-12-27 13:41:14.834726', NULL, 'STARTED', 'UNKNOWN', '', '2026-12-27 13:41:14.835099');
+INSERT INTO public.batch_job_execution_context VALUES (3, 'rO0ABXNyABFqYXZhLnV0aWwuSGFzaE1hcAUH2sHDFmDRAwACRgAKbG9hZEZhY3RvckkACXRocmVzaG9sZHhwP0AAAAAAAAB3CAAAABAAAAAAeA==', NULL);
+INSERT INTO public.batch_job_execution_params VALUES (3, 'taskGroupId', 'java.lang.String', '6491cc10-efe0-482e-959d-ad220d6fa37e', 'Y');
+INSERT INTO public.batch_job_execution_params VALUES (3, 'round', 'java.lang.Long', '1', 'Y');
+INSERT INTO public.batch_step_execution VALUES (4, 2, 'process', 3, '2026-12-27 13:41:14.851748', '2026-12-27 13:41:14.857945', NULL, 'STARTED', 1, 1200, 0, 258, 0, 1, 0, 0, 'EXECUTING', '', '2026-12-27 13:41:16.894424');
+INSERT INTO public.batch_step_execution_context VALUES (4, 'rO0ABXNyABFqYXZhLnV0aWwuSGFzaE1hcAUH2sHDFmDRAwACRgAKbG9hZEZhY3RvckkACXRocmVzaG9sZHhwP0AAAAAAAAx3CAAAABAAAAACdAAKcmVzdW1lRnJvbXNyABFqYXZhLmxhbmcuSW50ZWdlchLioKT3gYc4AgABSQAFdmFsdWV4cgAQamF2YS5sYW5nLk51bWJlcoaslR0LlOCLAgAAeHAAAAAAdAANYmF0Y2gudmVyc2lvbnQABTYuMS4weA==', NULL);
+INSERT INTO public.task_chunks VALUES (3, 0, 250, repeat(E'{}\n', 250));
+INSERT INTO public.task_chunks VALUES (3, 250, 250, repeat(E'{}\n', 250));
+INSERT INTO public.task_chunks VALUES (3, 500, 250, repeat(E'{}\n', 250));
+INSERT INTO public.task_chunks VALUES (3, 750, 250, repeat(E'{}\n', 250));
+INSERT INTO public.task_chunks VALUES (3, 1000, 200, repeat(E'{}\n', 200));
+INSERT INTO public.task_groups VALUES (3, '6491cc10-efe0-482e-959d-ad220d6fa37e', 1, 'half-run', 'send', 2, 4, 1, 'running', NULL, 1, 1200, 258, 1, 0, true, 'key 6808b1f6-ff4d-4eba-918a-2d9055f4b21e', NULL, NULL, '2026-12-27 13:41:14.731461+00', NULL, '2026-12-27 13:41:14.765553+00', NULL);
+INSERT INTO public.task_group_rounds VALUES (3, 1, 3);
+INSERT INTO public.task_outcomes VALUES (3, 7, 'failed', 1, 'http-404', 'the target answered 404', NULL, NULL, NULL);
+INSERT INTO public.task_outcomes SELECT 3, index, 'succeeded', 1 FROM generate_series(0, 259) index WHERE index NOT IN (5, 7);
+SELECT pg_catalog.setval('public.batch_job_execution_seq', 3, true);
+SELECT pg_catalog.setval('public.batch_job_instance_seq', 3, true);
+SELECT pg_catalog.setval('public.batch_step_execution_seq', 4, true);
+SELECT pg_catalog.setval('public.task_group_keys', 3, true);
