@@ -1,10 +1,11 @@
-# One node with every role, and its servers. Put SLUICE_ADMIN_KEY and SERVER_PASSWORD in .env first.
+# One node with every role, and its servers. Put SLUICE_ADMIN_KEY, SLUICE_SECRET_KEY and SERVER_PASSWORD in .env first.
 services:
   sluice:
     build: .
     ports: ["127.0.0.1:8080:8080"]
     environment:
       SLUICE_ADMIN_KEY: ${SLUICE_ADMIN_KEY:?set it to a long random secret}
+      SLUICE_SECRET_KEY: ${SLUICE_SECRET_KEY:-}
       SPRING_DATASOURCE_URL: jdbc:postgresql://postgres/sluice
       SPRING_DATASOURCE_USERNAME: sluice
       SPRING_DATASOURCE_PASSWORD: ${SERVER_PASSWORD:?set it to a long random secret}

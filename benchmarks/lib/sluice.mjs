@@ -1,6 +1,6 @@
 // The real jar in local mode, so with fsync and Redis's append-only file on.
 import { execFile, spawn } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -12,6 +12,7 @@ import { Client } from './client.mjs';
 import { sum, until } from './figures.mjs';
 
 const JAR = process.env.SLUICE_JAR ?? fileURLToPath(new URL('../../platform-app/target/sluice.jar', import.meta.url));
+const SECRET_KEY = randomBytes(32).toString('base64');
 const TICKS_PER_SECOND = 100;
 const run = promisify(execFile);
 
@@ -20,7 +21,7 @@ export async function withSluice({ heap = '256m', settings = [] }, work) {
   const [port, key, folder] = [await freePort(), randomUUID(), mkdtempSync(join(tmpdir(), 'sluice-bench'))];
   const options = [`-Xmx${heap}`, '-XX:+ExitOnOutOfMemoryError', ...(process.env.JAVA_OPTS?.split(' ') ?? [])];
   const java = spawn('java', [...options, '-jar', JAR, 'local', ...settings], {
-    env: { ...process.env, SERVER_PORT: port, SLUICE_ADMIN_KEY: key, SLUICE_DATA_DIR: folder },
+    env: { ...process.env, SERVER_PORT: port, SLUICE_ADMIN_KEY: key, SLUICE_SECRET_KEY: SECRET_KEY, SLUICE_DATA_DIR: folder },
     stdio: ['ignore', 'ignore', 'inherit'],
   });
   const ended = once(java, 'exit');
@@ -72,6 +73,7 @@ class Sluice {
         SERVER_ADDRESS: '127.0.0.1',
         SERVER_PORT: await freePort(),
         SLUICE_ADMIN_KEY: this.admin.key,
+        SLUICE_SECRET_KEY: SECRET_KEY,
         SPRING_DATASOURCE_URL: `jdbc:postgresql://127.0.0.1:${PGPORT}/postgres`,
         SPRING_DATASOURCE_USERNAME: 'sluice',
         SPRING_DATASOURCE_PASSWORD: PGPASSWORD,

@@ -18,10 +18,16 @@ const IDLE_MINUTES = 6;
 const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 const java = (name) => ['java', '-Xmx1g', '-cp', `${path('target/classes')}:${path('target/lib')}/*`, 'dev.sluice.peers.Peers', name];
 
+const REST = {
+  type: 'rest', method: 'PATCH', headers: { 'Idempotency-Key': '{{id}}' }, body: { user: '{{item}}', note: 'For {{tenant}}' },
+  auth: { type: 'bearer' }, credentials: { token: 'a-token-for-the-benchmark' },
+};
+
 const CONTENDERS = {
   ceiling: () => peer(java('ceiling')),
   sluice: () => own({}),
   'sluice-batches': () => own({ batchSize: 100 }),
+  'sluice-rest': () => own(REST, 'users/{{index}}'),
   bullmq: () => peer(['node', path('peers/bullmq.mjs'), 'bulk']),
   'db-scheduler': () => peer(java('db-scheduler')),
   jobrunr: () => peer(java('jobrunr')),
@@ -35,6 +41,7 @@ export async function bulk(names) {
   const fastestPeer = Math.max(rates.bullmq.warm, rates['db-scheduler'].warm, rates.jobrunr.warm);
   atLeast('times the fastest peer', rates.sluice.warm / fastestPeer, 3.5);
   atLeast('% of the ceiling', (100 * rates.sluice.warm) / rates.ceiling.warm, 70);
+  atLeast("% of http's rate, for rest", (100 * rates['sluice-rest'].warm) / rates.sluice.warm, 85);
   atLeast('times the fastest peer, with batchSize 100', rates['sluice-batches'].warm / fastestPeer, 10);
 }
 
@@ -75,9 +82,9 @@ function rounds(target, millisOfRound, count = ITEMS) {
   }, count);
 }
 
-function own(settings) {
+function own(settings, route) {
   return withSluice({}, async (sluice) => {
-    const { target, tenant, action } = await prepare(sluice, settings);
+    const { target, tenant, action } = await prepare(sluice, settings, route);
     return rounds(target, async () => (await tenant.run(action, ITEMS)).ms);
   });
 }
@@ -102,10 +109,10 @@ function peer([program, ...words], count = ITEMS) {
   });
 }
 
-async function prepare({ admin }, settings) {
+async function prepare({ admin }, settings, route = '') {
   await admin.call('PUT', '/admin/partitioning', { count: 1, minWorkers: WORKERS, maxWorkers: WORKERS });
   const target = await startTarget();
-  const [tenant, action] = [await admin.newTenant(), await admin.newAction(target.url, settings)];
+  const [tenant, action] = [await admin.newTenant(), await admin.newAction(target.url + route, settings)];
   await sleep(2500);
   return { target, tenant, action };
 }

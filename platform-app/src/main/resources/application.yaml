@@ -38,6 +38,16 @@ spring:
         cluster:
           refresh:
             period: 5s
+  mail:
+    # Without these, JavaMail waits for ever.
+    properties:
+      mail.smtp.connectiontimeout: 10000
+      mail.smtp.timeout: 25000
+      mail.smtp.writetimeout: 25000
+      mail.smtps.connectiontimeout: 10000
+      mail.smtps.timeout: 25000
+      mail.smtps.writetimeout: 25000
+      mail.smtp.starttls.enable: true
   mvc:
     formcontent:
       filter:
@@ -84,6 +94,8 @@ management:
     db:
       enabled: false
     redis:
+      enabled: false
+    mail:
       enabled: false
   observations:
     enable:

@@ -10,6 +10,8 @@ const REASONS = {
   'target-down': 'The target is down',
   'resource-paused': 'An admin paused its resource',
   queued: 'Waiting for a worker, or for similar groups to end',
+  'credentials-refused': 'Its credentials are missing or refused',
+  'too-many-failures': 'Too many items have failed',
   retrying: 'Waiting to retry',
 };
 

@@ -1,35 +1,14 @@
 import { api, path } from '../api.js';
-import { count } from '../format.js';
+import { ago, count } from '../format.js';
 import { html } from '../lib.js';
-import { ask, confirmDelete } from '../ui/dialog.js';
+import { act, ask, confirmDelete } from '../ui/dialog.js';
 import { badge, Card } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
+import { editAction } from './action-form.js';
+import { tryAction } from './action-trial.js';
 
 const actionRoute = (name) => path`/admin/actions/${name}`;
 const resourceRoute = (key) => path`/admin/resources/${key}`;
-
-function editAction(existing) {
-  const field = (name, label, more) => ({ name, label, value: existing?.[name], ...more });
-  const kept = existing && 'Leave it blank to keep what is set.';
-  ask({
-    title: existing ? `Edit ${existing.name}` : 'Add an action',
-    fields: [
-      field('name', 'Name', { required: true, fixed: Boolean(existing) }),
-      field('tenants', 'Tenants', { type: 'list', required: true, hint: 'Separated by commas; * for all.' }),
-      field('url', 'Address', { wide: true }),
-      { name: 'secret', label: 'Signing secret', type: 'password', hint: kept },
-      field('timeout', 'Timeout', { hint: 'Such as 30s.' }),
-      field('maxAttempts', 'Most attempts', { type: 'number' }),
-      field('batchSize', 'Batch size', { type: 'number' }),
-      field('resourceKey', 'Resource', { hint: 'Actions with one resource share its limits.' }),
-      field('type', 'Type', { required: true, value: existing?.type ?? 'http' }),
-      field('headers', 'Headers', { type: 'json', hint: existing && 'A hidden value is kept.' }),
-      field('itemSchema', 'Item schema', { type: 'json' }),
-      field('settings', 'Settings of a type other than http', { type: 'json' }),
-    ],
-    action: ({ name, ...body }) => api().put(actionRoute(name), body),
-  });
-}
 
 export function Actions() {
   const columns = [
@@ -39,7 +18,11 @@ export function Actions() {
     ['Timeout', (action) => action.timeout, 'number'],
     ['Attempts', (action) => action.maxAttempts, 'number'],
     ['Batch', (action) => action.batchSize, 'number'],
-    buttonColumn((action) => [['Edit', () => editAction(action)], ['Delete', () => confirmDelete(action.name, () => api().delete(actionRoute(action.name)))]]),
+    buttonColumn((action) => [
+      ['Try', () => act(() => tryAction(action))],
+      ['Edit', () => editAction(action)],
+      ['Delete', () => confirmDelete(action.name, () => api().delete(actionRoute(action.name)))],
+    ]),
   ];
   return html`<${Card} title="Actions" tools=${html`<button class="primary" onClick=${() => editAction()}>Add an action</button>`}>
     <${PagedTable} load=${(page) => api().get('/admin/actions', page)} columns=${columns} empty="No actions yet. Add one to say where tenants' items are sent." />
@@ -55,15 +38,44 @@ const editLimits = (existing) =>
       { name: 'ratePerSecond', label: 'Requests a second', type: 'number', value: existing?.ratePerSecond },
       { name: 'maxConcurrency', label: 'Requests at once', type: 'number', value: existing?.maxConcurrency },
       { name: 'paused', label: 'Paused', type: 'checkbox', value: existing?.paused },
+      { name: 'apart', label: 'Each tenant apart', type: 'checkbox', value: Boolean(existing?.perTenant), hint: 'A pause that the target asks for then stops one tenant only.' },
+      { name: 'perTenant.ratePerSecond', label: 'Requests a second for each tenant', type: 'number', value: existing?.perTenant?.ratePerSecond, when: (form) => form.apart },
+      { name: 'perTenant.maxConcurrency', label: 'Requests at once for each tenant', type: 'number', value: existing?.perTenant?.maxConcurrency, when: (form) => form.apart },
     ],
-    action: ({ resourceKey, ...body }) => api().put(resourceRoute(resourceKey), body),
+    action: ({ resourceKey, apart, perTenant = {}, ...body }) => api().put(resourceRoute(resourceKey), { ...body, perTenant: apart ? perTenant : null }),
   });
+
+function eachTenant({ perTenant }) {
+  if (!perTenant) return '–';
+  const limits = [perTenant.ratePerSecond && `${perTenant.ratePerSecond} a second`, perTenant.maxConcurrency && `${count(perTenant.maxConcurrency)} at once`];
+  return limits.filter(Boolean).join(', ') || 'Apart, with no limit';
+}
+
+function Pauses() {
+  const release = ({ resourceKey, tenant }) =>
+    ask({
+      title: `Release ${resourceKey}?`,
+      text: `Calls start again now, for ${tenant ?? 'every tenant'}, although the target asked to wait.`,
+      submit: 'Release',
+      action: () => api().post(`${resourceRoute(resourceKey)}/release`, undefined, { tenant }),
+    });
+  const columns = [
+    ['Resource', (pause) => pause.resourceKey, 'text'],
+    ['Stops', (pause) => pause.tenant ?? 'All tenants that are not apart', 'text'],
+    ['Ends', (pause) => ago(pause.until)],
+    buttonColumn((pause) => [['Release', () => release(pause)]]),
+  ];
+  return html`<${Card} title="Pauses">
+    <${PagedTable} load=${(page) => api().get('/admin/pauses', page)} columns=${columns} empty="No target has asked for a pause." />
+  <//>`;
+}
 
 export function Limits() {
   const columns = [
     ['Resource', (resource) => html`${resource.resourceKey} ${resource.paused && badge('paused')}`, 'text'],
     ['Requests a second', (resource) => resource.ratePerSecond ?? '–', 'number'],
     ['Requests at once', (resource) => count(resource.maxConcurrency), 'number'],
+    ['Each tenant', eachTenant],
     buttonColumn((resource) => [
       ['Edit', () => editLimits(resource)],
       ['Delete', () => confirmDelete(`the limits of ${resource.resourceKey}`, () => api().delete(resourceRoute(resource.resourceKey)))],
@@ -72,5 +84,6 @@ export function Limits() {
   return html`<${Card} title="Limits" tools=${html`<button class="primary" onClick=${() => editLimits()}>Add a limit</button>`}>
     <${PagedTable} load=${(page) => api().get('/admin/resources', page)} columns=${columns} rowKey=${(resource) => resource.resourceKey}
       empty="No limits yet. Add one to keep bulk work within what a target can take." />
-  <//>`;
+  <//>
+  <${Pauses} />`;
 }

@@ -6,6 +6,7 @@ import { act } from '../ui/dialog.js';
 import { badge, Card, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
 import { Actions, Limits } from './settings-actions.js';
+import { Credentials } from './settings-credentials.js';
 import { Tenants } from './settings-tenants.js';
 import { Usage } from './settings-usage.js';
 
@@ -53,6 +54,7 @@ const TABS = [
   { at: 'actions', title: 'Actions', Tab: Actions, admin: true },
   { at: 'limits', title: 'Limits', Tab: Limits, admin: true },
   { at: 'webhooks', title: 'Webhooks', Tab: Webhooks },
+  { at: 'credentials', title: 'Credentials', Tab: Credentials },
   { at: 'usage', title: 'Usage', Tab: Usage },
   { at: 'audit', title: 'Audit log', Tab: Audit, admin: true },
 ];

@@ -6,6 +6,7 @@ import { act, ask } from '../ui/dialog.js';
 import { tenantField } from '../ui/fields.js';
 import { Card, Choice, Heading, Search } from '../ui/parts.js';
 import { PagedTable, Table, tenantColumn } from '../ui/table.js';
+import { Requests } from './action-trial.js';
 import { GroupStatus, Progress } from './group-progress.js';
 
 export const listGroups = (parameters) => api().get(currentTenant() ? '/task-groups' : '/admin/task-groups', parameters);
@@ -31,14 +32,16 @@ async function submitFile() {
       { name: 'priority', label: 'Priority', options: ['low', 'normal', 'high'], value: 'normal' },
       { name: 'startAt', label: 'Start at', type: 'datetime-local' },
       { name: 'decimal', label: 'Decimal mark', options: ['', 'point', 'comma'], hint: 'For a CSV file whose numbers look like 1.250.' },
+      { name: 'pauseAtFailures', label: 'Pause at failures', hint: 'A count of failed items, or a share such as 10%.' },
       { name: 'file', label: 'File', type: 'file', required: true, hint: 'CSV, TSV, NDJSON or a JSON array, gzipped or not.' },
     ],
     review: {
       label: 'Preview',
-      async action({ tenant, file, action, decimal }) {
-        const { total, items } = await api(tenant).post('/task-groups/preview', file, { action, decimal });
+      async action({ tenant, file, action, decimal, pauseAtFailures }) {
+        const { total, items, requests = [] } = await api(tenant).post('/task-groups/preview', file, { action, decimal, pauseAtFailures });
         return html`<p>The file has ${count(total)} items. It starts with:</p>
-          <${Table} rows=${items.map((item) => ({ item }))} columns=${[['Item', ({ item }) => literal(item), 'code']]} />`;
+          <${Table} rows=${items.map((item) => ({ item }))} columns=${[['Item', ({ item }) => literal(item), 'code']]} />
+          ${requests.length > 0 && html`<p>Its first requests:</p><${Requests} requests=${requests} />`}`;
       },
     },
     submit: 'Submit',

@@ -6,11 +6,19 @@ import { Failure } from './parts.js';
 const host = document.getElementById('dialog');
 addEventListener('hashchange', () => render(null, host));
 
-function Dialog({ title, text, fields, review, submit, action, danger }) {
+function Dialog({ title, text, fields: all, review, submit, action, danger }) {
   const dialog = useRef();
   const [{ busy, error, reviewed, result }, setState] = useState({});
   useEffect(() => dialog.current.showModal(), []);
   const reviewing = review && !reviewed;
+  const [typed, setTyped] = useState({});
+  const holds = { ...Object.fromEntries(all.map(({ name, value }) => [name, value])), ...typed };
+  const fields = all.filter(({ when }) => !when || when(holds));
+
+  function noteInput({ target }) {
+    if (reviewed) setState({});
+    if (all.some(({ when }) => when)) setTyped({ ...typed, [target.name]: target.type === 'checkbox' ? target.checked : target.value });
+  }
 
   async function proceed(event) {
     event.preventDefault();
@@ -28,10 +36,10 @@ function Dialog({ title, text, fields, review, submit, action, danger }) {
   }
 
   return html`<dialog ref=${dialog} aria-labelledby="dialog-title" onclose=${() => render(null, host)}>
-    <form onSubmit=${proceed} onInput=${() => reviewed && setState({})}>
+    <form onSubmit=${proceed} onInput=${noteInput}>
       <h2 id="dialog-title">${title}</h2>
       ${text && html`<p>${text}</p>`}
-      ${!result && html`<div class="fields">${fields.map((field) => html`<${Field} key=${field.name} ...${field} />`)}</div>`}
+      ${!result && html`<div class="fields">${fields.map((field) => html`<${Field} key=${field.name} ...${field} value=${field.when && ['text', 'checkbox', undefined].includes(field.type) ? holds[field.name] : field.value} />`)}</div>`}
       <${Failure} error=${error} />
       ${(result ?? reviewed) && html`<div class="outcome">${result ?? reviewed}</div>`}
       <footer>

@@ -1,15 +1,18 @@
 import { api, parse } from '../api.js';
 import { html } from '../lib.js';
 import { currentTenant } from '../session.js';
+import { nest, Pairs, readPairs } from './pairs.js';
 
-// A field is {name, label, type, value, options, hint, required, fixed}. Blank ones are left out of a form's values.
+// A field is {name, label, type, value, options, hint, required, fixed, when}. Blank ones are left out of a form's values, and a
+// name such as a.b makes an object. `when` takes what the form holds, by name, and says whether the field is shown.
 
 function control({ name, type = 'text', value, options, required, fixed }) {
   const common = { name, id: `field-${name}`, required, readOnly: fixed };
   if (type === 'checks') {
     return options.map((one) => html`<label class="check"><input type="checkbox" name=${name} value=${one} defaultChecked=${value.includes(one)} />${one}</label>`);
   }
-  if (options) return html`<select ...${common}>${options.map((one) => html`<option value=${one} defaultSelected=${one === value}>${one || '–'}</option>`)}</select>`;
+  if (options) return html`<select ...${common}>${options.map((one) => [one].flat()).map(([one, text]) => html`<option value=${one} defaultSelected=${one === value}>${text ?? (one || '–')}</option>`)}</select>`;
+  if (type === 'lines') return html`<textarea ...${common} rows="5" defaultValue=${value ?? ''}></textarea>`;
   if (type === 'checkbox') return html`<input type="checkbox" ...${common} defaultChecked=${value} />`;
   if (type === 'json') return html`<textarea ...${common} rows="3" defaultValue=${value == null ? '' : JSON.stringify(value)}></textarea>`;
   const shownValue = type === 'list' ? value?.join(', ') : (value?.rawJSON ?? value);
@@ -17,14 +20,19 @@ function control({ name, type = 'text', value, options, required, fixed }) {
   return html`<input type=${inputType} step="any" autocomplete="off" ...${common} defaultValue=${shownValue ?? ''} />`;
 }
 
-export const Field = (field) =>
-  html`<div class="field ${field.wide || ['json', 'checks', 'file'].includes(field.type) ? 'wide' : ''}">
+export function Field(field) {
+  if (field.type === 'heading') return html`<h3 class="field wide">${field.label}</h3>`;
+  return html`<div class="field ${field.wide || ['json', 'checks', 'file', 'pairs', 'lines'].includes(field.type) ? 'wide' : ''}">
     <label for="field-${field.name}">${field.label}</label>
-    <div>${control(field)}</div>
+    <div>${field.type === 'pairs' ? html`<${Pairs} ...${field} />` : control(field)}</div>
     ${field.hint && html`<small>${field.hint}</small>`}
   </div>`;
+}
 
-function read({ name, label, type }, form) {
+function read(field, form) {
+  const { name, label, type } = field;
+  if (type === 'heading') return undefined;
+  if (type === 'pairs') return readPairs(field, form);
   const value = form.get(name);
   if (type === 'checks') return form.getAll(name);
   if (type === 'checkbox') return value !== null;
@@ -42,7 +50,7 @@ function read({ name, label, type }, form) {
 
 export function readFields(fields, element) {
   const form = new FormData(element);
-  return Object.fromEntries(fields.map((field) => [field.name, read(field, form)]).filter(([, value]) => value !== undefined));
+  return nest(fields.map((field) => [field.name, read(field, form)]).filter(([, value]) => value !== undefined));
 }
 
 /** The fields that name a new or an existing resource. An admin who looks at all tenants is asked for one. */

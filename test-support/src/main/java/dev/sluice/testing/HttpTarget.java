@@ -27,7 +27,7 @@ public final class HttpTarget implements AutoCloseable {
         System.setProperty("sun.net.httpserver.maxIdleConnections", "4096");
     }
 
-    public record Call(String path, Headers headers, String body) {
+    public record Call(String method, String path, Headers headers, String body) {
         public String id() {
             return requireNonNull(headers.getFirst("webhook-id"));
         }
@@ -45,6 +45,11 @@ public final class HttpTarget implements AutoCloseable {
 
         public static Answer ofBytes(Map<String, String> headers, byte[] body) {
             return new Answer(200, headers, new String(body, ISO_8859_1), ISO_8859_1);
+        }
+
+        /** Single quotes stand for double ones. */
+        public static Answer json(int status, String body) {
+            return new Answer(status, Map.of("Content-Type", "application/json"), body.replace('\'', '"'));
         }
 
         public static Answer of(int status) {
@@ -99,6 +104,7 @@ public final class HttpTarget implements AutoCloseable {
     private void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
             Call call = new Call(
+                    exchange.getRequestMethod(),
                     exchange.getRequestURI().toString(),
                     exchange.getRequestHeaders(),
                     new String(exchange.getRequestBody().readAllBytes(), UTF_8));

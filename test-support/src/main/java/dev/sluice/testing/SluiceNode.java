@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class SluiceNode implements AutoCloseable {
     public static final String ADMIN_KEY = "test-admin-key-0123456789";
 
+    public static final String SECRET_KEY = "A".repeat(43) + "=";
     private static final Duration PATIENCE = Duration.ofMinutes(4);
 
     private final String mode;
@@ -41,6 +42,7 @@ public final class SluiceNode implements AutoCloseable {
         environment.put("SERVER_ADDRESS", "127.0.0.1");
         environment.put("SERVER_PORT", Integer.toString(port));
         environment.put("SLUICE_ADMIN_KEY", ADMIN_KEY);
+        environment.put("SLUICE_SECRET_KEY", SECRET_KEY);
         environment.put("SLUICE_DATA_DIR", dataDir.toString());
         environment.put("SLUICE_BACNET_BIND", "127.0.0.1");
         environment.put("SLUICE_BACNET_BROADCAST", "127.255.255.255");

@@ -4,6 +4,8 @@ import dev.sluice.core.access.Tenant;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
@@ -18,6 +20,16 @@ public interface ActionCall {
 
     /** The {@code settings} object of the registration; empty when it has none. */
     JsonNode settings();
+
+    /** The {@code secrets} of the registration. Sluice takes their values out of errors and responses. */
+    default Map<String, String> secrets() {
+        return Map.of();
+    }
+
+    /** The W3C {@code traceparent} header that the group was submitted with. */
+    default Optional<String> traceparent() {
+        return Optional.empty();
+    }
 
     Tenant tenant();
 

@@ -20,10 +20,12 @@ public final class ItemResult {
         UNREACHABLE,
         /** As {@link #UNAVAILABLE}, and fewer calls at once might be accepted. */
         OVERLOADED,
-        /** The target asked for a pause. The whole resource waits, and no attempt is spent. */
+        /** The target asked for a pause. The resource waits, or only the tenant if it is apart, and no attempt is spent. */
         DEFERRED,
         /** Taken back before it began, at the request of {@link OwnQueue#hold}. No attempt is spent. */
-        WITHDRAWN
+        WITHDRAWN,
+        /** The credentials were refused. No attempt is spent, and the group pauses itself if that lasts. */
+        UNAUTHORIZED
     }
 
     private static final ItemResult SUCCESS = new ItemResult(Kind.SUCCEEDED, null, null, null, Duration.ZERO);
@@ -80,6 +82,10 @@ public final class ItemResult {
         return new ItemResult(Kind.DEFERRED, errorCode, error, null, retryAfter);
     }
 
+    public static ItemResult unauthorized(String errorCode, String error) {
+        return failure(Kind.UNAUTHORIZED, errorCode, error);
+    }
+
     public static ItemResult withdrawn() {
         return new ItemResult(Kind.WITHDRAWN, null, null, null, Duration.ZERO);
     }
@@ -90,6 +96,11 @@ public final class ItemResult {
 
     /** This result with a response for the item's line in the results. */
     public ItemResult withResponse(@Nullable JsonNode response) {
+        return new ItemResult(kind, errorCode, error, response, retryAfter);
+    }
+
+    /** This result with other words for its failure. */
+    public ItemResult withError(@Nullable String error) {
         return new ItemResult(kind, errorCode, error, response, retryAfter);
     }
 

@@ -2,7 +2,10 @@ package dev.sluice.bulk.catalog;
 
 import dev.sluice.bulk.action.BulkAction;
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.secret.Redactor;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -18,7 +21,25 @@ public record Action(
         int maxAttempts,
         int batchSize,
         @Nullable ItemSchema itemSchema,
-        JsonNode settings) {
+        JsonNode settings,
+        Retry retry,
+        @Nullable String orderBy,
+        Secrets secrets) {
+
+    /**
+     * What must stay out of sight.
+     *
+     * @param named the registration's {@code secrets}
+     * @param tenantsWithOwn those that have credentials of their own
+     */
+    public record Secrets(Map<String, String> named, Redactor redactor, Set<TenantId> tenantsWithOwn) {
+        public static final Secrets NONE = new Secrets(Map.of(), Redactor.NONE, Set.of());
+
+        @Override
+        public String toString() {
+            return named.keySet().toString();
+        }
+    }
 
     static final String EVERY_TENANT = "*";
 

@@ -3,26 +3,21 @@ package dev.sluice.bulk.catalog;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.bulk.action.BulkAction;
-import dev.sluice.bulk.http.HttpAction;
-import dev.sluice.core.http.Endpoint;
-import dev.sluice.core.http.SignedPoster;
-import dev.sluice.core.http.SigningKey;
+import dev.sluice.bulk.credentials.Credentials;
+import dev.sluice.core.access.TenantId;
 import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.secret.Redactor;
 import dev.sluice.core.wire.Durations;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.context.event.ContextRefreshedEvent;
-import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -31,35 +26,16 @@ import tools.jackson.databind.node.JsonNodeFactory;
 @Component
 class ActionTypes {
 
-    private static final Duration HTTP_TIMEOUT = Duration.ofSeconds(30);
-    private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]{1,100}");
-    private static final Pattern HEADER_VALUE = Pattern.compile("[\\x20-\\x7e]{0,8192}");
-    private static final Pattern OWN_HEADER = Pattern.compile(
-            "(?i)content-(length|type|encoding)|transfer-encoding|connection|expect|upgrade|webhook-(id|timestamp|signature)");
+    private static final Pattern QUERY_PARAMETER = Pattern.compile("[?&]([^=&]+)=([^&{]+)");
 
-    private final SignedPoster poster;
-    private final ObjectProvider<BulkAction> beans;
+    private final Handlers handlers;
 
-    /** The beans are looked up late, so that an action may itself use Sluice's services. */
-    ActionTypes(SignedPoster poster, ObjectProvider<BulkAction> beans) {
-        this.poster = poster;
-        this.beans = beans;
-    }
-
-    @EventListener(ContextRefreshedEvent.class)
-    void refuseClashingTypes() {
-        Set<String> types = new HashSet<>(Set.of(HttpAction.TYPE));
-        for (BulkAction bean : beans) {
-            if (!types.add(bean.type())) {
-                throw new IllegalStateException(
-                        bean.getClass().getName() + " has the action type " + bean.type() + ", which is taken");
-            }
-        }
+    ActionTypes(Handlers handlers) {
+        this.handlers = handlers;
     }
 
     List<Action> builtIn() {
-        return beans.stream()
-                .filter(BulkAction::builtIn)
+        return handlers.builtIn()
                 .map(bean -> new Action(
                         bean.type(),
                         bean,
@@ -70,13 +46,17 @@ class ActionTypes {
                         bean.maxAttempts(),
                         bean.batchSize(),
                         null,
-                        JsonNodeFactory.instance.objectNode()))
+                        JsonNodeFactory.instance.objectNode(),
+                        Retry.USUAL,
+                        null,
+                        Action.Secrets.NONE))
                 .toList();
     }
 
     /** Throws a {@link Problem} that names the field at fault. */
-    Action build(String name, Registration given) {
-        BulkAction handler = HttpAction.TYPE.equals(given.type()) ? http(given) : bean(given);
+    Action build(String name, Registration given, Map<TenantId, Credentials> own) {
+        Map<String, String> secrets = secrets(given);
+        BulkAction handler = handlers.build(given, secrets, own);
         JsonNode schema = Registration.present(given.itemSchema());
         JsonNode settings =
                 requireNonNullElse(Registration.present(given.settings()), JsonNodeFactory.instance.objectNode());
@@ -97,66 +77,46 @@ class ActionTypes {
                 upTo(100, "maxAttempts", requireNonNullElse(given.maxAttempts(), handler.maxAttempts())),
                 upTo(1000, "batchSize", requireNonNullElse(given.batchSize(), handler.batchSize())),
                 schema == null ? null : ItemSchema.compile(schema),
-                settings);
+                settings,
+                requireNonNullElse(given.retry(), Retry.USUAL).checked(),
+                orderBy(given),
+                new Action.Secrets(secrets, redactor(given, secrets), given.auth() == null ? Set.of() : own.keySet()));
     }
 
-    private BulkAction http(Registration given) {
-        String url = given.url();
-        if (url == null) {
-            throw Problem.invalid("url", "is required for an http action.");
-        }
-        if (Registration.present(given.settings()) != null) {
-            throw Problem.invalid("settings", "is for actions written in Java, not for the http type.");
-        }
-        JsonNode secret = Registration.present(given.secret());
-        if (secret != null && !secret.isString()) {
-            throw Problem.invalid("secret", "must be text, or null to clear it.");
-        }
-        SigningKey key = secret == null ? null : SigningKey.parse("secret", secret.asString());
-        return new HttpAction(
-                poster,
-                new Endpoint(
-                        Endpoint.parseUrl("url", url),
-                        key,
-                        headers(given),
-                        requireNonNullElse(given.timeout(), HTTP_TIMEOUT)));
-    }
-
-    private BulkAction bean(Registration given) {
-        BulkAction bean = beans.stream()
-                .filter(candidate -> candidate.type().equals(given.type()))
-                .findAny()
-                .orElseThrow(() -> {
-                    String types = Stream.concat(
-                                    Stream.of(HttpAction.TYPE), beans.stream().map(BulkAction::type))
-                            .collect(Collectors.joining(", "));
-                    return Problem.invalid(
-                            "type",
-                            (given.type() == null ? "is required" : Problem.quote(given.type()) + " is not known")
-                                    + ". The types are " + types + ".");
-                });
-        if (given.url() != null
-                || Registration.present(given.secret()) != null
-                || !given.headersOrNone().isEmpty()) {
+    private static @Nullable String orderBy(Registration given) {
+        String field = given.orderBy();
+        if (field != null && !field.matches("[^{}\\p{Cc}]{1,200}")) {
             throw Problem.invalid(
-                    "type", "url, secret and headers belong to the http type. Give this type's own in settings.");
+                    "orderBy", "must name a field of the item, such as id or contact.id, without braces.");
         }
-        return bean;
+        return field;
     }
 
-    private static Map<String, String> headers(Registration given) {
-        Map<String, String> headers = new LinkedHashMap<>();
-        given.headersOrNone().forEach((name, value) -> {
-            if (!HEADER_NAME.matcher(name).matches() || OWN_HEADER.matcher(name).matches()) {
-                throw Problem.invalid(
-                        "headers", Problem.quote(name) + " is not a header name, or is one that Sluice sets itself.");
+    private static Map<String, String> secrets(Registration given) {
+        Map<String, String> secrets = new HashMap<>();
+        given.secretsOrNone().forEach((name, value) -> {
+            if (value == null || value.isEmpty()) {
+                throw Problem.invalid("secrets", Problem.quote(name) + " needs a value.");
             }
-            if (value == null || !HEADER_VALUE.matcher(value).matches()) {
-                throw Problem.invalid("headers", name + " needs a value of up to 8192 printable ASCII characters.");
-            }
-            headers.put(name, value);
+            secrets.put(name, value);
         });
-        return headers;
+        return Map.copyOf(secrets);
+    }
+
+    /** Admins also put credentials in headers and in the query, under names that say so. */
+    private static Redactor redactor(Registration given, Map<String, String> named) {
+        List<String> secrets = new ArrayList<>(named.values());
+        given.headersOrNone().forEach((header, value) -> {
+            if (value != null && Redactor.isSecretName(header)) {
+                secrets.add(value.substring(value.lastIndexOf(' ') + 1));
+            }
+        });
+        QUERY_PARAMETER
+                .matcher(requireNonNullElse(given.url(), ""))
+                .results()
+                .filter(parameter -> Redactor.isSecretName(parameter.group(1)))
+                .forEach(parameter -> secrets.add(parameter.group(2)));
+        return secrets.isEmpty() ? Redactor.NONE : new Redactor(secrets);
     }
 
     private static Set<String> tenants(Registration given) {

@@ -5,13 +5,17 @@ import dev.sluice.core.access.TenantDeleted;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.config.ReloadingCache;
 import dev.sluice.core.problem.Problem;
-import dev.sluice.core.wire.WireFormat;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.role.SluiceSettings;
+import dev.sluice.core.secret.SecretBox;
 import java.sql.ResultSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationEventPublisher;
@@ -19,32 +23,36 @@ import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.json.JsonMapper;
 
-/** Stores registrations, and finds actions without a query. */
+/** Keeps registrations, and finds actions without a query. */
 @Component
 public class Actions {
 
     private static final Logger log = LoggerFactory.getLogger(Actions.class);
-    private static final String TOPIC = "bulk-actions";
+    private static final String TOPIC = StoredActions.TOPIC;
 
-    /** A later release may store fields that this one doesn't know. */
-    private static final JsonMapper JSON = WireFormat.mapper()
-            .rebuild()
-            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-            .build();
-
-    /** A registration has no action where this node lacks its type. */
-    private record Catalog(Map<String, Registration> registrations, Map<String, Action> actions) {}
+    /** A registration has no action where this node lacks its type, and is {@code unreadable} where it lacks a secret key. */
+    private record Catalog(
+            Map<String, Registration> registrations, Map<String, Action> actions, Map<String, Problem> unreadable) {}
 
     private final JdbcClient jdbc;
     private final ConfigVersions versions;
     private final ActionTypes types;
+    private final StoredActions stored;
+    private final boolean usesActions;
+    private final Set<String> warnings = ConcurrentHashMap.newKeySet();
     private final ApplicationEventPublisher events;
     private final ReloadingCache<Catalog> cache;
 
-    Actions(JdbcClient jdbc, ConfigVersions versions, ActionTypes types, ApplicationEventPublisher events) {
+    Actions(
+            JdbcClient jdbc,
+            ConfigVersions versions,
+            ActionTypes types,
+            StoredActions stored,
+            SluiceSettings node,
+            ApplicationEventPublisher events) {
+        this.usesActions = node.roles().contains(Role.API) || node.roles().contains(Role.WORKER);
+        this.stored = stored;
         this.events = events;
         this.jdbc = jdbc;
         this.versions = versions;
@@ -59,7 +67,11 @@ public class Actions {
 
     /** The action that a tenant asks for. One that it may not use looks the same as one that doesn't exist. */
     public Action require(Tenant tenant, String name) {
-        Action action = cache.fresh().actions().get(name);
+        Catalog catalog = cache.fresh();
+        if (catalog.unreadable().containsKey(name)) {
+            throw catalog.unreadable().get(name);
+        }
+        Action action = catalog.actions().get(name);
         if (action == null || !action.isOpenTo(tenant)) {
             throw Problem.notFound("action", name);
         }
@@ -97,14 +109,9 @@ public class Actions {
         if (types.builtIn().stream().anyMatch(action -> action.name().equals(name))) {
             throw Problem.conflict(Problem.quote(name) + " is built in. Choose another name.");
         }
-        Registration stored = jdbc.sql("SELECT registration FROM bulk_actions WHERE name = ? FOR UPDATE")
-                .param(name)
-                .query((row, n) -> JSON.readValue(row.getString(1), Registration.class))
-                .optional()
-                .orElse(null);
-        Registration merged = request.over(name, stored);
-        Action action = types.build(name, merged);
-        store(name, merged);
+        Registration merged = request.over(name, stored.lock(name).orElse(null));
+        Action action = types.build(name, merged, Map.of());
+        stored.put(merged);
         if (!action.tenants().contains(Action.EVERY_TENANT)) {
             events.publishEvent(new ActionRestricted(name, action.tenants()));
         }
@@ -126,34 +133,30 @@ public class Actions {
     /** A later tenant of the same name is someone else. */
     @EventListener
     void forget(TenantDeleted tenant) {
-        jdbc.sql("SELECT name, registration FROM bulk_actions ORDER BY name FOR UPDATE")
-                .query((row, n) -> Map.entry(row.getString(1), JSON.readValue(row.getString(2), Registration.class)))
-                .list()
-                .forEach(stored ->
-                        stored.getValue().without(tenant.name()).ifPresent(rest -> store(stored.getKey(), rest)));
+        stored.lockAll()
+                .forEach(registration -> registration.without(tenant.name()).ifPresent(stored::put));
         versions.bump(TOPIC);
     }
 
-    private void store(String name, Registration registration) {
-        jdbc.sql(
-                        "INSERT INTO bulk_actions VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET registration = excluded.registration")
-                .params(name, JSON.writeValueAsString(registration))
-                .update();
-    }
-
     private Catalog load(JdbcClient snapshot) {
-        Catalog catalog = new Catalog(new HashMap<>(), new HashMap<>());
-        snapshot.sql("SELECT name, registration FROM bulk_actions").query(row -> {
-            catalog.registrations().put(row.getString(1), JSON.readValue(row.getString(2), Registration.class));
-        });
-        catalog.registrations().forEach((name, registration) -> {
-            try {
-                catalog.actions().put(name, types.build(name, registration));
-            } catch (Problem e) {
-                log.warn("This node can't run the action {}: {}", name, e.detail());
-            }
-        });
+        Catalog catalog = new Catalog(new HashMap<>(), new HashMap<>(), new HashMap<>());
+        StoredActions.readAll(snapshot).forEach((name, rows) -> add(catalog, name, rows));
         types.builtIn().forEach(action -> catalog.actions().putIfAbsent(action.name(), action));
         return catalog;
+    }
+
+    private void add(Catalog catalog, String name, StoredActions.Sealed rows) {
+        try {
+            Registration registration = stored.registration(rows);
+            catalog.registrations().put(name, registration);
+            catalog.actions().put(name, types.build(name, registration, stored.credentials(rows)));
+        } catch (Problem e) {
+            if (e.type().equals(SecretBox.UNREADABLE)) {
+                catalog.unreadable().put(name, e);
+            }
+            if (usesActions && warnings.add(name + e.detail())) {
+                log.warn("This node can't run the action {}: {}", name, e.detail());
+            }
+        }
     }
 }

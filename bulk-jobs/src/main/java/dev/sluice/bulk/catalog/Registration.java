@@ -1,29 +1,40 @@
 package dev.sluice.bulk.catalog;
 
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.bulk.credentials.Auth;
+import dev.sluice.bulk.credentials.Credentials;
+import dev.sluice.bulk.http.HeaderRules;
+import dev.sluice.bulk.rest.BodyFormat;
+import dev.sluice.bulk.rest.ItemResults;
+import dev.sluice.bulk.rest.RestAction;
+import dev.sluice.core.secret.Redactor;
+import dev.sluice.core.wire.Durations;
+import dev.sluice.core.wire.WireFormat;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
- * An action as an admin writes and reads it. {@code name} and {@code hasSecret} are ignored in a request, so that a
- * reply can be sent back.
+ * An action as an admin writes and reads it. {@code name}, {@code hasSecret} and {@code hasCredentials} are ignored in a request,
+ * so that a reply can be sent back.
  *
- * @param secret text; absent keeps the stored one, and JSON null clears it
+ * @param secret text; absent keeps the stored one, and JSON null clears it. So it is with {@code credentials}
  */
 record Registration(
         @Nullable String name,
         @Nullable String type,
         @Nullable String url,
 
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Schema(type = "string") @Nullable
+        @JsonInclude(NON_NULL) @Schema(type = "string") @Nullable
         JsonNode secret,
 
         @Nullable Boolean hasSecret,
@@ -34,68 +45,83 @@ record Registration(
         @Nullable String resourceKey,
         @Nullable List<@Nullable String> tenants,
         @Schema(type = "object") @Nullable JsonNode itemSchema,
-        @Schema(type = "object") @Nullable JsonNode settings) {
+        @Schema(type = "object") @Nullable JsonNode settings,
+        @JsonInclude(NON_NULL) @Nullable Map<String, @Nullable String> secrets,
+        @JsonInclude(NON_NULL) @Nullable Retry retry,
+        @JsonInclude(NON_NULL) @Nullable String orderBy,
+        @JsonInclude(NON_NULL) @Nullable String method,
+        @JsonInclude(NON_NULL) @Nullable JsonNode body,
+        @JsonInclude(NON_NULL) @Nullable JsonNode itemBody,
+        @JsonInclude(NON_NULL) @Nullable BodyFormat bodyFormat,
+        @JsonInclude(NON_NULL) @Nullable Auth auth,
 
-    /** Stands for a header's value in replies, since headers often hold credentials. Sent back, it keeps the value. */
-    static final String HIDDEN = "********";
+        @JsonInclude(NON_NULL) @Schema(implementation = Credentials.class) @Nullable
+        JsonNode credentials,
 
-    /** This request, with the secrets that it leaves out taken from the stored registration. */
+        @JsonInclude(NON_NULL) @Nullable Boolean hasCredentials,
+
+        @JsonInclude(NON_NULL) @Schema(type = "object") @Nullable
+        JsonNode succeedsWhen,
+
+        @JsonInclude(NON_NULL) @Nullable String errorFrom,
+        @JsonInclude(NON_NULL) @Nullable ItemResults results,
+        @JsonInclude(NON_NULL) @Nullable String from,
+        @JsonInclude(NON_NULL) @Nullable String to,
+        @JsonInclude(NON_NULL) @Nullable String subject,
+        @JsonInclude(NON_NULL) @Nullable String text) {
+
+    /** A later release may store fields that this one doesn't know. */
+    private static final JsonMapper JSON = WireFormat.mapper()
+            .rebuild()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+
+    static Registration parse(String json) {
+        return JSON.readValue(json, Registration.class);
+    }
+
+    ObjectNode fields() {
+        return JSON.valueToTree(this);
+    }
+
+    /** This request, with the secrets that it leaves out or hides taken from the stored registration. */
     Registration over(String name, @Nullable Registration stored) {
-        JsonNode kept = secret != null || stored == null || !Objects.equals(type, stored.type) ? secret : stored.secret;
-        Map<String, @Nullable String> known = stored == null ? Map.of() : stored.headersOrNone();
-        Map<String, @Nullable String> merged = new LinkedHashMap<>();
-        headersOrNone()
-                .forEach((header, value) -> merged.put(header, HIDDEN.equals(value) ? known.get(header) : value));
-        return new Registration(
-                name,
-                type,
-                url,
-                present(kept),
-                null,
-                merged,
-                timeout,
-                maxAttempts,
-                batchSize,
-                resourceKey,
-                tenants,
-                present(itemSchema),
-                present(settings));
+        ObjectNode merged = fields().put("name", name).remove(List.of("hasSecret", "hasCredentials"));
+        ObjectNode known = stored == null ? JSON.createObjectNode() : stored.fields();
+        if (merged.path("type").equals(known.path("type"))) {
+            keep("secret", merged, known);
+            keep("secrets", merged, known);
+        }
+        if (merged.at("/auth/type").equals(known.at("/auth/type"))) {
+            keep("credentials", merged, known);
+        }
+        unhide(merged.withObjectProperty("headers"), known.path("headers"));
+        if (merged.get("secrets") instanceof ObjectNode named) {
+            unhide(named, known.path("secrets"));
+        }
+        return of(merged);
     }
 
     /** Without secrets, and with the defaults that {@code action} applies, where this node knows the type. */
     Registration forReply(@Nullable Action action) {
-        Map<String, @Nullable String> hidden = new LinkedHashMap<>();
-        headersOrNone().keySet().forEach(header -> hidden.put(header, HIDDEN));
-        boolean signed = present(secret) != null;
-        return action == null
-                ? new Registration(
-                        name,
-                        type,
-                        url,
-                        null,
-                        signed,
-                        hidden,
-                        timeout,
-                        maxAttempts,
-                        batchSize,
-                        resourceKey,
-                        tenants,
-                        itemSchema,
-                        settings)
-                : new Registration(
-                        name,
-                        type,
-                        url,
-                        null,
-                        signed,
-                        hidden,
-                        action.timeout(),
-                        action.maxAttempts(),
-                        action.batchSize(),
-                        action.resourceKey(),
-                        tenants,
-                        itemSchema,
-                        settings);
+        ObjectNode shown = fields().remove(List.of("secret", "credentials")).put("hasSecret", present(secret) != null);
+        ObjectNode shownHeaders = shown.putObject("headers");
+        headersOrNone()
+                .forEach((header, value) ->
+                        shownHeaders.put(header, showsHeader(header, value) ? value : Redactor.HIDDEN));
+        secretsOrNone()
+                .keySet()
+                .forEach(key -> shown.withObjectProperty("secrets").put(key, Redactor.HIDDEN));
+        if (auth != null) {
+            shown.put("hasCredentials", present(credentials) != null);
+        }
+        if (action != null) {
+            shown.put("timeout", Durations.format(action.timeout()))
+                    .put("maxAttempts", action.maxAttempts())
+                    .put("batchSize", action.batchSize())
+                    .put("resourceKey", action.resourceKey());
+        }
+        return of(shown);
     }
 
     /** Empty if the tenant isn't listed. */
@@ -103,29 +129,47 @@ record Registration(
         if (tenants == null || !tenants.contains(tenant)) {
             return Optional.empty();
         }
-        List<@Nullable String> rest = new ArrayList<>(tenants);
-        rest.removeIf(tenant::equals);
-        return Optional.of(new Registration(
-                name,
-                type,
-                url,
-                secret,
-                hasSecret,
-                headers,
-                timeout,
-                maxAttempts,
-                batchSize,
-                resourceKey,
-                rest,
-                itemSchema,
-                settings));
+        ObjectNode rest = fields();
+        rest.withArrayProperty("tenants").removeIf(listed -> tenant.equals(listed.asString()));
+        return Optional.of(of(rest));
     }
 
     Map<String, @Nullable String> headersOrNone() {
         return headers == null ? Map.of() : headers;
     }
 
+    Map<String, @Nullable String> secretsOrNone() {
+        return secrets == null ? Map.of() : secrets;
+    }
+
+    @Override
+    public String toString() {
+        return "Registration " + name;
+    }
+
     static @Nullable JsonNode present(@Nullable JsonNode value) {
         return value == null || value.isNull() ? null : value;
+    }
+
+    private boolean showsHeader(String header, @Nullable String value) {
+        return RestAction.TYPE.equals(type) && value != null && HeaderRules.isShown(header, value);
+    }
+
+    private static Registration of(ObjectNode fields) {
+        return JSON.treeToValue(fields, Registration.class);
+    }
+
+    private static void keep(String field, ObjectNode merged, ObjectNode known) {
+        if (!merged.has(field) && known.has(field)) {
+            merged.set(field, known.get(field));
+        }
+    }
+
+    private static void unhide(ObjectNode values, JsonNode known) {
+        for (String key : List.copyOf(values.propertyNames())) {
+            if (Redactor.HIDDEN.equals(values.path(key).asString(""))) {
+                values.set(key, known.get(key));
+            }
+        }
     }
 }

@@ -7,12 +7,15 @@ import dev.sluice.bulk.SteadyClock;
 import dev.sluice.bulk.action.ItemResult;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.Actions;
+import dev.sluice.bulk.http.RedactedResults;
 import dev.sluice.bulk.item.Job;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.Durations;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -64,7 +67,12 @@ class ActionRunner {
             List<ItemResult> all = failure == null
                     ? results
                     : Collections.nCopies(call.job.entries().size(), explain(action, failure));
-            answered.accept(call, judge.judge(call, action.maxAttempts(), all));
+            answered.accept(
+                    call,
+                    judge.judge(
+                            call,
+                            action,
+                            RedactedResults.of(all, action.secrets().redactor())));
         });
         Thread worker = Thread.currentThread();
         call.timeoutNanos = deadline - started;
@@ -112,7 +120,14 @@ class ActionRunner {
         if (cause instanceof TimeoutException) {
             return ItemResult.retryable("timeout", "no result within " + Durations.format(action.timeout()));
         }
-        log.debug("The action {} threw", action.name(), cause);
+        if (log.isDebugEnabled()) {
+            StringWriter trace = new StringWriter();
+            cause.printStackTrace(new PrintWriter(trace));
+            log.debug(
+                    "The action {} threw {}",
+                    action.name(),
+                    action.secrets().redactor().text(trace.toString()));
+        }
         return ItemResult.retryable("action-error", cause.toString());
     }
 }

@@ -1,11 +1,14 @@
 package dev.sluice.bulk.dispatch;
 
+import dev.sluice.bulk.group.WaitingReason;
 import dev.sluice.bulk.item.Job;
+import dev.sluice.bulk.limit.LimitScope;
 import dev.sluice.bulk.limit.Resource;
 import dev.sluice.bulk.limit.ResourcePermits;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -20,11 +23,12 @@ final class ActiveGroups {
 
     private final Set<GroupFeed> feeds = new LinkedHashSet<>();
     private final Map<String, ResourceState> resources = new HashMap<>();
-    private final Function<String, ResourcePermits> openPermits;
+    private final Function<LimitScope, ResourcePermits> openPermits;
     private final Function<String, Resource> limits;
 
-    /** Both functions take a resource's key. */
-    ActiveGroups(Function<String, ResourcePermits> openPermits, Function<String, Resource> limits, ItemMemory memory) {
+    /** {@code limits} takes a resource's key. */
+    ActiveGroups(
+            Function<LimitScope, ResourcePermits> openPermits, Function<String, Resource> limits, ItemMemory memory) {
         this.openPermits = openPermits;
         this.limits = limits;
         this.memory = memory;
@@ -40,7 +44,20 @@ final class ActiveGroups {
 
     ResourceState resourceOf(GroupFeed feed) {
         return resources.computeIfAbsent(
-                feed.scores.resourceKey(), key -> new ResourceState(key, openPermits.apply(key)));
+                feed.scores.resourceKey(),
+                key -> new ResourceState(key, openPermits.apply(LimitScope.ofEveryCall(key))));
+    }
+
+    ScopeState scopeOf(GroupFeed feed) {
+        return resourceOf(feed).scopes.computeIfAbsent(feed.scope(), scope -> new ScopeState(openPermits.apply(scope)));
+    }
+
+    /** The limit that has lately kept the feed waiting, if any has. */
+    @Nullable
+    WaitingReason heldBy(GroupFeed feed, long now) {
+        WaitingReason ofResource = resourceOf(feed).permits.heldBy(now);
+        WaitingReason ofScope = scopeOf(feed).permits.heldBy(now);
+        return ofScope == null || ofResource == WaitingReason.RESOURCE_PAUSED ? ofResource : ofScope;
     }
 
     Resource limitsOf(ResourceState resource) {
@@ -51,19 +68,22 @@ final class ActiveGroups {
         feeds.add(feed);
         order.add(feed);
         resourceOf(feed).feeds.add(feed);
+        scopeOf(feed).feeds.add(feed);
     }
 
     void close(GroupFeed feed) {
         feeds.remove(feed);
         order.remove(feed);
         resourceOf(feed).feeds.remove(feed);
+        scopeOf(feed).feeds.remove(feed);
+        feed.order.clear();
         feed.status.noteClosed();
     }
 
     Call hold(GroupFeed feed, Job job, boolean probe) {
         memory.hold(feed, job);
         feed.claimed(job);
-        return new Call(resourceOf(feed), feed, job, probe);
+        return new Call(resourceOf(feed), scopeOf(feed), feed, job, probe);
     }
 
     void release(Call call, @Nullable Job again) {
@@ -71,10 +91,26 @@ final class ActiveGroups {
         call.feed.release(call.job, again);
     }
 
-    void dropResources(Predicate<ResourceState> which) {
-        for (ResourceState resource : resources.values().stream().filter(which).toList()) {
-            resources.remove(resource.resourceKey);
-            resource.permits.close();
+    /** Forgets the scopes and resources that have no feed, once their permits are {@code done} with. */
+    void dropUnused(Predicate<ResourcePermits> done) {
+        for (ResourceState resource : List.copyOf(resources.values())) {
+            resource.scopes.values().removeIf(scope -> scope.feeds.isEmpty() && closeIf(done, scope.permits));
+            if (resource.scopes.isEmpty() && closeIf(done, resource.permits)) {
+                resources.remove(resource.resourceKey);
+            }
         }
+    }
+
+    void dropAll() {
+        resources.values().forEach(resource -> resource.scopes.values().forEach(scope -> scope.feeds.clear()));
+        dropUnused(permits -> true);
+    }
+
+    private static boolean closeIf(Predicate<ResourcePermits> done, ResourcePermits permits) {
+        boolean closing = done.test(permits);
+        if (closing) {
+            permits.close();
+        }
+        return closing;
     }
 }

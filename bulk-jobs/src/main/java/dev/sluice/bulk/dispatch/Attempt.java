@@ -2,7 +2,6 @@ package dev.sluice.bulk.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.bulk.ExactJson;
 import dev.sluice.bulk.action.ActionCall;
 import dev.sluice.bulk.action.Item;
 import dev.sluice.bulk.catalog.Action;
@@ -12,30 +11,17 @@ import dev.sluice.core.access.Tenant;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
 /** A job as its action sees it. */
 record Attempt(TaskGroup group, Action definition, Job job) implements ActionCall {
 
-    private record GroupItem(UUID group, int index, String json) implements Item {
-
-        @Override
-        public String id() {
-            return group + "_" + index;
-        }
-
-        @Override
-        public JsonNode value() {
-            return ExactJson.parse(json);
-        }
-    }
-
     @Override
     public String id() {
-        String first = group.id() + "_" + job.first();
-        // A later round sends other items under the same range, and a target must not take it for a repeat.
-        return batched() ? first + "-" + job.last() + "_r" + group.round() : first;
+        return job.callId(group.id(), batched(), group.round());
     }
 
     @Override
@@ -46,6 +32,16 @@ record Attempt(TaskGroup group, Action definition, Job job) implements ActionCal
     @Override
     public JsonNode settings() {
         return definition.settings().deepCopy();
+    }
+
+    @Override
+    public Map<String, String> secrets() {
+        return definition.secrets().named();
+    }
+
+    @Override
+    public Optional<String> traceparent() {
+        return Optional.ofNullable(group.traceparent());
     }
 
     @Override
@@ -90,8 +86,6 @@ record Attempt(TaskGroup group, Action definition, Job job) implements ActionCal
 
     @Override
     public List<Item> items() {
-        return job.entries().stream()
-                .<Item>map(entry -> new GroupItem(group.id(), entry.index(), entry.json()))
-                .toList();
+        return job.items(group.id());
     }
 }

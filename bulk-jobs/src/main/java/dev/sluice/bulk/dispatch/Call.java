@@ -3,10 +3,11 @@ package dev.sluice.bulk.dispatch;
 import dev.sluice.bulk.item.Job;
 import org.jspecify.annotations.Nullable;
 
-/** A claimed job on its way through the step executor. A probe is one that was claimed while its target was down. */
+/** A claimed job on its way through the step executor. A probe is one that was claimed while its target was down or refused its credentials. */
 final class Call {
 
     final ResourceState resource;
+    final ScopeState scope;
     final GroupFeed feed;
     final Job job;
     final boolean probe;
@@ -21,7 +22,8 @@ final class Call {
 
     volatile long timeoutNanos = Long.MAX_VALUE;
 
-    Call(ResourceState resource, GroupFeed feed, Job job, boolean probe) {
+    Call(ResourceState resource, ScopeState scope, GroupFeed feed, Job job, boolean probe) {
+        this.scope = scope;
         this.resource = resource;
         this.feed = feed;
         this.job = job;

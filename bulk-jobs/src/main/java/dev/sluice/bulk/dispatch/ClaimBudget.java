@@ -64,7 +64,7 @@ final class ClaimBudget {
         int idle = Math.max(0, workers - resource.running);
         // No job costs more than half the budget, or quicker resources could keep a slow one out for ever.
         double prefetchCost = Math.min(Math.max(resource.usualMillis, budget / MAX_PREFETCH), budget / 2);
-        int prefetch = 2 * stuck > workers || !resource.permits.allowsPrefetch() ? 0 : (int) (budget / prefetchCost);
+        int prefetch = 2 * stuck > workers || !resource.allowsPrefetch() ? 0 : (int) (budget / prefetchCost);
         double cost = Math.min(Math.max(resource.usualMillis, 1), StepExecutor.STUCK_MILLIS);
         boolean hasTinyGroup = prefetch > 0 && resource.feeds.stream().anyMatch(GroupFeed::isTiny);
         int spare = idle + prefetch - prefetched + (hasTinyGroup ? GroupFeed.TINY_JOBS : 0);

@@ -4,6 +4,9 @@ import dev.sluice.bulk.SteadyClock;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.item.Job;
+import dev.sluice.bulk.item.Tally;
+import dev.sluice.bulk.limit.LimitScope;
+import dev.sluice.bulk.limit.ResourcePermits;
 import dev.sluice.bulk.partition.Partitioning;
 import dev.sluice.bulk.queue.JobQueue;
 import dev.sluice.bulk.queue.PartitionLoad;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +71,7 @@ public final class Dispatcher {
             JobQueue queue,
             ActiveGroups groups,
             Supplier<Partitioning> partitioning,
+            BooleanSupplier machineIsBusy,
             Duration outageDeadline) {
         this.host = host;
         this.clock = clock;
@@ -76,18 +81,21 @@ public final class Dispatcher {
         outcomes = new OutcomeBuffer(clock, host::wakeDatabase);
         executor = new StepExecutor(clock, host::startWorker, host::holdsLease, host::wakeDispatcher);
         claimer = new JobClaimer(queue, executor, groups);
-        reporter = new LoadReporter(queue, executor, partitioning);
+        reporter = new LoadReporter(queue, executor, partitioning, machineIsBusy);
     }
 
     /** Serves a group, which {@code partitions} share, until it has no open job here or is no longer wanted. */
-    public GroupFeed open(TaskGroup group, Action action, int partitions) {
+    public GroupFeed open(TaskGroup group, Action action, LimitScope scope, int partitions) {
         int number = Math.floorMod(feedNumbers.getAndIncrement(), ScoreRange.FEEDS);
+        BooleanSupplier hasRoom = () -> group.orderBy() == null || groups.memory.hasRoomToWait(group.tenantId());
         GroupFeed feed = new GroupFeed(
                 group,
                 action,
-                new ScoreRange(action.resourceKey(), number),
+                scope,
+                number,
                 new Outage(group.total(), group.batchSize(), outageDeadline),
-                new FeedStatus(group.pending(), partitions, host::wakeDispatcher));
+                new RecordOrder(group.orderBy(), chars -> groups.memory.addWaiting(group.tenantId(), chars)),
+                new FeedStatus(group, partitions, hasRoom, host::wakeDispatcher));
         // The first supply follows, and wakes the dispatcher.
         messages.add(() -> groups.add(feed));
         return feed;
@@ -123,13 +131,20 @@ public final class Dispatcher {
     /** For whichever thread ends the call. */
     void answered(Call call, RetryPolicy.Verdict verdict) {
         outcomes.add(new OutcomeBuffer.Answer(call, verdict));
+        if (call.feed.group.pauseAtFailures() != null) {
+            call.feed.status.noteFailed(Tally.of(verdict.outcomes()).failed());
+        }
+        if (call.feed.group.orderBy() != null) {
+            // The next item of its record starts only after the commit.
+            outcomes.hurry();
+        }
         boolean noneOpen = call.feed.status.noteReturned();
         if (noneOpen && call.feed.status.isLastJobClaimed()) {
             outcomes.hurry();
         } else if (noneOpen) {
             host.wakeDispatcher();
         }
-        if (call.resource.permits.isWatchful()) {
+        if (call.resource.permits.isWatchful() || call.scope.permits.isWatchful()) {
             host.wakeDispatcher();
         }
     }
@@ -168,7 +183,7 @@ public final class Dispatcher {
     /** After the last pass. It abandons whatever is still in flight. */
     void close() {
         executor.close();
-        groups.dropResources(resource -> true);
+        groups.dropAll();
         groups.memory.releaseAll();
     }
 
@@ -211,13 +226,15 @@ public final class Dispatcher {
             }
         }
         reporter.reportIfDue(groups, claiming, now);
-        groups.dropResources(resource -> resource.feeds.isEmpty() && resource.permits.isSettled());
+        groups.dropUnused(ResourcePermits::isSettled);
     }
 
     private void closeSpentFeeds() {
         for (GroupFeed feed : List.copyOf(groups.feeds())) {
             if (!feed.status.isWanted()) {
                 claimer.giveBack(groups.resourceOf(feed), call -> call.feed.equals(feed));
+            } else if (feed.refusals.isRefusing()) {
+                claimer.giveBack(groups.resourceOf(feed), call -> call.feed.equals(feed) && !call.probe);
             }
             if (!feed.isSpent(queueKnown)) {
                 continue;
@@ -247,7 +264,7 @@ public final class Dispatcher {
         }
         long next = reporter.nextAt(groups);
         for (ResourceState resource : groups.resources()) {
-            next = Math.min(next, Math.min(nextTendAt, resource.permits.nextExchangeAt()));
+            next = Math.min(next, Math.min(nextTendAt, resource.nextExchangeAt()));
         }
         for (GroupFeed feed : groups.feeds()) {
             next = Math.min(next, feed.nextDueAt());

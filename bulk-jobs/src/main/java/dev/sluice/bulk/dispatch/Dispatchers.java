@@ -20,6 +20,7 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.WORKER)
 public class Dispatchers {
 
+    private final ProcessorLoad processor = new ProcessorLoad();
     private final PartitionRedis redis;
     private final Permits permits;
     private final Resources resources;
@@ -56,11 +57,17 @@ public class Dispatchers {
     private Dispatcher dispatcher(Lease lease, Dispatcher.Host host) {
         int partition = Partitionings.partitionOf(lease);
         ActiveGroups groups = new ActiveGroups(
-                key -> permits.open(key, partition, host::wakeDispatcher),
+                scope -> permits.open(scope, partition, host::wakeDispatcher),
                 resources::limitsOf,
                 new ItemMemory(memory.of(MemoryUse.ITEMS)));
         JobQueue queue = new JobQueue(redis, partition, lease.epoch());
         return new Dispatcher(
-                host, SteadyClock.SYSTEM, queue, groups, partitionings::current, settings.outageDeadline());
+                host,
+                SteadyClock.SYSTEM,
+                queue,
+                groups,
+                partitionings::current,
+                processor::isHigh,
+                settings.outageDeadline());
     }
 }

@@ -1,9 +1,12 @@
 package dev.sluice.bulk.dispatch;
 
+import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.WaitingReason;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a partition's threads tell each other about a {@link GroupFeed}. The public methods are for the database thread. */
@@ -16,6 +19,12 @@ public final class FeedStatus {
     /** Jobs claimed and not yet answered. */
     private final AtomicInteger unanswered = new AtomicInteger();
 
+    /** At 0 the feed stops at once, without waiting for the commit that pauses its group. */
+    private final AtomicInteger failuresLeft;
+
+    private final AtomicBoolean lastingRefusal = new AtomicBoolean();
+    private final BooleanSupplier hasRoom;
+
     private volatile int itemsLeft;
     private volatile boolean wanted = true;
     private volatile boolean lastJobClaimed;
@@ -23,8 +32,10 @@ public final class FeedStatus {
     private volatile boolean closed;
 
     /** {@code partitions} is how many share the group. */
-    FeedStatus(int itemsLeft, int partitions, Runnable wakeDispatcher) {
-        this.itemsLeft = itemsLeft;
+    FeedStatus(TaskGroup group, int partitions, BooleanSupplier hasRoom, Runnable wakeDispatcher) {
+        this.itemsLeft = group.pending();
+        this.failuresLeft = new AtomicInteger(Math.max(1, group.failuresLeft()));
+        this.hasRoom = hasRoom;
         this.partitions = partitions;
         this.wakeDispatcher = wakeDispatcher;
     }
@@ -43,7 +54,16 @@ public final class FeedStatus {
     }
 
     public boolean isWanted() {
-        return wanted;
+        return wanted && failuresLeft.get() > 0;
+    }
+
+    public boolean takesJobs() {
+        return isWanted() && hasRoom.getAsBoolean();
+    }
+
+    /** True once for each time that the group's credentials have been refused for long enough to pause it. */
+    public boolean takeLastingRefusal() {
+        return lastingRefusal.getAndSet(false);
     }
 
     /** Of the whole group, on every partition. */
@@ -76,6 +96,16 @@ public final class FeedStatus {
 
     void noteWaiting(@Nullable WaitingReason reason) {
         waitingReason = reason;
+    }
+
+    void noteLastingRefusal() {
+        lastingRefusal.set(true);
+    }
+
+    void noteFailed(int items) {
+        if (items > 0 && failuresLeft.addAndGet(-items) <= 0) {
+            wakeDispatcher.run();
+        }
     }
 
     void noteClosed() {

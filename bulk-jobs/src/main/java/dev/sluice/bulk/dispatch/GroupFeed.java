@@ -4,6 +4,7 @@ import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.WaitingReason;
 import dev.sluice.bulk.item.Job;
+import dev.sluice.bulk.limit.LimitScope;
 import dev.sluice.bulk.queue.JobQueue;
 import dev.sluice.bulk.queue.ScoreRange;
 import dev.sluice.core.access.TenantId;
@@ -49,8 +50,11 @@ public final class GroupFeed implements FairOrder.Contender {
     final Action action;
     final ScoreRange scores;
     final Outage outage;
+    final CredentialRefusals refusals = new CredentialRefusals();
+    final RecordOrder order;
     final FeedStatus status;
 
+    private final LimitScope scope;
     private final List<Job> toQueue = new ArrayList<>();
 
     /** The first index of each job that is claimed and not yet committed. */
@@ -69,13 +73,26 @@ public final class GroupFeed implements FairOrder.Contender {
     private int claimedBefore;
     private long windowEndsAt;
 
-    GroupFeed(TaskGroup group, Action action, ScoreRange scores, Outage outage, FeedStatus status) {
+    GroupFeed(
+            TaskGroup group,
+            Action action,
+            LimitScope scope,
+            int number,
+            Outage outage,
+            RecordOrder order,
+            FeedStatus status) {
+        this.scope = scope;
+        this.order = order;
         this.group = group;
         this.action = action;
-        this.scores = scores;
+        this.scores = new ScoreRange(scope.resourceKey(), number);
         this.outage = outage;
         this.status = status;
         status.ask(new Demand(scan));
+    }
+
+    public LimitScope scope() {
+        return scope;
     }
 
     public FeedStatus status() {
@@ -108,6 +125,7 @@ public final class GroupFeed implements FairOrder.Contender {
         demanding = false;
         exhausted = false;
         toQueue.clear();
+        order.keepOnly(held);
         ready = 0;
         delayed = 0;
         nextDueAt = Long.MAX_VALUE;
@@ -121,7 +139,7 @@ public final class GroupFeed implements FairOrder.Contender {
         exhausted = supply.last();
         supply.jobs().stream()
                 .filter(job -> !heldAtRebuild.contains(job.first()))
-                .forEach(toQueue::add);
+                .forEach(this::queueInOrder);
         jobChars = (int) Math.max(
                 1, supply.jobs().stream().mapToInt(Job::chars).average().orElse(jobChars));
     }
@@ -172,10 +190,17 @@ public final class GroupFeed implements FairOrder.Contender {
         if (!status.isWanted()) {
             return 0;
         }
+        if (refusals.isRefusing()) {
+            return refusals.isProbeDue(now) && status.unanswered() == 0 ? Math.min(ready, 1) : 0;
+        }
         if (outage.isDown()) {
             return outage.isProbeDue(now) ? Math.min(ready, 1) : 0;
         }
         return Math.min(ready, MAX_HELD_JOBS - held.size());
+    }
+
+    boolean isProbing() {
+        return outage.isDown() || refusals.isRefusing();
     }
 
     void claimed(Job job) {
@@ -188,6 +213,7 @@ public final class GroupFeed implements FairOrder.Contender {
     /** The job was committed or never started. {@code again} is what of it goes back to the queue. */
     void release(Job job, @Nullable Job again) {
         held.remove(job.first());
+        toQueue.addAll(order.release(job, again));
         if (again != null) {
             toQueue.add(again);
         }
@@ -235,6 +261,9 @@ public final class GroupFeed implements FairOrder.Contender {
     }
 
     private @Nullable WaitingReason waitingReason(@Nullable WaitingReason resourceHeldBy) {
+        if (refusals.isRefusing()) {
+            return WaitingReason.CREDENTIALS_REFUSED;
+        }
         // A target that refuses everything also lowers the concurrency that it is taken to accept.
         if (outage.isDown() || (outage.isFailing() && resourceHeldBy == WaitingReason.CONCURRENCY_LIMIT)) {
             return WaitingReason.TARGET_DOWN;
@@ -248,13 +277,20 @@ public final class GroupFeed implements FairOrder.Contender {
         return resourceHeldBy == WaitingReason.RETRY_AFTER ? resourceHeldBy : WaitingReason.RETRYING;
     }
 
+    private void queueInOrder(Job job) {
+        if (order.add(job)) {
+            toQueue.add(job);
+        }
+    }
+
     private boolean isDry() {
-        return exhausted && ready + delayed + toQueue.size() == 0;
+        return exhausted && ready + delayed + toQueue.size() + order.waiting() == 0;
     }
 
     private boolean hasSpace(int workers) {
         int window = Math.min(WINDOW_JOBS, Math.max(workers, Math.max(claimedNow, claimedBefore)));
         return ready < window
+                && order.hasSpace()
                 && (long) ready * jobChars < WINDOW_CHARS
                 && delayed < MAX_DELAYED_JOBS
                 && (long) delayed * jobChars < MAX_DELAYED_CHARS;

@@ -5,8 +5,9 @@ import dev.sluice.core.access.TenantId;
 import dev.sluice.core.budget.Allowance;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** One partition's draw on the node's memory for claimed jobs. Only the dispatcher's thread uses it. */
+/** One partition's draw on the node's memory for claimed jobs. Only the dispatcher's thread changes it. */
 final class ItemMemory {
     /** A job is held as text, as a request's body, and in the buffers between. */
     private static final int BYTES_FOR_A_CHAR = 3;
@@ -17,6 +18,8 @@ final class ItemMemory {
     private final Allowance node;
     private final Map<TenantId, Long> held = new HashMap<>();
     private final Map<TenantId, Long> planned = new HashMap<>();
+
+    private final Map<TenantId, Long> waiting = new ConcurrentHashMap<>();
 
     ItemMemory(Allowance node) {
         this.node = node;
@@ -44,6 +47,18 @@ final class ItemMemory {
 
     void release(GroupFeed feed, Job job) {
         add(feed.tenant(), -bytesOf(job.chars()));
+    }
+
+    /** For jobs that wait for earlier ones of their records. */
+    void addWaiting(TenantId tenant, long chars) {
+        waiting.merge(tenant, chars, Long::sum);
+        waiting.remove(tenant, 0L);
+        add(tenant, chars);
+    }
+
+    /** For any thread. */
+    boolean hasRoomToWait(TenantId tenant) {
+        return waiting.getOrDefault(tenant, 0L) < node.limitOf(tenant) / 8;
     }
 
     void releaseAll() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.bulk.item.Job;
 import dev.sluice.bulk.limit.Resource;
 import dev.sluice.bulk.limit.ResourcePermits;
+import dev.sluice.bulk.limit.TargetSignals;
 import dev.sluice.bulk.queue.JobQueue;
 import dev.sluice.core.access.TenantId;
 import java.util.ArrayList;
@@ -41,23 +42,31 @@ final class JobClaimer {
             Resource limits = groups.limitsOf(resource);
             ClaimBudget.Share share = budget.of(resource.resourceKey);
             share.limitTo(mayClaim && !limits.paused() ? Integer.MAX_VALUE : 0);
-            Map<TenantId, Integer> startable = new HashMap<>();
-            for (GroupFeed feed : resource.feeds) {
-                int jobs = groups.memory.fits(feed, resource) ? Math.min(feed.claimable(now), share.spare()) : 0;
-                if (jobs > 0) {
-                    claimable.put(feed, jobs);
-                    startable.merge(feed.tenant(), jobs, (some, more) -> Math.min(some + more, share.spare()));
+            Map<TenantId, Integer> admitted = new HashMap<>();
+            for (ScopeState scope : resource.scopes.values()) {
+                Map<TenantId, Integer> startable = new HashMap<>();
+                for (GroupFeed feed : scope.feeds) {
+                    int jobs = groups.memory.fits(feed, resource) ? Math.min(feed.claimable(now), share.spare()) : 0;
+                    if (jobs > 0) {
+                        claimable.put(feed, jobs);
+                        startable.merge(feed.tenant(), jobs, (some, more) -> Math.min(some + more, share.spare()));
+                    }
                 }
+                ResourcePermits.Usage usage =
+                        new ResourcePermits.Usage(startable, scope.open(), scope.calling.get(), share.idleWorkers);
+                if (scope.permits.refresh(limits.ofEachTenant(), usage, now)) {
+                    giveBack(resource, call -> call.scope.equals(scope));
+                }
+                calm(scope.permits.signals());
+                // Only what the scope admits asks for the resource's permits, so a tenant that is paused wastes none.
+                startable.forEach(
+                        (tenant, jobs) -> admitted.merge(tenant, scope.permits.allows(tenant, jobs), Integer::sum));
             }
             if (resource.permits.refresh(
                     limits,
-                    new ResourcePermits.Usage(startable, resource.open(), resource.calling.get(), share.idleWorkers),
+                    new ResourcePermits.Usage(admitted, resource.open(), resource.calling(), share.idleWorkers),
                     now)) {
                 giveBack(resource, call -> true);
-            }
-            if (resource.permits.signals().isAlarmed()) {
-                resource.permits.signals().calm();
-                executor.startMore();
             }
         }
         if (budget.isWorthClaiming() || claimable.keySet().stream().anyMatch(GroupFeed::isTiny)) {
@@ -73,12 +82,20 @@ final class JobClaimer {
         }
     }
 
+    private void calm(TargetSignals signals) {
+        if (signals.isAlarmed()) {
+            signals.calm();
+            executor.startMore();
+        }
+    }
+
     /** One feed for each job, in the order in which they are to start. */
     private List<GroupFeed> plan(ClaimBudget budget, Map<GroupFeed, Integer> claimable) {
         Predicate<GroupFeed> eligible = feed -> claimable.getOrDefault(feed, 0) > 0
                 && budget.of(feed.scores.resourceKey()).spare() > 0
                 && groups.memory.fits(feed, groups.resourceOf(feed))
-                && groups.resourceOf(feed).permits.admits(feed.tenant());
+                && groups.resourceOf(feed).permits.admits(feed.tenant())
+                && groups.scopeOf(feed).permits.admits(feed.tenant());
         List<GroupFeed> turns = new ArrayList<>();
         for (GroupFeed feed = groups.order.next(eligible); feed != null; feed = groups.order.next(eligible)) {
             ClaimBudget.Share share = budget.of(feed.scores.resourceKey());
@@ -87,6 +104,7 @@ final class JobClaimer {
             }
             groups.order.charge(feed, share.cost);
             groups.resourceOf(feed).permits.spend(feed.tenant());
+            groups.scopeOf(feed).permits.spend(feed.tenant());
             groups.memory.plan(feed);
             claimable.merge(feed, -1, Integer::sum);
             turns.add(feed);
@@ -101,7 +119,7 @@ final class JobClaimer {
         Map<GroupFeed, Integer> counts = new LinkedHashMap<>();
         turns.forEach(feed -> counts.merge(feed, 1, Integer::sum));
         Set<GroupFeed> probing =
-                counts.keySet().stream().filter(feed -> feed.outage.isDown()).collect(Collectors.toSet());
+                counts.keySet().stream().filter(GroupFeed::isProbing).collect(Collectors.toSet());
         List<JobQueue.Claim> claims = new ArrayList<>();
         counts.forEach((feed, count) -> claims.add(
                 new JobQueue.Claim(feed.scores, count, probing.contains(feed) && feed.outage.startProbe(now))));

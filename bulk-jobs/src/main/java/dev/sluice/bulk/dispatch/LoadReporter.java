@@ -4,6 +4,7 @@ import dev.sluice.bulk.partition.Partitioning;
 import dev.sluice.bulk.queue.JobQueue;
 import dev.sluice.bulk.queue.PartitionLoad;
 import dev.sluice.bulk.queue.Resize;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Publishes a partition's load, and sizes its pool as the coordinator commands and the partitioning allows. */
@@ -16,13 +17,16 @@ final class LoadReporter {
     private final JobQueue queue;
     private final StepExecutor executor;
     private final Supplier<Partitioning> partitioning;
+    private final BooleanSupplier machineIsBusy;
     private volatile PartitionLoad latest = PartitionLoad.NONE;
     private long reportedAt;
     private long nextSampleAt;
     private long leaderEpoch;
     private boolean restored;
 
-    LoadReporter(JobQueue queue, StepExecutor executor, Supplier<Partitioning> partitioning) {
+    LoadReporter(
+            JobQueue queue, StepExecutor executor, Supplier<Partitioning> partitioning, BooleanSupplier machineIsBusy) {
+        this.machineIsBusy = machineIsBusy;
         this.queue = queue;
         this.executor = executor;
         this.partitioning = partitioning;
@@ -79,9 +83,15 @@ final class LoadReporter {
             ready += feed.ready();
             delayed += feed.delayed();
             inFlight += feed.held();
-            waiting += feed.assess(groups.resourceOf(feed).permits.heldBy(now));
+            long lackingWorkers = feed.assess(groups.heldBy(feed, now));
+            waiting += lackingWorkers > 0 && lacksOnlyProcessor(groups.resourceOf(feed), now) ? 0 : lackingWorkers;
         }
         return new PartitionLoad(
                 now, executor.workers(), executor.takePeakBusy(), ready, delayed, inFlight, claiming ? waiting : 0);
+    }
+
+    /** More workers would then only queue for a core, ahead of the node's other work. */
+    private boolean lacksOnlyProcessor(ResourceState resource, long now) {
+        return resource.lastQuickCallAt >= now - EVERY_MILLIS && machineIsBusy.getAsBoolean();
     }
 }

@@ -47,7 +47,7 @@ public final class OutcomeBuffer {
     private long dueAt = Long.MAX_VALUE;
     private long takenAt;
     private int hurries;
-private long hurriedGap;
+    private long hurriedGap;
 
     OutcomeBuffer(SteadyClock clock, Runnable wakeDatabase) {
         this.clock = clock;
@@ -55,11 +55,11 @@ private long hurriedGap;
     }
 
     /** How long to gather after starting or ending so many groups at once. A lone group waits little, and many share much. */
-public static long gapAfter(int groups) {
-return Math.min(GATHER_MILLIS, GAP_FOR_A_GROUP_MILLIS * Math.max(1, groups));
-}
+    public static long gapAfter(int groups) {
+        return Math.min(GATHER_MILLIS, GAP_FOR_A_GROUP_MILLIS * Math.max(1, groups));
+    }
 
-/** {@link Long#MAX_VALUE} while there is nothing to commit. */
+    /** {@link Long#MAX_VALUE} while there is nothing to commit. */
     public synchronized long dueAt() {
         return dueAt;
     }
@@ -68,7 +68,7 @@ return Math.min(GATHER_MILLIS, GAP_FOR_A_GROUP_MILLIS * Math.max(1, groups));
     public synchronized List<Answer> uncommitted() {
         takenAt = clock.millis();
         hurriedGap = gapAfter(hurries);
-hurries = 0;
+        hurries = 0;
         return List.copyOf(answers);
     }
 
@@ -87,7 +87,7 @@ hurries = 0;
     synchronized void hurry() {
         if (!answers.isEmpty()) {
             hurries++;
-commitBy(takenAt + hurriedGap);
+            commitBy(takenAt + hurriedGap);
         }
     }
 

@@ -1,13 +1,15 @@
 package dev.sluice.bulk.dispatch;
 
+import dev.sluice.bulk.limit.LimitScope;
 import dev.sluice.bulk.limit.ResourcePermits;
 import dev.sluice.core.access.TenantId;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** One resource within one partition: its feeds, its permits, and its part of the step executor. */
 final class ResourceState {
@@ -15,10 +17,8 @@ final class ResourceState {
     final String resourceKey;
     final ResourcePermits permits;
 
-    /** Calls that the action has not answered. An asynchronous one stays here after it has freed its worker. */
-    final AtomicInteger calling = new AtomicInteger();
-
-    // This belongs to the dispatcher's thread.
+    // These belong to the dispatcher's thread.
+    final Map<LimitScope, ScopeState> scopes = new LinkedHashMap<>();
     final List<GroupFeed> feeds = new ArrayList<>();
 
     // These are guarded by the step executor.
@@ -27,19 +27,30 @@ final class ResourceState {
     int running;
     int stuck;
     double usualMillis = 100;
+    volatile long lastQuickCallAt = Long.MIN_VALUE;
 
     ResourceState(String resourceKey, ResourcePermits permits) {
         this.resourceKey = resourceKey;
         this.permits = permits;
     }
 
-    /** Jobs claimed and not yet answered. */
     int open() {
-        int open = 0;
-        for (GroupFeed feed : feeds) {
-            open += feed.status.unanswered();
-        }
-        return open;
+        return scopes.values().stream().mapToInt(ScopeState::open).sum();
+    }
+
+    int calling() {
+        return scopes.values().stream().mapToInt(scope -> scope.calling.get()).sum();
+    }
+
+    /** A tenant whose concurrency is limited must not cost the others their prefetch. */
+    boolean allowsPrefetch() {
+        return permits.allowsPrefetch() && scopes.values().stream().anyMatch(scope -> scope.permits.allowsPrefetch());
+    }
+
+    long nextExchangeAt() {
+        return scopes.values().stream()
+                .mapToLong(scope -> scope.permits.nextExchangeAt())
+                .reduce(permits.nextExchangeAt(), Math::min);
     }
 
     boolean holdsJobOf(TenantId tenant) {

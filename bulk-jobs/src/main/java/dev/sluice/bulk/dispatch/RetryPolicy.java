@@ -1,6 +1,9 @@
 package dev.sluice.bulk.dispatch;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.bulk.action.ItemResult;
+import dev.sluice.bulk.catalog.Retry;
 import dev.sluice.bulk.item.Job;
 import dev.sluice.bulk.item.Outcome;
 import java.time.Duration;
@@ -12,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the results of a call into outcomes, and into the job that is left to attempt again. */
 record RetryPolicy(Duration firstDelay, Duration maxDelay, Duration retryAfterDeadline) {
 
-    /** {@code pauseMillis} is how long the whole resource must wait. */
+    /** {@code pauseMillis} is how long its whole scope must wait. */
     record Verdict(List<Outcome> outcomes, @Nullable Job retry, long pauseMillis) {}
 
     /** What varies from one call to the next. {@code jitter} is uniform in 0 to 1. */
@@ -21,15 +24,26 @@ record RetryPolicy(Duration firstDelay, Duration maxDelay, Duration retryAfterDe
     /** Retry-After: 0 spends no attempt either, so it must not make a busy loop. */
     private static final Duration SHORTEST_PAUSE = Duration.ofMillis(100);
 
+    /** A job that was put off waits only this long by itself. Its scope's pause holds it after that, and an admin can end that. */
+    private static final long LONGEST_DEFERRAL_MILLIS = 1000;
+
+    RetryPolicy with(Retry own) {
+        Duration first = requireNonNullElse(own.firstDelay(), firstDelay);
+        Duration max = own.firstDelay() != null && first.compareTo(maxDelay) > 0 ? first : maxDelay;
+        return new RetryPolicy(first, requireNonNullElse(own.maxDelay(), max), retryAfterDeadline);
+    }
+
     Verdict judge(Job job, List<ItemResult> results, Circumstances call) {
         long pause = pauseAskedFor(results);
         long deferredSince = job.deferredSince() == 0 && pause > 0 ? call.now() : job.deferredSince();
         boolean deferred = pause > 0 && call.now() - deferredSince < retryAfterDeadline.toMillis();
         boolean withdrawn = results.stream().anyMatch(result -> result.kind() == ItemResult.Kind.WITHDRAWN);
-        boolean free = deferred || withdrawn || (call.probe() && Outage.isSign(results));
+        boolean refused = CredentialRefusals.isRefusal(results);
+        boolean free = deferred || refused || withdrawn || (call.probe() && Outage.isSign(results));
         int spent = job.attempts() + 1;
         int carried = free ? job.attempts() : spent;
-        long dueAt = call.now() + (deferred ? pause : Math.max(pause, backOffMillis(spent, call.jitter())));
+        long backOff = refused ? CredentialRefusals.PROBE_EVERY_MILLIS : backOffMillis(spent, call.jitter());
+        long dueAt = call.now() + (deferred ? Math.min(pause, LONGEST_DEFERRAL_MILLIS) : Math.max(pause, backOff));
 
         List<Outcome> outcomes = new ArrayList<>(results.size());
         List<Job.Entry> again = new ArrayList<>();

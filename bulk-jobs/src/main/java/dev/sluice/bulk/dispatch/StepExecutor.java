@@ -19,6 +19,8 @@ final class StepExecutor {
 
     static final long STUCK_MILLIS = 400;
 
+    static final double QUICK_MILLIS = 5;
+
     /** A tiny group's calls start before all others that wait. */
     private static final long AHEAD = Long.MIN_VALUE;
 
@@ -129,7 +131,11 @@ final class StepExecutor {
             resource.stuck--;
             stuck--;
         }
-        resource.usualMillis += ((clock.nanos() - call.startedNanos) / 1e6 - resource.usualMillis) / 8;
+        double millis = (clock.nanos() - call.startedNanos) / 1e6;
+        resource.usualMillis += (millis - resource.usualMillis) / 8;
+        if (millis < QUICK_MILLIS) {
+            resource.lastQuickCallAt = clock.millis();
+        }
         Call next = next();
         if (next == null || resource.prefetched.size() <= resource.wakeAtPrefetched) {
             runningLow.run();
@@ -143,7 +149,7 @@ final class StepExecutor {
         for (ResourceState resource : waiting) {
             Call head = resource.prefetched.element();
             if (free > resource.stuck
-                    && !resource.permits.signals().isAlarmed()
+                    && !head.scope.permits.signals().isAlarmed()
                     && (oldest == null || head.sequence < oldest.sequence)) {
                 oldest = head;
             }
@@ -157,7 +163,7 @@ final class StepExecutor {
             waiting.remove(resource);
         }
         resource.running++;
-        resource.calling.incrementAndGet();
+        oldest.scope.calling.incrementAndGet();
         oldest.startedNanos = clock.nanos();
         running.add(oldest);
         peakBusy = Math.max(peakBusy, running.size());

@@ -89,6 +89,6 @@ public class GroupSignals {
     }
 
     private static int partitionOf(TaskGroup group) {
-        return group.small() ? group.partition() : EVERY_PARTITION;
+        return group.runsWhole() ? group.partition() : EVERY_PARTITION;
     }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param startedAt when the present round first ran
  * @param finishedAt null until the last call has ended, which for a cancelled group may be a moment after the cancel
+ * @param pauseAtFailures how many failed items pause it, counted from {@code excusedFailures}
  * @param key what its items and outcomes are stored under
  * @param executing whether some partition holds a slice of it
  */
@@ -34,19 +35,28 @@ public record TaskGroup(
         @Nullable Instant startAt,
         @Nullable Instant startedAt,
         @Nullable Instant finishedAt,
+        @Nullable Integer pauseAtFailures,
         @JsonIgnore long key,
         @JsonIgnore TenantId tenantId,
         @JsonIgnore int batchSize,
         @JsonIgnore boolean executing,
         @JsonIgnore String submittedBy,
-        @JsonIgnore @Nullable String fingerprint) {
+        @JsonIgnore @Nullable String fingerprint,
+        @JsonIgnore int excusedFailures,
+        @JsonIgnore @Nullable String orderBy,
+        @JsonIgnore @Nullable String traceparent) {
 
     /** An index of the database has this number too. */
     public static final int MOST_ITEMS_IF_SMALL = 1000;
 
-    /** A small group is one slice, on its own partition. */
-    public boolean small() {
-        return total <= MOST_ITEMS_IF_SMALL;
+    /** A small group, or one that keeps an order, is one slice on its own partition. */
+    public boolean runsWhole() {
+        return total <= MOST_ITEMS_IF_SMALL || orderBy != null;
+    }
+
+    /** How many more items may fail before it pauses itself. */
+    public int failuresLeft() {
+        return pauseAtFailures == null ? Integer.MAX_VALUE : pauseAtFailures - (failed - excusedFailures);
     }
 
     public Tenant owner() {

@@ -153,9 +153,12 @@ public class TaskGroups {
 
     private static TaskGroup read(ResultSet row) throws SQLException {
         GroupStatus status = WireNames.parse(GroupStatus.class, row.getString("status"));
-        String reason = status == GroupStatus.QUEUED
-                ? "queued"
-                : status == GroupStatus.RUNNING ? row.getString("reason") : null;
+        String reason = switch (status) {
+            case QUEUED -> "queued";
+            case RUNNING -> row.getString("reason");
+            case PAUSED -> row.getString("pause_reason");
+            default -> null;
+        };
         int total = row.getInt("total");
         int succeeded = row.getInt("succeeded");
         int failed = row.getInt("failed");
@@ -179,12 +182,16 @@ public class TaskGroups {
                 time(row, "start_at"),
                 time(row, "started_at"),
                 time(row, "finished_at"),
+                row.getObject("pause_at_failures", Integer.class),
                 row.getLong("key"),
                 new TenantId(row.getLong("tenant_id")),
                 row.getInt("batch_size"),
                 row.getBoolean("executing"),
                 row.getString("submitted_by"),
-                row.getString("fingerprint"));
+                row.getString("fingerprint"),
+                row.getInt("excused_failures"),
+                row.getString("order_by"),
+                row.getString("traceparent"));
     }
 
     private static @Nullable Instant time(ResultSet row, String column) throws SQLException {

@@ -1,6 +1,6 @@
 package dev.sluice.bulk.group;
 
-/** What keeps a group from going faster, other than a shortage of workers. */
+/** What keeps a group from going faster, other than a shortage of workers, or why it has paused itself. */
 public enum WaitingReason {
     RATE_LIMIT,
     CONCURRENCY_LIMIT,
@@ -8,5 +8,7 @@ public enum WaitingReason {
     TARGET_DOWN,
     RESOURCE_PAUSED,
     QUEUED,
-    RETRYING
+    RETRYING,
+    CREDENTIALS_REFUSED,
+    TOO_MANY_FAILURES
 }

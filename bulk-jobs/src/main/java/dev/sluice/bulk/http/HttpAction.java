@@ -1,7 +1,5 @@
 package dev.sluice.bulk.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.bulk.action.ActionCall;
 import dev.sluice.bulk.action.BulkAction;
 import dev.sluice.bulk.action.Item;
@@ -9,21 +7,13 @@ import dev.sluice.bulk.action.ItemResult;
 import dev.sluice.core.http.Endpoint;
 import dev.sluice.core.http.Reply;
 import dev.sluice.core.http.SignedPoster;
-import dev.sluice.core.wire.Durations;
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.NoRouteToHostException;
-import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import javax.net.ssl.SSLHandshakeException;
-import javax.net.ssl.SSLPeerUnverifiedException;
-import org.apache.hc.client5.http.ConnectTimeoutException;
 
 /** Sends jobs to one endpoint. */
 public final class HttpAction implements BulkAction {
@@ -54,11 +44,14 @@ public final class HttpAction implements BulkAction {
         String id = call.id();
         List<ItemResult> results;
         try {
-            Reply reply = poster.post(
-                    endpoint, id, body(id, call, items).getBytes(UTF_8), Replies.maxBytes(items, call.batched()));
+            Endpoint traced = call.traceparent()
+                    .map(trace -> endpoint.with("traceparent", trace))
+                    .orElse(endpoint);
+            Reply reply =
+                    poster.post(traced, id, body(id, call, items), Replies.maxBytes(items.size(), call.batched()));
             results = Replies.judge(reply, items, call.batched(), Instant.now());
         } catch (IOException e) {
-            results = Collections.nCopies(items.size(), explain(e));
+            results = Collections.nCopies(items.size(), NetworkFailures.explain(e, endpoint.timeout()));
         }
         return CompletableFuture.completedFuture(results);
     }
@@ -96,26 +89,5 @@ public final class HttpAction implements BulkAction {
                 .append(",\"item\":")
                 .append(item.json())
                 .append('}');
-    }
-
-    /** Tenants read these, so they don't repeat the exception's text, which names the target's address. */
-    private ItemResult explain(IOException failure) {
-        if (failure instanceof UnknownHostException) {
-            return ItemResult.unreachable("unreachable", "the target's host name does not resolve");
-        }
-        if (failure instanceof SSLHandshakeException || failure instanceof SSLPeerUnverifiedException) {
-            return ItemResult.unreachable("unreachable", "the TLS handshake with the target failed");
-        }
-        if (failure instanceof ConnectException
-                || failure instanceof ConnectTimeoutException
-                || failure instanceof NoRouteToHostException) {
-            return ItemResult.unreachable("unreachable", "the target does not accept connections");
-        }
-        if (failure instanceof SocketTimeoutException) {
-            return ItemResult.unavailable(
-                    "timeout", "no complete reply within " + Durations.format(endpoint.timeout()));
-        }
-        return ItemResult.unavailable(
-                "network-error", "the connection broke (" + failure.getClass().getSimpleName() + ")");
     }
 }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.bulk.ExactJson;
 import dev.sluice.bulk.action.Item;
 import dev.sluice.bulk.action.ItemResult;
+import dev.sluice.core.http.HttpCaller;
 import dev.sluice.core.http.Reply;
-import dev.sluice.core.http.SignedPoster;
 import dev.sluice.core.problem.Problem;
 import java.time.Instant;
 import java.util.Collections;
@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
 /** Reads a target's reply as results. */
-final class Replies {
+public final class Replies {
 
     private static final int BYTES_FOR_EACH_ITEM = 4096;
     private static final Pattern MENTION = Pattern.compile("failures", Pattern.CASE_INSENSITIVE);
@@ -31,8 +31,8 @@ final class Replies {
     private Replies() {}
 
     /** A batch's reply has room to give a reason for each of its items. */
-    static int maxBytes(List<Item> items, boolean batched) {
-        return SignedPoster.MAX_REPLY_BYTES + (batched ? items.size() * BYTES_FOR_EACH_ITEM : 0);
+    public static int maxBytes(int items, boolean batched) {
+        return HttpCaller.MAX_REPLY_BYTES + (batched ? items * BYTES_FOR_EACH_ITEM : 0);
     }
 
     /** A 2xx reply may list failures. One that might and can't be read must not pass for a success. */
@@ -122,13 +122,15 @@ final class Replies {
     }
 
     private static List<ItemResult> unreadable(List<Item> items, String fault, @Nullable JsonNode response) {
-        return Collections.nCopies(
-                items.size(),
-                ItemResult.failed("bad-reply", "the target answered 2xx, but its reply " + fault)
-                        .withResponse(response));
+        return Collections.nCopies(items.size(), unreadable(fault).withResponse(response));
     }
 
-    private static ItemResult failure(Reply reply, Instant now) {
+    public static ItemResult unreadable(String fault) {
+        return ItemResult.failed("bad-reply", "the target answered 2xx, but its reply " + fault);
+    }
+
+    /** For a reply that is not 2xx. */
+    public static ItemResult failure(Reply reply, Instant now) {
         int status = reply.status();
         String code = "http-" + status;
         String error = "the target answered " + status + (status / 100 == 3 ? "; redirects are not followed" : "");

@@ -1,6 +1,10 @@
 package dev.sluice.bulk.item;
 
+import dev.sluice.bulk.ExactJson;
+import dev.sluice.bulk.action.Item;
 import java.util.List;
+import java.util.UUID;
+import tools.jackson.databind.JsonNode;
 
 /**
  * What one call attempts: those items of a fixed index range that have no outcome yet.
@@ -20,5 +24,29 @@ public record Job(int first, int last, int attempts, long dueAt, long deferredSi
             chars += entry.json().length();
         }
         return chars;
+    }
+
+    public String callId(UUID group, boolean batched, int round) {
+        String ofFirst = group + "_" + first;
+        // A later round sends other items under the same range, and a target must not take it for a repeat.
+        return batched ? ofFirst + "-" + last + "_r" + round : ofFirst;
+    }
+
+    public List<Item> items(UUID group) {
+        return entries.stream()
+                .<Item>map(entry -> new GroupItem(group, entry.index(), entry.json()))
+                .toList();
+    }
+
+    private record GroupItem(UUID group, int index, String json) implements Item {
+        @Override
+        public String id() {
+            return group + "_" + index;
+        }
+
+        @Override
+        public JsonNode value() {
+            return ExactJson.parse(json);
+        }
     }
 }

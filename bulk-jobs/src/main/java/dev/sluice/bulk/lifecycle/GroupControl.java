@@ -6,8 +6,10 @@ import dev.sluice.bulk.group.GroupStatus;
 import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
+import dev.sluice.bulk.group.WaitingReason;
 import dev.sluice.bulk.item.OutcomeStore;
 import dev.sluice.bulk.slice.Slices;
+import dev.sluice.core.outbox.Outbox;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
 import java.time.Instant;
@@ -17,10 +19,10 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
 
-/** The changes of status that a tenant asks for. Each may be repeated. The partition's owner then acts on them. */
+/** The changes of status that a tenant or the group itself asks for. Each may be repeated. The partition's owner then acts on them. */
 @Component
 @Transactional
-class GroupControl {
+public class GroupControl {
 
     private final JdbcClient jdbc;
     private final TaskGroups groups;
@@ -30,6 +32,7 @@ class GroupControl {
     private final PendingQuota quota;
     private final GroupSignals signals;
     private final OwnQueues ownQueues;
+    private final Outbox outbox;
 
     GroupControl(
             JdbcClient jdbc,
@@ -39,7 +42,9 @@ class GroupControl {
             Slices slices,
             PendingQuota quota,
             GroupSignals signals,
-            OwnQueues ownQueues) {
+            OwnQueues ownQueues,
+            Outbox outbox) {
+        this.outbox = outbox;
         this.jdbc = jdbc;
         this.groups = groups;
         this.closing = closing;
@@ -51,7 +56,19 @@ class GroupControl {
     }
 
     TaskGroup pause(long key) {
-        return stop(lockOpen(key, "paused"), GroupStatus.PAUSED);
+        TaskGroup group = lockOpen(key, "paused");
+        return group.status() == GroupStatus.PAUSED ? group : stop(group, GroupStatus.PAUSED);
+    }
+
+    /** Its tenant is told, since nobody asked for this. It does nothing to a group that has stopped or ended. */
+    public void pauseItself(long key, WaitingReason reason) {
+        TaskGroup group = groups.lock(key);
+        if (group.status().isRunnable()) {
+            stop(group, GroupStatus.PAUSED);
+            List<TaskGroup> paused = groups.changedBy(
+                    "UPDATE task_groups g SET pause_reason = ? WHERE key = ?", WireNames.of(reason), key);
+            outbox.publish(group.tenantId(), "task_group.paused", paused.get(0));
+        }
     }
 
     /** A tenant that has lost an action must stop calling its target. Resuming is refused until it has it back. */
@@ -65,6 +82,11 @@ class GroupControl {
         TaskGroup group = lockOpen(key, "resumed");
         if (group.status() != GroupStatus.PAUSED) {
             return group;
+        }
+        if (group.failuresLeft() <= 0) {
+            jdbc.sql("UPDATE task_groups SET excused_failures = failed WHERE key = ?")
+                    .param(key)
+                    .update();
         }
         Instant startAt = group.startAt();
         if (startAt != null && startAt.isAfter(Instant.now())) {
@@ -94,7 +116,7 @@ class GroupControl {
         slices.removeAll(key);
         quota.admit(group.tenantId(), group.failed());
         jdbc.sql("""
-                        UPDATE task_groups SET round = round + 1, failed = 0, started_at = NULL, finished_at = NULL,
+                        UPDATE task_groups SET round = round + 1, failed = 0, excused_failures = 0, started_at = NULL, finished_at = NULL,
                             executing = false, partition = ?
                         WHERE key = ?""").params(partition, key).update();
         return set(groups.byKey(key), GroupStatus.QUEUED);
@@ -115,7 +137,7 @@ class GroupControl {
     }
 
     private TaskGroup set(TaskGroup group, GroupStatus status) {
-        jdbc.sql("UPDATE task_groups SET status = ? WHERE key = ?")
+        jdbc.sql("UPDATE task_groups SET status = ?, pause_reason = NULL WHERE key = ?")
                 .params(WireNames.of(status), group.key())
                 .update();
         if (status == GroupStatus.PAUSED || status == GroupStatus.CANCELLED) {

@@ -103,7 +103,7 @@ public class SliceStarts {
             ItemRange range = free.get(0);
             int freeItems =
                     free.stream().mapToInt(some -> some.end() - some.first()).sum();
-            int cut = group.small()
+            int cut = group.runsWhole()
                     ? range.end()
                     : items.cut(range, ItemStore.Filter.openIn(group.round()), size.applyAsInt(freeItems));
             Slice slice = slices.takeFront(

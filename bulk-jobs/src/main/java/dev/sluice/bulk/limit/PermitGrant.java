@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param countsOpenCalls whether a concurrency limit applies, set or learned
  * @param heldBy why the partition got less than it wanted
  * @param waitMillis when to ask again
+ * @param pausedUntil the end of the pause that the target asked for, by the clock of Redis, or 0
  */
 record PermitGrant(
         boolean limited,
@@ -18,4 +19,5 @@ record PermitGrant(
         Map<Long, Integer> permits,
         boolean othersGranted,
         @Nullable WaitingReason heldBy,
-        long waitMillis) {}
+        long waitMillis,
+        long pausedUntil) {}

@@ -11,7 +11,7 @@ import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Exchanges requests for permits with each resource's key in Redis. */
+/** Exchanges requests for permits with each scope's key in Redis. */
 @Component
 public class Permits {
 
@@ -21,16 +21,18 @@ public class Permits {
 
     private final StringRedisTemplate redis;
     private final Stage stage;
+    private final TargetPauses pauses;
     private final Set<ResourcePermits> holders = ConcurrentHashMap.newKeySet();
 
-    public Permits(StringRedisTemplate redis, Stage stage) {
+    public Permits(StringRedisTemplate redis, Stage stage, TargetPauses pauses) {
+        this.pauses = pauses;
         this.redis = redis;
         this.stage = stage;
     }
 
     /** {@code wake} runs when there may be permits to collect. */
-    public ResourcePermits open(String resourceKey, int partition, Runnable wake) {
-        ResourcePermits holder = new ResourcePermits(this, resourceKey, partition, wake);
+    public ResourcePermits open(LimitScope scope, int partition, Runnable wake) {
+        ResourcePermits holder = new ResourcePermits(this, scope, partition, wake);
         holders.add(holder);
         return holder;
     }
@@ -40,13 +42,16 @@ public class Permits {
     }
 
     PermitGrant exchange(ResourcePermits asking, PermitRequest request) {
-        String key = stage.key("limits", Stage.escape(asking.resourceKey()));
+        String key = asking.scope().redisKey(stage);
         PermitGrant grant = JSON.readValue(
                 redis.execute(SCRIPT, List.of(key), JSON.writeValueAsString(request)), PermitGrant.class);
+        if (grant.pausedUntil() > 0 && grant.pausedUntil() != asking.knownPause()) {
+            pauses.note(asking.scope(), grant.pausedUntil());
+        }
         // Partitions on other nodes learn of this when they next ask.
         if (grant.othersGranted() || request.pauseMillis() > 0) {
             holders.stream()
-                    .filter(holder -> holder.resourceKey().equals(asking.resourceKey()) && !holder.equals(asking))
+                    .filter(holder -> holder.scope().equals(asking.scope()) && !holder.equals(asking))
                     .forEach(ResourcePermits::nudge);
         }
         return grant;

@@ -33,7 +33,8 @@ class ResourceController {
             @Nullable String resourceKey,
             @Nullable Double ratePerSecond,
             @Nullable Integer maxConcurrency,
-            @Nullable Boolean paused) {}
+            @Nullable Boolean paused,
+            Resource.@Nullable PerTenant perTenant) {}
 
     private final Resources resources;
     private final Actions actions;
@@ -46,17 +47,15 @@ class ResourceController {
     @Operation(summary = "Set a resource's limits")
     @PutMapping("/{resourceKey}")
     Resource put(@PathVariable String resourceKey, @RequestBody ResourceLimits limits) {
-        Double rate = limits.ratePerSecond();
-        if (rate != null && !(rate >= 0.001 && rate <= 1_000_000)) {
-            throw Problem.invalid(
-                    "ratePerSecond", rate + " is outside 0.001 to 1000000. To stop all calls, set paused.");
-        }
-        Integer concurrency = limits.maxConcurrency();
-        if (concurrency != null && concurrency < 1) {
-            throw Problem.invalid("maxConcurrency", concurrency + " is below 1. To stop all calls, set paused.");
-        }
-        resources.put(new Resource(
-                Names.check("resourceKey", resourceKey), rate, concurrency, Boolean.TRUE.equals(limits.paused())));
+        Resource resource = new Resource(
+                Names.check("resourceKey", resourceKey),
+                limits.ratePerSecond(),
+                limits.maxConcurrency(),
+                Boolean.TRUE.equals(limits.paused()),
+                limits.perTenant());
+        check("", resource);
+        check("perTenant.", resource.ofEachTenant());
+        resources.put(resource);
         return get(resourceKey);
     }
 
@@ -85,5 +84,18 @@ class ResourceController {
             }
         }
         resources.delete(resource.resourceKey());
+    }
+
+    private static void check(String prefix, Resource limits) {
+        Double rate = limits.ratePerSecond();
+        if (rate != null && !(rate >= 0.001 && rate <= 1_000_000)) {
+            throw Problem.invalid(
+                    prefix + "ratePerSecond", rate + " is outside 0.001 to 1000000. To stop all calls, set paused.");
+        }
+        Integer concurrency = limits.maxConcurrency();
+        if (concurrency != null && concurrency < 1) {
+            throw Problem.invalid(
+                    prefix + "maxConcurrency", concurrency + " is below 1. To stop all calls, set paused.");
+        }
     }
 }

@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One partition's permits for one resource. Only the partition's dispatcher thread uses it. */
+/** One partition's permits for one {@link LimitScope}. Only the partition's dispatcher thread uses it. */
 public final class ResourcePermits {
 
     /** Permits that lie unused for longer could be spent in a burst. */
@@ -18,12 +18,12 @@ public final class ResourcePermits {
     private static final long HELD_MEMORY_MILLIS = 2000;
 
     private final Permits permits;
-    private final String resourceKey;
+    private final LimitScope scope;
     private final int partition;
     private final Runnable wake;
     private final TargetSignals signals = new TargetSignals();
     private final Map<TenantId, Integer> inHand = new HashMap<>();
-    private volatile PermitGrant last = new PermitGrant(true, true, Map.of(), false, null, 0);
+    private volatile PermitGrant last = new PermitGrant(true, true, Map.of(), false, null, 0, 0);
     private @Nullable Resource exchangedUnder;
     private @Nullable WaitingReason heldBy;
     private long heldUntil;
@@ -32,9 +32,9 @@ public final class ResourcePermits {
     private int reportedOpen;
     private volatile boolean nudged;
 
-    ResourcePermits(Permits permits, String resourceKey, int partition, Runnable wake) {
+    ResourcePermits(Permits permits, LimitScope scope, int partition, Runnable wake) {
         this.permits = permits;
-        this.resourceKey = resourceKey;
+        this.scope = scope;
         this.partition = partition;
         this.wake = wake;
     }
@@ -107,6 +107,11 @@ public final class ResourcePermits {
         return !last.limited() || inHand.getOrDefault(tenant, 0) > 0;
     }
 
+    /** How many of so many calls it has permits for. */
+    public int allows(TenantId tenant, int calls) {
+        return last.limited() ? Math.min(calls, inHand.getOrDefault(tenant, 0)) : calls;
+    }
+
     /** Under a concurrency limit a prefetched job would hold a permit that a call could use. */
     public boolean allowsPrefetch() {
         return !last.countsOpenCalls();
@@ -139,8 +144,12 @@ public final class ResourcePermits {
         permits.close(this);
     }
 
-    String resourceKey() {
-        return resourceKey;
+    long knownPause() {
+        return last.pausedUntil();
+    }
+
+    LimitScope scope() {
+        return scope;
     }
 
     void nudge() {

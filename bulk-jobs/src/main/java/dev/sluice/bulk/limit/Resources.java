@@ -3,6 +3,9 @@ package dev.sluice.bulk.limit;
 import dev.sluice.bulk.lifecycle.OwnQueues;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.config.ReloadingCache;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -26,7 +29,7 @@ public class Resources {
         this.ownQueues = ownQueues;
         this.cache = versions.cache(
                 TOPIC,
-                snapshot -> snapshot.sql("SELECT * FROM bulk_resources").query(Resource.class).list().stream()
+                snapshot -> snapshot.sql("SELECT * FROM bulk_resources").query(Resources::read).list().stream()
                         .collect(Collectors.toMap(Resource::resourceKey, resource -> resource)));
     }
 
@@ -43,10 +46,21 @@ public class Resources {
 
     @Transactional
     void put(Resource resource) {
+        Resource each = resource.ofEachTenant();
         jdbc.sql("""
-                        INSERT INTO bulk_resources VALUES (:resourceKey, :ratePerSecond, :maxConcurrency, :paused)
-                        ON CONFLICT (resource_key) DO UPDATE SET rate_per_second = excluded.rate_per_second,
-                            max_concurrency = excluded.max_concurrency, paused = excluded.paused""").paramSource(resource).update();
+                INSERT INTO bulk_resources VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (resource_key) DO UPDATE
+                SET (rate_per_second, max_concurrency, paused, per_tenant, tenant_rate_per_second, tenant_max_concurrency) = (
+                    excluded.rate_per_second, excluded.max_concurrency, excluded.paused,
+                    excluded.per_tenant, excluded.tenant_rate_per_second, excluded.tenant_max_concurrency)""")
+                .params(Arrays.asList(
+                        resource.resourceKey(),
+                        resource.ratePerSecond(),
+                        resource.maxConcurrency(),
+                        resource.paused(),
+                        resource.perTenant() != null,
+                        each.ratePerSecond(),
+                        each.maxConcurrency()))
+                .update();
         ownQueues.setResourcePaused(resource.resourceKey(), resource.paused());
         versions.bump(TOPIC);
     }
@@ -58,5 +72,17 @@ public class Resources {
                 .update();
         ownQueues.setResourcePaused(resourceKey, false);
         versions.bump(TOPIC);
+    }
+
+    private static Resource read(ResultSet row, int number) throws SQLException {
+        Resource.PerTenant each = new Resource.PerTenant(
+                row.getObject("tenant_rate_per_second", Double.class),
+                row.getObject("tenant_max_concurrency", Integer.class));
+        return new Resource(
+                row.getString("resource_key"),
+                row.getObject("rate_per_second", Double.class),
+                row.getObject("max_concurrency", Integer.class),
+                row.getBoolean("paused"),
+                row.getBoolean("per_tenant") ? each : null);
     }
 }

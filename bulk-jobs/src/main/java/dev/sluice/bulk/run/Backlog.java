@@ -32,7 +32,7 @@ class Backlog {
             WITH open AS (
                 SELECT * FROM task_groups WHERE partition = :partition AND finished_at IS NULL
                 UNION ALL
-                SELECT * FROM task_groups WHERE finished_at IS NULL AND total > %d AND partition <> :partition
+                SELECT * FROM task_groups WHERE finished_at IS NULL AND total > %d AND partition <> :partition AND order_by IS NULL
                     AND status || '' IN ('queued', 'running')),
             waiting AS (
                 SELECT key, tenant_id, action, priority, status, partition, total,

@@ -8,6 +8,7 @@ import dev.sluice.bulk.group.GroupStatus;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.lifecycle.SliceStarts;
 import dev.sluice.bulk.lifecycle.StoppedGroups;
+import dev.sluice.bulk.limit.LimitScope;
 import dev.sluice.bulk.limit.Resources;
 import dev.sluice.bulk.slice.Slice;
 import dev.sluice.core.loop.Loop;
@@ -66,12 +67,16 @@ class GroupLauncher {
         }
     }
 
-    /** A group whose action has moved to another resource stops too, and starts again in that resource's queue. */
-    private static void steer(GroupRun run, Backlog.View view, Map<String, Action> known) {
-        String resourceKey = known.getOrDefault(run.group.action(), run.action).resourceKey();
-        run.feed
-                .status()
-                .want(view.runnable().contains(run.group.key()) && resourceKey.equals(run.action.resourceKey()));
+    /** A group that has come under other limits stops too, and starts again under them. */
+    private void steer(GroupRun run, Backlog.View view, Map<String, Action> known) {
+        LimitScope scope = scopeOf(run.group, known.getOrDefault(run.group.action(), run.action));
+        run.feed.status().want(view.runnable().contains(run.group.key()) && scope.equals(run.feed.scope()));
+    }
+
+    private LimitScope scopeOf(TaskGroup group, Action action) {
+        boolean apart = resources.limitsOf(action.resourceKey()).perTenant() != null
+                || action.secrets().tenantsWithOwn().contains(group.tenantId());
+        return LimitScope.ofTenants(action.resourceKey(), apart ? group.tenantId() : null);
     }
 
     private void launch(RunningGroups running, List<Backlog.Entry> entries, Map<String, Action> known) {
@@ -111,14 +116,16 @@ class GroupLauncher {
             return;
         }
         for (TaskGroup group : starts.takeSmall(running.lease, chosen.keySet())) {
-            running.add(requireNonNull(chosen.get(group.key())), group, requireNonNull(known.get(group.action())), 1)
+            Action action = requireNonNull(known.get(group.action()));
+            running.add(requireNonNull(chosen.get(group.key())), group, action, scopeOf(group, action), 1)
                     .hold(new HeldSlice(new Slice.Id(group.key(), 0), group.total()));
         }
     }
 
     private void startAlone(RunningGroups running, Admission.Candidate chosen, Action action) {
         spreading.takeFirst(running.lease, chosen.key(), action).ifPresent(taken -> {
-            GroupRun run = running.add(chosen, taken.group(), action, spreading.partitionsFor(action));
+            int partitions = taken.group().runsWhole() ? 1 : spreading.partitionsFor(action);
+            GroupRun run = running.add(chosen, taken.group(), action, scopeOf(taken.group(), action), partitions);
             run.hold(new HeldSlice(taken.slice().id(), taken.slice().end()));
             run.hasSteps = true;
         });

@@ -63,7 +63,7 @@ final class GroupRun {
     /** Whether the dispatcher waits for jobs. */
     boolean isDemanding() {
         feed.status().takeDemand().ifPresent(this::noteDemand);
-        return demand != null && feed.status().isWanted();
+        return demand != null && feed.status().takesJobs();
     }
 
     Optional<HeldSlice> nextToRead() {
@@ -73,10 +73,13 @@ final class GroupRun {
     /** Answers the demand with the page that was read from {@link #nextToRead}. */
     GroupFeed.Supply supply(ItemPage page) {
         List<Job> jobs = page.chunks().stream()
-                .flatMap(chunk -> chunk.openJobs(group.batchSize(), page.outcomes(), group.round() == 1).stream())
+                .flatMap(chunk ->
+                        chunk
+                                .openJobs(group.batchSize(), group.orderBy(), page.outcomes(), group.round() == 1)
+                                .stream())
                 .toList();
         nextToRead().orElseThrow().noteRead(page, jobs);
-        return answer(jobs, group.small() && nextToRead().isEmpty());
+        return answer(jobs, group.runsWhole() && nextToRead().isEmpty());
     }
 
     GroupFeed.Supply supplyNoMore() {

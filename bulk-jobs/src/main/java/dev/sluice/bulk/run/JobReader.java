@@ -47,7 +47,7 @@ class JobReader {
         if (run.nextToRead().isPresent()) {
             return;
         }
-        if (run.group.small() || !spreading.takeNext(running.lease, run)) {
+        if (run.group.runsWhole() || !spreading.takeNext(running.lease, run)) {
             running.dispatcher.supply(Map.of(run.feed, run.supplyNoMore()));
         }
     }

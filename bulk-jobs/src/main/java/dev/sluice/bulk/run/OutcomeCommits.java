@@ -3,10 +3,12 @@ package dev.sluice.bulk.run;
 import dev.sluice.bulk.SteadyClock;
 import dev.sluice.bulk.dispatch.OutcomeBuffer;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.group.WaitingReason;
 import dev.sluice.bulk.item.Outcome;
 import dev.sluice.bulk.item.OutcomeStore;
 import dev.sluice.bulk.item.Tally;
 import dev.sluice.bulk.lifecycle.FencedTransactions;
+import dev.sluice.bulk.lifecycle.GroupControl;
 import dev.sluice.bulk.lifecycle.SliceEnds;
 import dev.sluice.bulk.slice.Slice;
 import dev.sluice.core.metrics.Flow;
@@ -31,6 +33,7 @@ class OutcomeCommits {
     private final FencedTransactions fenced;
     private final OutcomeStore store;
     private final SliceEnds ends;
+    private final GroupControl control;
     private final Throughput throughput;
     private final MeterRegistry meters;
 
@@ -38,8 +41,10 @@ class OutcomeCommits {
             FencedTransactions fenced,
             OutcomeStore store,
             SliceEnds ends,
+            GroupControl control,
             Throughput throughput,
             MeterRegistry meters) {
+        this.control = control;
         this.fenced = fenced;
         this.store = store;
         this.ends = ends;
@@ -93,7 +98,11 @@ class OutcomeCommits {
             (allFirst ? answered : bySlice(running, stored))
                     .forEach((slice, tally) -> progress.add(
                             new Slice.Progress(slice.id, slice.read(), tally.succeeded(), tally.failed())));
-            return new Committed(ended, ends.count(running.partition, ended, progress, complete));
+            List<TaskGroup> counted = ends.count(running.partition, ended, progress, complete);
+            counted.stream()
+                    .filter(group -> group.failuresLeft() <= 0)
+                    .forEach(group -> control.pauseItself(group.key(), WaitingReason.TOO_MANY_FAILURES));
+            return new Committed(ended, counted);
         });
     }
 

@@ -1,9 +1,9 @@
 package dev.sluice.bulk.run;
 
-import dev.sluice.bulk.dispatch.OutcomeBuffer;
 import dev.sluice.bulk.SteadyClock;
 import dev.sluice.bulk.dispatch.DispatcherThreads;
 import dev.sluice.bulk.dispatch.Dispatchers;
+import dev.sluice.bulk.dispatch.OutcomeBuffer;
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.lease.LeaseLostException;
 import dev.sluice.core.loop.Loop;
@@ -32,7 +32,6 @@ final class OwnedPartition {
 
     private static final Logger log = LoggerFactory.getLogger(OwnedPartition.class);
     private static final long LOOK_EVERY_MILLIS = 1000;
-    
 
     private static final long NOTES_EVERY_MILLIS = 250;
     private static final long RECOVER_EVERY_MILLIS = 10_000;
@@ -49,7 +48,7 @@ final class OwnedPartition {
     private volatile boolean draining;
     private boolean hadQueues;
     private long lookedAt;
-private long lookGap;
+    private long lookGap;
     private long notesAt;
     private long recoverAt;
 
@@ -146,8 +145,8 @@ private long lookGap;
             changed.set(false);
             lookedAt = SteadyClock.SYSTEM.millis();
             int before = running.all().size();
-steps.launcher().look(running);
-lookGap = OutcomeBuffer.gapAfter(running.all().size() - before);
+            steps.launcher().look(running);
+            lookGap = OutcomeBuffer.gapAfter(running.all().size() - before);
         }
     }
 

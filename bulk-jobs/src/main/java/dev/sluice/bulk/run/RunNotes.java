@@ -2,6 +2,8 @@ package dev.sluice.bulk.run;
 
 import dev.sluice.bulk.SteadyClock;
 import dev.sluice.bulk.group.WaitingReason;
+import dev.sluice.bulk.lifecycle.FencedTransactions;
+import dev.sluice.bulk.lifecycle.GroupControl;
 import dev.sluice.bulk.lifecycle.SliceStarts;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
@@ -12,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
-/** Records what people see of running groups: why they wait, and the steps of small ones that take a while. */
+/** Records what people see of running groups: why they wait or must pause, and the steps of small ones that take a while. */
 @Component
 @ConditionalOnRole(Role.WORKER)
 class RunNotes {
@@ -20,8 +22,12 @@ class RunNotes {
     private static final long STEP_AFTER_MILLIS = 1000;
 
     private final SliceStarts starts;
+    private final FencedTransactions fenced;
+    private final GroupControl control;
 
-    RunNotes(SliceStarts starts) {
+    RunNotes(SliceStarts starts, FencedTransactions fenced, GroupControl control) {
+        this.fenced = fenced;
+        this.control = control;
         this.starts = starts;
     }
 
@@ -30,13 +36,18 @@ class RunNotes {
         // Only a few at a time, since each costs many statements and the partition's commits wait.
         List<GroupRun> lasting = running.all().stream()
                 .filter(run -> !run.hasSteps)
-.filter(run -> now - run.startedAt >= STEP_AFTER_MILLIS || run.feed.status().waitingReason() != null)
+                .filter(run -> now - run.startedAt >= STEP_AFTER_MILLIS
+                        || run.feed.status().waitingReason() != null)
                 .limit(4)
                 .toList();
         if (!lasting.isEmpty()) {
             starts.startSteps(running.lease, RunningGroups.sliceIdsOf(lasting));
-            lasting.forEach(run -> run.hasSteps = true); }
-noteReasons(running);
+            lasting.forEach(run -> run.hasSteps = true);
+        }
+        noteReasons(running);
+        for (GroupRun run : running.where(any -> any.feed.status().takeLastingRefusal())) {
+            fenced.run(running.lease, () -> control.pauseItself(run.group.key(), WaitingReason.CREDENTIALS_REFUSED));
+        }
     }
 
     private void noteReasons(RunningGroups running) {

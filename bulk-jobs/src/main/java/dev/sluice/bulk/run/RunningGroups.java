@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.dispatch.Dispatcher;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.limit.LimitScope;
 import dev.sluice.bulk.partition.Partitionings;
 import dev.sluice.bulk.slice.Slice;
 import dev.sluice.core.lease.Lease;
@@ -30,8 +31,8 @@ final class RunningGroups {
     }
 
     /** {@code partitions} is how many share the group. */
-    GroupRun add(Admission.Candidate candidate, TaskGroup group, Action action, int partitions) {
-        GroupRun run = new GroupRun(candidate, group, action, dispatcher.open(group, action, partitions));
+    GroupRun add(Admission.Candidate candidate, TaskGroup group, Action action, LimitScope scope, int partitions) {
+        GroupRun run = new GroupRun(candidate, group, action, dispatcher.open(group, action, scope, partitions));
         runs.put(group.key(), run);
         return run;
     }

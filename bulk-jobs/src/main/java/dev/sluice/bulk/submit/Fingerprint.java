@@ -35,6 +35,9 @@ final class Fingerprint {
         if (submission.decimals() != null) {
             digest.update(("decimal " + WireNames.of(submission.decimals()) + "\n").getBytes(UTF_8));
         }
+        if (submission.pauseAtFailures() != null) {
+            digest.update(("pauseAtFailures " + submission.pauseAtFailures() + "\n").getBytes(UTF_8));
+        }
     }
 
     InputStream tap(InputStream body) {

@@ -9,6 +9,7 @@ import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.ItemSchema;
 import dev.sluice.bulk.http.HttpAction;
 import dev.sluice.bulk.item.Chunker;
+import dev.sluice.bulk.item.ItemFields;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.input.Decimals;
@@ -57,7 +58,8 @@ final class ItemReader {
         this.maxChars = limits.maxUpload().toBytes();
         this.sink = sink;
         // Building a tree of each item would double the time of an upload that nothing checks.
-        this.checked = action.itemSchema() != null || !(action.handler() instanceof HttpAction);
+        this.checked =
+                action.itemSchema() != null || action.orderBy() != null || !(action.handler() instanceof HttpAction);
     }
 
     /** Returns the number of items, or throws a {@link Problem} that lists the faults. */
@@ -122,6 +124,12 @@ final class ItemReader {
         if (!item.isObject()) {
             return List.of(
                     new ItemProblem(null, "this item is nested too deeply, or holds a number too large to read."));
+        }
+        String orderBy = action.orderBy();
+        if (orderBy != null && ItemFields.recordOf(item, orderBy).isBlank()) {
+            return List.of(new ItemProblem(
+                    orderBy,
+                    "needs text or a number, since the action keeps the items of each record in order by it."));
         }
         ItemSchema schema = action.itemSchema();
         try {

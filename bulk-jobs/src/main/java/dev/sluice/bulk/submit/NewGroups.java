@@ -1,6 +1,5 @@
 package dev.sluice.bulk.submit;
 
-import dev.sluice.core.database.SharedCommits;
 import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -16,6 +15,7 @@ import dev.sluice.bulk.item.ItemStore;
 import dev.sluice.bulk.partition.Partitionings;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantId;
+import dev.sluice.core.database.SharedCommits;
 import dev.sluice.core.problem.Problem;
 import java.util.HashMap;
 import java.util.List;
@@ -44,18 +44,26 @@ class NewGroups {
             @Nullable Long key,
             List<Chunk> rest,
             int total,
-            @Nullable String fingerprint) {}
+            @Nullable String fingerprint) {
+        @Nullable
+        Integer pauseAtFailures() {
+            FailureLimit limit = submission.pauseAtFailures();
+            return limit == null ? null : limit.countOf(total);
+        }
+    }
 
     private static final String INSERT = """
             INSERT INTO task_groups AS g (key, id, tenant_id, action, partition, priority, batch_size, status, total,
-                                          submitted_by, name, start_at, idempotency_key, fingerprint)
+                                          submitted_by, name, start_at, idempotency_key, fingerprint,
+                order_by, traceparent, pause_at_failures)
             SELECT coalesce(key, nextval('task_group_keys')), id, ?, action, partition, priority, batch_size,
                    CASE WHEN start_at > now() THEN 'scheduled' ELSE 'queued' END, total, submitted_by, name, start_at,
-                   idempotency_key, fingerprint
+                   idempotency_key, fingerprint,
+                order_by, traceparent, pause_at_failures
             FROM unnest(?::bigint[], ?::uuid[], ?::text[], ?::int[], ?::int[], ?::int[], ?::int[], ?::text[], ?::text[],
-                        ?::timestamptz[], ?::text[], ?::text[])
-                AS new (key, id, action, partition, priority, batch_size, total, submitted_by, name, start_at, idempotency_key,
-                        fingerprint)""";
+                        ?::timestamptz[], ?::text[], ?::text[], ?::text[], ?::text[], ?::int[])
+                AS new (key, id, action, partition, priority, batch_size, total, submitted_by, name, start_at, idempotency_key, fingerprint,
+                    order_by, traceparent, pause_at_failures)""";
 
     private final IndexedQueries queries;
     private final Actions actions;
@@ -131,7 +139,10 @@ class NewGroups {
                         column(submissions, Submission::name),
                         column(submissions, Submission::startAt),
                         column(submissions, Submission::idempotencyKey),
-                        column(drafts, Draft::fingerprint))
+                        column(drafts, Draft::fingerprint),
+                        column(submissions, submission -> submission.action().orderBy()),
+                        column(submissions, Submission::traceparent),
+                        column(drafts, Draft::pauseAtFailures))
                 .stream()
                 .collect(Collectors.toMap(TaskGroup::id, group -> group));
         return ids.stream().map(id -> requireNonNull(created.get(id))).toList();

@@ -16,4 +16,6 @@ record Submission(
         Priority priority,
         @Nullable Instant startAt,
         @Nullable Decimals decimals,
-        @Nullable String idempotencyKey) {}
+        @Nullable String idempotencyKey,
+        @Nullable FailureLimit pauseAtFailures,
+        @Nullable String traceparent) {}

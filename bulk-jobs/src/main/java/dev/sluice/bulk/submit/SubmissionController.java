@@ -20,8 +20,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
@@ -31,9 +30,6 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.JsonNodeFactory;
-import tools.jackson.databind.util.RawValue;
 
 @RestController
 @ConditionalOnRole(Role.API)
@@ -41,11 +37,12 @@ import tools.jackson.databind.util.RawValue;
 @Tag(name = "Task groups")
 class SubmissionController {
 
-    private static final int PREVIEWED = 20;
+    private static final String PAUSE_AT =
+            "A count of failed items, or a share of all items such as 10%, at which the group pauses itself";
+    private static final Pattern TRACEPARENT =
+            Pattern.compile("(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}");
 
     private static final String DECIMAL = "point or comma: the decimal mark of a CSV file's numbers";
-
-    record Preview(int total, List<JsonNode> items) {}
 
     private final Submissions submissions;
     private final Actions actions;
@@ -69,6 +66,8 @@ class SubmissionController {
             @RequestParam(defaultValue = "normal") Priority priority,
             @RequestParam(required = false) @Nullable Instant startAt,
             @Parameter(description = DECIMAL) @RequestParam(required = false) @Nullable String decimal,
+            @Parameter(description = PAUSE_AT) @RequestParam(required = false) @Nullable String pauseAtFailures,
+            @RequestHeader(required = false) @Nullable String traceparent,
             @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey,
             HttpServletRequest request)
             throws IOException {
@@ -82,32 +81,37 @@ class SubmissionController {
                 priority,
                 startAt,
                 decimals(decimal),
-                Labels.check("Idempotency-Key", idempotencyKey));
+                Labels.check("Idempotency-Key", idempotencyKey),
+                failureLimit(pauseAtFailures),
+                // The standard has a malformed one ignored.
+                traceparent != null && TRACEPARENT.matcher(traceparent).matches() ? traceparent : null);
         TaskGroup group = submissions.submit(submission, upload(request));
         return ResponseEntity.accepted()
                 .location(URI.create("/api/v1/task-groups/" + group.id()))
                 .body(group);
     }
 
-    @Operation(summary = "Check an upload and show its first items, storing nothing")
+    @Operation(summary = "Check an upload and show its first items and requests, storing nothing")
     @ItemsBody
     @PostMapping("/preview")
     @Needs(Scope.SUBMIT)
-    Preview preview(
+    Previewer.Preview preview(
             Caller caller,
             @RequestParam String action,
             @Parameter(description = DECIMAL) @RequestParam(required = false) @Nullable String decimal,
+            @Parameter(description = PAUSE_AT) @RequestParam(required = false) @Nullable String pauseAtFailures,
             HttpServletRequest request)
             throws IOException {
-        List<JsonNode> first = new ArrayList<>();
-        ItemReader reader =
-                new ItemReader(caller.tenant(), actions.require(caller.tenant(), action), settings, json -> {
-                    if (first.size() < PREVIEWED) {
-                        first.add(JsonNodeFactory.instance.rawValueNode(new RawValue(json)));
-                    }
-                });
+        failureLimit(pauseAtFailures);
+        Action chosen = actions.require(caller.tenant(), action);
+        Previewer previewer = new Previewer(caller.tenant(), chosen);
         Upload upload = upload(request);
-        return new Preview(reader.read(upload.format(), upload.reader(), decimals(decimal)), first);
+        return previewer.preview(new ItemReader(caller.tenant(), chosen, settings, previewer)
+                .read(upload.format(), upload.reader(), decimals(decimal)));
+    }
+
+    private static @Nullable FailureLimit failureLimit(@Nullable String text) {
+        return text == null ? null : FailureLimit.parse(text);
     }
 
     private static @Nullable Decimals decimals(@Nullable String mark) {

@@ -1,6 +1,6 @@
--- Shares one resource between all partitions. A partition says what it has open, what the target answered and how many
+-- Shares one scope of a resource between all partitions. A partition says what it has open, what the target answered and how many
 -- calls each tenant could start. Permits then go to all who wait, in fair order, and the caller collects its own.
--- KEYS: the resource's state
+-- KEYS: the scope's state
 -- ARGV: a PermitRequest as JSON
 -- Returns a PermitGrant as JSON.
 local WAITER_LIFE, HOLDER_LIFE, STATE_LIFE = 300, 10000, 7 * 86400000
@@ -109,7 +109,8 @@ local function nextInLine()
   return best, bestStart
 end
 
-local grant = {limited = limited, countsOpenCalls = slots < math.huge, permits = {}, othersGranted = false, waitMillis = 100}
+local grant = {limited = limited, countsOpenCalls = slots < math.huge, permits = {}, othersGranted = false, waitMillis = 100,
+  pausedUntil = paused and state.pausedUntil or 0}
 while limited and not paused and slots >= 1 and (rate == 0 or state.tokens >= 1) do
   local entry, start = nextInLine()
   if not entry then

@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -128,6 +129,27 @@ class DispatcherTest {
         assertThat(group.feed).isNull();
     }
 
+    @Test
+    void recordsRunInParallelWhileEachKeepsItsOrder() {
+        SimulatedPartition partition = new SimulatedPartition(0, 8);
+        SimulatedGroup group = partition.submit(1, NORMAL, "a", 800, index -> 50);
+        group.records = 40;
+        partition.runUntil(() -> group.endedAt > 0);
+
+        assertThat(group.endedAt - group.arrivedAt).isLessThan(800 * 50 / 8 * 11 / 10);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2,false,true", "2,true,false", "50,true,true"})
+    void quickCallsOnABusyMachineAskForNoMoreWorkers(int millis, boolean busy, boolean asks) {
+        SimulatedPartition partition = new SimulatedPartition(0, 2);
+        partition.machineIsBusy = busy;
+        partition.submit(1, NORMAL, "a", 100_000, index -> millis);
+        partition.runFor(1200);
+
+        assertThat(partition.load().perWorkerQueueDepth() > 0).isEqualTo(asks);
+    }
+
     private static SimulatedPartition disturbed(int seed, boolean crashes) {
         Random random = new Random(seed * 7919L);
         SimulatedPartition partition = new SimulatedPartition(seed, 1 + random.nextInt(16));
@@ -150,7 +172,7 @@ class DispatcherTest {
     }
 
     private static void submitAny(SimulatedPartition partition, Random random) {
-        Priority priority = Priority.values()[random.nextInt(Priority.values().length)];
+        Priority priority = List.of(LOW, NORMAL, HIGH).get(random.nextInt(3));
         int size = 1 + random.nextInt(random.nextBoolean() ? 10 : 120);
         SimulatedGroup group = partition.submit(
                 random.nextInt(3),
@@ -158,6 +180,7 @@ class DispatcherTest {
                 "r" + random.nextInt(3),
                 size,
                 index -> random.nextInt(50) == 0 ? 900 : random.nextInt(30));
+        group.records = random.nextBoolean() ? 0 : 1 + random.nextInt(20);
         group.reply = (index, attempt) ->
                 attempt > failuresOf(index) ? ItemResult.succeeded() : ItemResult.retryable("busy", "busy");
     }

@@ -3,6 +3,7 @@ package dev.sluice.bulk.dispatch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.bulk.action.ItemResult;
+import dev.sluice.bulk.catalog.Retry;
 import dev.sluice.bulk.item.ItemStatus;
 import dev.sluice.bulk.item.Job;
 import dev.sluice.bulk.item.Outcome;
@@ -71,7 +72,7 @@ class RetryPolicyTest {
 
         assertThat(early.pauseMillis()).isEqualTo(7000);
         assertThat(early.outcomes())
-                .containsExactly(new Outcome(0, ItemStatus.PENDING, 2, "http-429", "later", null, NOW + 7000, NOW));
+                .containsExactly(new Outcome(0, ItemStatus.PENDING, 2, "http-429", "later", null, NOW + 1000, NOW));
         assertThat(late.outcomes()).extracting(Outcome::status).containsExactly(ItemStatus.FAILED);
     }
 
@@ -83,6 +84,24 @@ class RetryPolicyTest {
         assertThat(judge(0, 0, false, ItemResult.deferred(Duration.ofDays(9999), "c", "e"))
                         .pauseMillis())
                 .isEqualTo(3_600_000);
+    }
+
+    @Test
+    void anActionsOwnDelaysReplaceTheSettings() {
+        assertThat(POLICY.with(new Retry(Duration.ofSeconds(10), Duration.ofSeconds(15)))
+                        .backOffMillis(1, 1))
+                .isEqualTo(10_000);
+        assertThat(POLICY.with(new Retry(Duration.ofSeconds(10), Duration.ofSeconds(15)))
+                        .backOffMillis(2, 1))
+                .isEqualTo(15_000);
+        assertThat(POLICY.with(new Retry(Duration.ofHours(1), null)).backOffMillis(3, 1))
+                .isEqualTo(3_600_000);
+    }
+
+    @Test
+    void refusedCredentialsSpendNoAttempt() {
+        assertThat(judge(2, 0, false, ItemResult.unauthorized("c", "e")).retry().attempts())
+                .isEqualTo(2);
     }
 
     @Test

@@ -2,12 +2,14 @@ package dev.sluice.bulk.dispatch;
 
 import dev.sluice.bulk.action.ItemResult;
 import dev.sluice.bulk.catalog.Action;
+import dev.sluice.bulk.catalog.Retry;
 import dev.sluice.bulk.group.GroupStatus;
 import dev.sluice.bulk.group.Priority;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.item.ItemStatus;
 import dev.sluice.bulk.item.Job;
 import dev.sluice.bulk.item.Outcome;
+import dev.sluice.bulk.limit.LimitScope;
 import dev.sluice.core.access.TenantId;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,6 +37,9 @@ final class SimulatedGroup {
     final int[] calls;
     long endedAt;
     boolean paused;
+
+    /** Above 0, the group keeps an order, and an item belongs to the record of its index modulo this. */
+    int records;
 
     // Of its present run on the partition.
     GroupFeed feed;
@@ -81,16 +86,33 @@ final class SimulatedGroup {
                 null,
                 null,
                 null,
+                null,
                 0,
                 new TenantId(tenant),
                 1,
                 true,
                 "test",
+                null,
+                0,
+                records > 0 ? "record" : null,
                 null);
         feed = dispatcher.open(
                 row,
                 new Action(
-                        resource, null, false, Set.of(), resource, Duration.ofMinutes(1), MAX_ATTEMPTS, 1, null, null),
+                        resource,
+                        null,
+                        false,
+                        Set.of(),
+                        resource,
+                        Duration.ofMinutes(1),
+                        MAX_ATTEMPTS,
+                        1,
+                        null,
+                        null,
+                        Retry.USUAL,
+                        null,
+                        Action.Secrets.NONE),
+                LimitScope.ofTenants(resource, tenant == 0 ? null : row.tenantId()),
                 1);
         wasStopped = false;
         scan = 0;
@@ -115,6 +137,12 @@ final class SimulatedGroup {
     /** As it stands on record. */
     Job job(int index) {
         Outcome last = committed.getOrDefault(index, new Outcome(index, ItemStatus.PENDING, 0, null, null, null, 0, 0));
-        return new Job(index, index, last.attempts(), last.dueAt(), 0, List.of(new Job.Entry(index, "{}")));
+        return new Job(
+                index,
+                index,
+                last.attempts(),
+                last.dueAt(),
+                0,
+                List.of(new Job.Entry(index, "{\"record\":" + index % Math.max(1, records) + "}")));
     }
 }

@@ -10,8 +10,10 @@ import dev.sluice.bulk.group.Priority;
 import dev.sluice.bulk.item.Outcome;
 import dev.sluice.bulk.limit.Permits;
 import dev.sluice.bulk.limit.Resource;
+import dev.sluice.bulk.limit.TargetPauses;
 import dev.sluice.bulk.partition.Partitioning;
 import dev.sluice.bulk.queue.JobQueue;
+import dev.sluice.bulk.queue.PartitionLoad;
 import dev.sluice.bulk.queue.PartitionRedis;
 import dev.sluice.bulk.queue.QueueLostException;
 import dev.sluice.core.budget.Allowance;
@@ -41,6 +43,8 @@ final class SimulatedPartition implements Dispatcher.Host {
 
     final Allowance memory = new Allowance("items", Long::toString, 1 << 20, tenant -> 1 << 19);
     final List<SimulatedGroup> groups = new ArrayList<>();
+
+    boolean machineIsBusy;
 
     private final int workers;
     private final Random random;
@@ -79,6 +83,10 @@ final class SimulatedPartition implements Dispatcher.Host {
     void setPaused(SimulatedGroup group, boolean paused) {
         group.paused = paused;
         wakeDatabase();
+    }
+
+    PartitionLoad load() {
+        return dispatcher.load();
     }
 
     void flushRedis() {
@@ -146,6 +154,11 @@ final class SimulatedPartition implements Dispatcher.Host {
         assertThat(running.merge(call.resource.resourceKey, 1, Integer::sum))
                 .as("calls to one resource")
                 .isLessThanOrEqualTo(workers);
+        if (group.records > 0 && index >= group.records) {
+            assertThat(group.isOpen(index - group.records))
+                    .as("the record's previous item is open")
+                    .isFalse();
+        }
         group.calls[index]++;
         after(
                 group.millisOfItem.applyAsInt(index),
@@ -164,15 +177,18 @@ final class SimulatedPartition implements Dispatcher.Host {
 
     private void takeOver() {
         owner++;
-        Permits permits = new Permits(TestRedis.REDIS, stage);
+        Permits permits = new Permits(TestRedis.REDIS, stage, new TargetPauses(TestRedis.REDIS, stage));
         BulkSettings settings = new Binder(List.of()).bindOrCreate("sluice.bulk", BulkSettings.class);
         dispatcher = new Dispatcher(
                 this,
                 clock,
                 new JobQueue(new PartitionRedis(TestRedis.REDIS, stage, settings), 0, owner),
                 new ActiveGroups(
-                        key -> permits.open(key, 0, this::wakeDispatcher), Resource::unlimited, new ItemMemory(memory)),
+                        scope -> permits.open(scope, 0, this::wakeDispatcher),
+                        Resource::unlimited,
+                        new ItemMemory(memory)),
                 () -> new Partitioning(1, workers, workers),
+                () -> machineIsBusy,
                 Duration.ofHours(1));
         passAt = Long.MAX_VALUE;
         databasePassAt = Long.MAX_VALUE;
@@ -181,7 +197,7 @@ final class SimulatedPartition implements Dispatcher.Host {
 
     private void answer(Call call, ItemResult result) {
         running.merge(call.resource.resourceKey, -1, Integer::sum);
-        dispatcher.answered(call, judge.judge(call, SimulatedGroup.MAX_ATTEMPTS, List.of(result)));
+        dispatcher.answered(call, judge.judge(call, call.feed.action, List.of(result)));
         Optional.ofNullable(dispatcher.nextAfter(call)).ifPresent(this::startWorker);
     }
 

@@ -48,15 +48,24 @@ class ChunkerTest {
                 11, new Outcome(11, ItemStatus.PENDING, 2, "e", "e", null, 500, 400));
         Job retry = new Job(10, 11, 2, 500, 400, List.of(new Job.Entry(11, "b")));
 
-        assertThat(chunk.openJobs(2, outcomes, true))
+        assertThat(chunk.openJobs(2, null, outcomes, true))
                 .containsExactly(
                         retry, new Job(12, 13, 0, 0, 0, List.of(new Job.Entry(12, "c"), new Job.Entry(13, "d"))));
-        assertThat(chunk.openJobs(2, outcomes, false)).containsExactly(retry);
+        assertThat(chunk.openJobs(2, null, outcomes, false)).containsExactly(retry);
+    }
+
+    @Test
+    void underAnOrderNoBatchHoldsTwoItemsOfARecord() {
+        Chunk chunk = new Chunk(0, 5, "{\"k\":7}\n{\"k\":\"7\"}\n{\"k\":8}\n{\"k\":7}\n{\"k\":8}\n");
+
+        assertThat(chunk.openJobs(5, "k", Map.of(), true))
+                .map(job -> job.entries().stream().map(Job.Entry::index).toList())
+                .containsExactly(List.of(0, 2), List.of(1, 4), List.of(3));
     }
 
     private static List<Job> jobs(int batchSize, Stream<String> items) {
         List<Job> jobs = new ArrayList<>();
-        Chunker chunker = new Chunker(batchSize, chunk -> jobs.addAll(chunk.openJobs(batchSize, Map.of(), true)));
+        Chunker chunker = new Chunker(batchSize, chunk -> jobs.addAll(chunk.openJobs(batchSize, null, Map.of(), true)));
         items.forEach(chunker::add);
         chunker.flush();
         return jobs;

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.sluice.bulk.TestRedis;
 import dev.sluice.bulk.group.WaitingReason;
+import dev.sluice.core.redis.Stage;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -13,8 +14,10 @@ import org.junit.jupiter.api.Test;
 /** The script, against a real Redis. */
 class PermitsTest {
 
-    private final Permits permits = new Permits(TestRedis.REDIS, TestRedis.newStage());
-    private final ResourcePermits gate = permits.open("target", 0, () -> {});
+    private final Stage stage = TestRedis.newStage();
+    private final TargetPauses pauses = new TargetPauses(TestRedis.REDIS, stage);
+    private final Permits permits = new Permits(TestRedis.REDIS, stage, pauses);
+    private final ResourcePermits gate = permits.open(LimitScope.ofTenants("target", null), 0, () -> {});
 
     @Test
     void withNoLimitNoPermitIsNeeded() {
@@ -61,7 +64,7 @@ class PermitsTest {
     }
 
     @Test
-    void retryAfterPausesEveryHolder() {
+    void retryAfterPausesEveryHolderUntilItIsReleased() {
         exchange(new PermitRequest("a", 0, 0, 0, 0, Map.of(), 0, 0, 60_000));
 
         PermitGrant other = exchange(asking("b", 0, 0, 0, Map.of(1L, 8)));
@@ -69,6 +72,10 @@ class PermitsTest {
         assertThat(other.heldBy()).isEqualTo(WaitingReason.RETRY_AFTER);
         assertThat(other.limited()).isTrue();
         assertThat(total(other)).isZero();
+        assertThat(pauses.all()).map(TargetPauses.Pause::scope).containsExactly(gate.scope());
+        assertThat(pauses.release(scope -> true)).hasSize(1);
+        assertThat(exchange(asking("b", 0, 0, 0, Map.of(1L, 8))).limited()).isFalse();
+        assertThat(pauses.all()).isEmpty();
     }
 
     @Test

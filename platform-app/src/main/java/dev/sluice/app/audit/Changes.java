@@ -1,10 +1,11 @@
 package dev.sluice.app.audit;
 
+import static dev.sluice.core.secret.Redactor.HIDDEN;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.core.secret.Redactor;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.NullNode;
@@ -14,9 +15,6 @@ import tools.jackson.databind.node.StringNode;
 /** Says what a request changed, in a form that is safe to keep. */
 final class Changes {
 
-    private static final String HIDDEN = "********";
-    private static final Pattern SECRET =
-            Pattern.compile("(?i)(?!has).*(secret|password|token|credentials)|key|headers");
     private static final int MAX_VALUE_CHARS = 2000;
 
     /** Fields of a reply that tell how a resource is doing, not how it is set. */
@@ -47,7 +45,7 @@ final class Changes {
         for (String field : fields) {
             JsonNode from = requireNonNullElse(before.get(field), NullNode.getInstance());
             JsonNode to = requireNonNullElse(after.get(field), NullNode.getInstance());
-            if (SECRET.matcher(field).matches() && isNewSecret(sent.path(field))) {
+            if (isSecret(field) && isNewSecret(sent.path(field))) {
                 changes.putObject(field).set("to", safe(field, sent.path(field)));
             } else if (!from.equals(to)) {
                 changes.putObject(field).set("from", safe(field, from)).set("to", safe(field, to));
@@ -76,6 +74,10 @@ final class Changes {
         return summary;
     }
 
+    private static boolean isSecret(String field) {
+        return Redactor.isSecretName(field) || field.equals("headers") || field.equals("secrets");
+    }
+
     private static boolean isNewSecret(JsonNode sent) {
         return sent.isContainer()
                 ? sent.valueStream().anyMatch(Changes::isNewSecret)
@@ -86,7 +88,7 @@ final class Changes {
         if (value.isNull()) {
             return value;
         }
-        if (SECRET.matcher(field).matches()) {
+        if (isSecret(field)) {
             ObjectNode names = JsonNodeFactory.instance.objectNode();
             value.propertyNames().forEach(name -> names.put(name, HIDDEN));
             return value.isObject() ? names : StringNode.valueOf(HIDDEN);

@@ -2,6 +2,7 @@ package dev.sluice.app.startup;
 
 import dev.sluice.core.role.Role;
 import dev.sluice.core.role.SluiceSettings;
+import dev.sluice.core.secret.SecretKeys;
 import dev.sluice.local.LocalPostgres;
 import dev.sluice.local.LocalServices;
 import dev.sluice.local.Secrets;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.context.event.ApplicationEnvironmentPreparedEvent;
 import org.springframework.boot.context.properties.bind.Binder;
@@ -19,6 +21,7 @@ import org.springframework.context.ApplicationListener;
 import org.springframework.core.env.ConfigurableEnvironment;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.MapPropertySource;
+import org.springframework.security.crypto.keygen.Base64StringKeyGenerator;
 
 /** Checks the settings and, in the local modes, starts the servers, before any bean is made. */
 public final class Startup implements ApplicationListener<ApplicationEnvironmentPreparedEvent> {
@@ -75,14 +78,23 @@ public final class Startup implements ApplicationListener<ApplicationEnvironment
                 "spring.data.redis.password", servers.redis().password()));
         if (environment.getProperty("sluice.admin-key", "").isBlank()) {
             Path file = folder.resolve("admin.key");
-            try {
-                settings.put("sluice.admin-key", Secrets.keptIn(file, () -> "sluice_admin_" + Secrets.random()));
-                settings.put("sluice.admin-key-file", file.toString());
-            } catch (IOException e) {
-                throw new StartupException("The admin key can't be kept in " + file + ": " + e);
-            }
+            settings.put("sluice.admin-key", keptIn(file, () -> "sluice_admin_" + Secrets.random()));
+            settings.put("sluice.admin-key-file", file.toString());
+        }
+        if (environment.getProperty("sluice.secret-key", "").isBlank()) {
+            settings.put(
+                    "sluice.secret-key",
+                    keptIn(folder.resolve("secret.key"), new Base64StringKeyGenerator(SecretKeys.BYTES)::generateKey));
         }
         return settings;
+    }
+
+    private static String keptIn(Path file, Supplier<String> newKey) {
+        try {
+            return Secrets.keptIn(file, newKey);
+        } catch (IOException e) {
+            throw new StartupException("A key can't be kept in " + file + ": " + e);
+        }
     }
 
     private static void require(Environment environment, String setting, String variable, String example) {

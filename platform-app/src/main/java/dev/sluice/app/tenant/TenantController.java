@@ -8,6 +8,7 @@ import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.secret.SecretBox;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
@@ -45,10 +46,12 @@ class TenantController {
     record TenantView(String name, @Nullable String webhookUrl, boolean hasWebhookSecret, Instant createdAt) {}
 
     private final JdbcClient jdbc;
+    private final SecretBox box;
     private final ConfigVersions versions;
     private final ApplicationEventPublisher events;
 
-    TenantController(JdbcClient jdbc, ConfigVersions versions, ApplicationEventPublisher events) {
+    TenantController(JdbcClient jdbc, ConfigVersions versions, ApplicationEventPublisher events, SecretBox box) {
+        this.box = box;
         this.jdbc = jdbc;
         this.versions = versions;
         this.events = events;
@@ -69,7 +72,7 @@ class TenantController {
         TenantView created = jdbc.sql(
                         "INSERT INTO tenants (name, webhook_url, webhook_secret) VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING "
                                 + COLUMNS)
-                .params(Arrays.asList(name, body.webhookUrl, body.secret))
+                .params(Arrays.asList(name, body.webhookUrl, sealed(body)))
                 .query(TenantView.class)
                 .optional()
                 .orElseThrow(() -> Problem.conflict("There is already a tenant " + Problem.quote(name) + "."));
@@ -88,7 +91,7 @@ class TenantController {
         return jdbc.sql(
                         "UPDATE tenants SET webhook_url = ?, webhook_secret = CASE WHEN ? THEN ? ELSE webhook_secret END WHERE name = ? RETURNING "
                                 + COLUMNS)
-                .params(Arrays.asList(body.webhookUrl, body.secretGiven, body.secret, name))
+                .params(Arrays.asList(body.webhookUrl, body.secretGiven, sealed(body), name))
                 .query(TenantView.class)
                 .optional()
                 .orElseThrow(() -> Problem.notFound("tenant", name));
@@ -130,5 +133,9 @@ class TenantController {
         }
         events.publishEvent(new TenantDeleted(name));
         versions.bump(Tenants.TOPIC);
+    }
+
+    private @Nullable String sealed(TenantBody body) {
+        return body.secret == null ? null : box.seal(body.secret);
     }
 }

@@ -1,15 +1,16 @@
 package dev.sluice.app.webhook;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.sluice.core.http.Endpoint;
+import dev.sluice.core.http.HttpCaller;
 import dev.sluice.core.http.Reply;
 import dev.sluice.core.http.SignedPoster;
 import dev.sluice.core.http.SigningKey;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.loop.Threads;
+import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.secret.SecretBox;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.net.URI;
@@ -60,6 +61,7 @@ class WebhookSender implements AutoCloseable {
     private final JdbcClient jdbc;
     private final JsonMapper json;
     private final SignedPoster poster;
+    private final SecretBox box;
     private final MeterRegistry meters;
     private final Set<Line> sending = ConcurrentHashMap.newKeySet();
 
@@ -68,7 +70,8 @@ class WebhookSender implements AutoCloseable {
 
     private final ExecutorService senders = Executors.newCachedThreadPool(Threads.named("webhook"));
 
-    WebhookSender(JdbcClient jdbc, JsonMapper json, SignedPoster poster, MeterRegistry meters) {
+    WebhookSender(JdbcClient jdbc, JsonMapper json, SignedPoster poster, SecretBox box, MeterRegistry meters) {
+        this.box = box;
         this.jdbc = jdbc;
         this.json = json;
         this.poster = poster;
@@ -149,13 +152,10 @@ class WebhookSender implements AutoCloseable {
         Attempt attempt;
         try {
             Reply reply = poster.post(
-                    endpoint(delivery),
-                    delivery.messageId().toString(),
-                    delivery.body().getBytes(UTF_8),
-                    SignedPoster.MAX_REPLY_BYTES);
+                    endpoint(delivery), delivery.messageId().toString(), delivery.body(), HttpCaller.MAX_REPLY_BYTES);
             attempt = new Attempt(now, reply.status(), null);
             wait = Collections.max(List.of(wait, reply.retryAfter(now).orElse(wait)));
-        } catch (IOException e) {
+        } catch (IOException | Problem e) {
             attempt = new Attempt(now, null, e.getMessage());
         }
         meters.counter("sluice.webhook.attempts", "outcome", attempt.succeeded() ? "delivered" : "failed")
@@ -172,12 +172,13 @@ class WebhookSender implements AutoCloseable {
                 .update();
     }
 
-    private static Endpoint endpoint(Delivery delivery) throws IOException {
+    private Endpoint endpoint(Delivery delivery) throws IOException {
         if (delivery.webhookUrl() == null) {
             throw new IOException("The tenant no longer has a webhookUrl");
         }
-        SigningKey key =
-                delivery.webhookSecret() == null ? null : SigningKey.parse("webhookSecret", delivery.webhookSecret());
+        SigningKey key = delivery.webhookSecret() == null
+                ? null
+                : SigningKey.parse("webhookSecret", box.open(delivery.webhookSecret()));
         return new Endpoint(URI.create(delivery.webhookUrl()), key, Map.of(), TIMEOUT);
     }
 

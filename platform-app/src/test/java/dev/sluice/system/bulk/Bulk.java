@@ -33,6 +33,14 @@ record Bulk(Customer customer, String action) {
         return to(Installation.shared().newCustomer(), target.url(), settings);
     }
 
+    /** An action with these fields, which are JSON in single quotes. {@code TARGET} stands for the target's address. */
+    static Bulk rest(Customer customer, HttpTarget target, String fields) {
+        Bulk bulk = new Bulk(customer, "a-" + UUID.randomUUID());
+        bulk.define("'type': 'rest', " + fields.replace("TARGET/", target.url()))
+                .ok();
+        return bulk;
+    }
+
     static String items(int count) {
         return IntStream.range(0, count).mapToObj(n -> "{\"n\":" + n + "}\n").collect(Collectors.joining());
     }
@@ -48,6 +56,19 @@ record Bulk(Customer customer, String action) {
         Map<String, Object> body = new HashMap<>(Map.of("type", "http", "url", url, "tenants", List.of("*")));
         body.putAll(settings);
         return customer.admin().put("/admin/actions/" + action, body);
+    }
+
+    Response define(String fields) {
+        return customer.admin()
+                .put("/admin/actions/" + action, ("{'tenants': ['*'], " + fields + "}").replace('\'', '"'));
+    }
+
+    Response preview(Object items) {
+        return api().post("/task-groups/preview?action=" + action, items);
+    }
+
+    Group send(Object items) {
+        return accepted(upload("", "application/json", items));
     }
 
     Bulk as(Customer other) {

@@ -72,6 +72,25 @@ class BulkFaultsDrill {
     }
 
     @Test
+    void aRecordsItemsKeepTheirOrderThroughAKillAndALossOfRedis() {
+        OrderedTarget records = new OrderedTarget();
+        target.behave(call -> {
+            Thread.sleep(10);
+            return records.answer(call);
+        });
+        bulk.register(target.url(), Map.of("orderBy", "record")).ok();
+        Group group = bulk.send(OrderedTarget.items(700));
+        group.awaitProgress(200);
+        cluster.servers.onRedis(redis -> redis.flushall());
+        group.awaitProgress(200);
+        cluster.ownerOf(group).kill();
+
+        assertThat(group.count("pending")).isPositive();
+        group.awaitAllSucceeded();
+        assertThat(records.outOfTurn).isEmpty();
+    }
+
+    @Test
     void aKilledWorkersSmallGroupStartsANewExecution() {
         target.behave(Turnstile.taking(50));
         Group group = bulk.submit(SMALL);

@@ -104,6 +104,20 @@ class CustomisedNodeDrill {
     }
 
     @Test
+    void anActionGetsItsSecretsAndCannotGiveThemAway() {
+        Bulk bulk = register("moody", Map.of("secrets", Map.of("key", "very-secret")));
+        String path = "/admin/actions/" + bulk.action();
+        String shown = customer.admin().get(path).body();
+        customer.admin().put(path, shown).ok();
+
+        assertThat(shown).doesNotContain("very-secret");
+        assertThat(bulk.send(List.of(Map.of("mood", "blab"))).outcomes())
+                .singleElement()
+                .asString()
+                .endsWith("the key ******** has 11 letters");
+    }
+
+    @Test
     void limitsOnItemsSizeAndPendingWorkHold() {
         Bulk bulk = new Bulk(customer, "moody");
         Group waiting = bulk.submit(1000, "&startAt=2999-01-01T00:00:00Z");

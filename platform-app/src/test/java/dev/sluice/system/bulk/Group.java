@@ -99,4 +99,15 @@ record Group(Api api, String id) {
                 .map(execution -> execution.get("exitCode").asString())
                 .toList();
     }
+
+    /** Once it has ended, each item's error code and error, or "succeeded". */
+    List<String> outcomes() {
+        awaitEnd();
+        return results("").stream()
+                .map(result -> result.get("status").asString().equals("succeeded")
+                        ? "succeeded"
+                        : result.get("errorCode").asString() + ": "
+                                + result.get("error").asString())
+                .toList();
+    }
 }

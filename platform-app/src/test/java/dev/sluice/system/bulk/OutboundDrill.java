@@ -64,6 +64,15 @@ class OutboundDrill {
                     .isEqualTo("succeeded");
             assertThat(outcome(customer, "https://billing_api:" + trusted + "/x"))
                     .isEqualTo("succeeded");
+            target.behave(call -> call.path().equals("/token")
+                    ? HttpTarget.Answer.json(200, "{'access_token': 'over-tls', 'token_type': 'Bearer'}")
+                    : HttpTarget.Answer.of(200));
+            Bulk.rest(customer, target, """
+                            'url': 'https://billing_api:%1$d/r/{{item.n}}', 'credentials': {'clientId': 'c', 'clientSecret': 's'},
+                            'auth': {'type': 'oauth2', 'tokenUrl': 'https://billing_api:%1$d/token'}""".formatted(trusted)).submit(1).awaitAllSucceeded();
+            assertThat(target.calls())
+                    .last()
+                    .matches(call -> call.headers().getFirst("Authorization").equals("Bearer over-tls"));
             assertThat(outcome(customer, "https://other_api:" + trusted + "/x")).isEqualTo("unreachable");
             assertThat(outcome(customer, "https://billing_api:" + stranger + "/x"))
                     .isEqualTo("unreachable");
@@ -84,7 +93,7 @@ class OutboundDrill {
                     .content()
                     .contains("POST " + target.url() + "plain", "CONNECT 127.0.0.1:" + trusted);
             assertThat(target.calls())
-                    .hasSize(4)
+                    .hasSize(6)
                     .noneMatch(call -> call.headers().containsKey("Proxy-Authorization"));
         }
     }

@@ -1,17 +1,16 @@
 package dev.sluice.system.compatibility;
 
-import static org.assertj.core.api.Assertions.tuple;
-import org.junit.jupiter.api.Test;
-import dev.sluice.system.Project;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import dev.sluice.system.Project;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;
 import java.io.File;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -19,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
@@ -76,33 +76,44 @@ class StoredDataIT {
     }
 
     @Test
-void aGroupThatAKilledReleaseLeftHalfRunFinishesAndRepeatsNoItemThatHadEnded() throws Exception {
-    Fixture fixture = new Fixture(Fixture.ALL.resolve("0.1.0"));
-    try (Servers servers = Servers.start();
-            HttpTarget target = new HttpTarget();
-            SluiceNode node = SluiceNode.serving(servers).roles("api,worker").setting("sluice.bulk.retention", "36500d")) {
-        fixture.restore(servers, node.dataDir());
-        servers.jdbc().sql(Files.readString(Project.file("platform-app/src/test/resources/half-run-by-0.1.0.sql"))).update();
-        Api admin = node.start().admin();
-        Api api = node.anonymous().withKey(fixture.facts().key());
-        admin.put("/admin/actions/send", Map.of("type", "http", "url", target.url(), "tenants", List.of("*"))).ok();
-        admin.put("/admin/resources/send", Map.of()).ok();
+    void aGroupThatAKilledReleaseLeftHalfRunFinishesAndRepeatsNoItemThatHadEnded() throws Exception {
+        Fixture fixture = new Fixture(Fixture.ALL.resolve("0.1.0"));
+        try (Servers servers = Servers.start();
+                HttpTarget target = new HttpTarget();
+                SluiceNode node =
+                        SluiceNode.serving(servers).roles("api,worker").setting("sluice.bulk.retention", "36500d")) {
+            fixture.restore(servers, node.dataDir());
+            servers.jdbc()
+                    .sql(Files.readString(Project.file("platform-app/src/test/resources/half-run-by-0.1.0.sql")))
+                    .update();
+            Api admin = node.start().admin();
+            Api api = node.anonymous().withKey(fixture.facts().key());
+            admin.put("/admin/actions/send", Map.of("type", "http", "url", target.url(), "tenants", List.of("*")))
+                    .ok();
+            admin.put("/admin/resources/send", Map.of()).ok();
 
-        String path = "/task-groups/" + api.all("/task-groups").get(0).get("id").asString();
-        JsonNode group = api.get(path + "?wait=2m").json();
+            String path =
+                    "/task-groups/" + api.all("/task-groups").get(0).get("id").asString();
+            JsonNode group = api.get(path + "?wait=2m").json();
 
-        assertThat(group.get("status").asString()).isEqualTo("completed");
-        assertThat(group.get("succeeded").asInt()).isEqualTo(1199);
-        assertThat(group.get("failed").asInt()).isEqualTo(1);
-        assertThat(target.calls().stream().mapToInt(call -> call.json().get("index").asInt()).sorted().toArray())
-                .isEqualTo(IntStream.concat(IntStream.of(5), IntStream.range(260, 1200)).toArray());
-        assertThat(api.all(path + "/executions"))
-                .extracting(execution -> execution.get("status").asString(), execution -> execution.at("/steps/0/writeCount").asInt())
-                .containsExactly(tuple("FAILED", 258), tuple("COMPLETED", 941));
+            assertThat(group.get("status").asString()).isEqualTo("completed");
+            assertThat(group.get("succeeded").asInt()).isEqualTo(1199);
+            assertThat(group.get("failed").asInt()).isEqualTo(1);
+            assertThat(target.calls().stream()
+                            .mapToInt(call -> call.json().get("index").asInt())
+                            .sorted()
+                            .toArray())
+                    .isEqualTo(IntStream.concat(IntStream.of(5), IntStream.range(260, 1200))
+                            .toArray());
+            assertThat(api.all(path + "/executions"))
+                    .extracting(
+                            execution -> execution.get("status").asString(),
+                            execution -> execution.at("/steps/0/writeCount").asInt())
+                    .containsExactly(tuple("FAILED", 258), tuple("COMPLETED", 941));
+        }
     }
-}
 
-/** A later release may add fields. */
+    /** A later release may add fields. */
     private static void assertKept(String place, JsonNode then, JsonNode now) {
         if (then.isObject()) {
             then.forEachEntry((field, value) -> assertKept(place + " " + field, value, now.path(field)));

@@ -210,6 +210,7 @@ class RouteAccessIT {
                 api.get("/alarms").items().get(0).get("id").asString(),
                 "webhook-deliveries",
                 api.get("/webhook-deliveries").items().get(0).get("id").asString()));
+        names.put("actions", action);
         List.of("devices", "device", "point", "subscriptions", "groups", "alarm-rules")
                 .forEach(kind -> names.put(kind, SECRET));
         return names;

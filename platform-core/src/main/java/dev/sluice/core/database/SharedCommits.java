@@ -1,11 +1,11 @@
 package dev.sluice.core.database;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -14,13 +14,13 @@ public final class SharedCommits<T, R> {
 
     private record Request<T, R>(T value, CompletableFuture<R> result) {}
 
-private static final long LONGEST_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long LONGEST_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final Function<List<T>, List<R>> commit;
     private final Predicate<RuntimeException> isRefusal;
     private final List<Request<T, R>> waiting = new ArrayList<>();
     private boolean committing;
-private long nextCommitAt = System.nanoTime();
+    private long nextCommitAt = System.nanoTime();
 
     /**
      * {@code commit} gives a result for each value, in order.
@@ -49,7 +49,7 @@ private long nextCommitAt = System.nanoTime();
     }
 
     /** Returns whether this caller must commit, which it needn't if another has committed its request. */
-private synchronized boolean awaitTurn(Request<T, R> request) {
+    private synchronized boolean awaitTurn(Request<T, R> request) {
         waiting.add(request);
         while (committing && !request.result().isDone()) {
             try {
@@ -61,24 +61,24 @@ private synchronized boolean awaitTurn(Request<T, R> request) {
             }
         }
         if (request.result().isDone()) {
-return false;
-}
-committing = true;
-return true;
-}
+            return false;
+        }
+        committing = true;
+        return true;
+    }
 
-private synchronized List<Request<T, R>> takeWaiting() {
-List<Request<T, R>> batch = List.copyOf(waiting);
-waiting.clear();
-return batch;
-}
+    private synchronized List<Request<T, R>> takeWaiting() {
+        List<Request<T, R>> batch = List.copyOf(waiting);
+        waiting.clear();
+        return batch;
+    }
 
-private List<Request<T, R>> commitWaiting() {
-LockSupport.parkNanos(nextCommitAt - System.nanoTime());
-List<Request<T, R>> batch = takeWaiting();
-long started = System.nanoTime();
-try {
-List<R> results = commit.apply(batch.stream().map(Request::value).toList());
+    private List<Request<T, R>> commitWaiting() {
+        LockSupport.parkNanos(nextCommitAt - System.nanoTime());
+        List<Request<T, R>> batch = takeWaiting();
+        long started = System.nanoTime();
+        try {
+            List<R> results = commit.apply(batch.stream().map(Request::value).toList());
             for (int i = 0; i < batch.size(); i++) {
                 batch.get(i).result().complete(results.get(i));
             }
@@ -86,13 +86,13 @@ List<R> results = commit.apply(batch.stream().map(Request::value).toList());
             batch.forEach(request -> request.result().completeExceptionally(e));
         } finally {
             // Under load, resting for as long as the commit took lets twice as many share the next.
-endTurn(batch.size() == 1 ? 0 : Math.min(System.nanoTime() - started, LONGEST_GAP_NANOS));
-}
-return batch;
-}
+            endTurn(batch.size() == 1 ? 0 : Math.min(System.nanoTime() - started, LONGEST_GAP_NANOS));
+        }
+        return batch;
+    }
 
-private synchronized void endTurn(long gapNanos) {
-nextCommitAt = System.nanoTime() + gapNanos;
+    private synchronized void endTurn(long gapNanos) {
+        nextCommitAt = System.nanoTime() + gapNanos;
         committing = false;
         notifyAll();
     }

@@ -4,6 +4,7 @@ import dev.sluice.core.problem.Problem;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.hc.core5.net.URIAuthority;
@@ -35,5 +36,11 @@ public record Endpoint(URI url, @Nullable SigningKey key, Map<String, String> he
         } catch (URISyntaxException e) {
             throw Problem.invalid(field, Problem.quote(text) + " is not an address: " + e.getReason() + ".");
         }
+    }
+
+    public Endpoint with(String header, String value) {
+        Map<String, String> more = new LinkedHashMap<>(headers);
+        more.put(header, value);
+        return new Endpoint(url, key, more, timeout);
     }
 }

@@ -1,16 +1,13 @@
 package dev.sluice.core.http;
 
-import org.apache.hc.core5.http.HttpHost;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Cache;
-import org.apache.hc.client5.http.HttpRoute;
-import org.apache.hc.client5.http.impl.routing.SystemDefaultRoutePlanner;
-import org.apache.hc.client5.http.routing.HttpRoutePlanner;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import java.io.IOException;
 import java.net.ProxySelector;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.apache.hc.client5.http.HttpRoute;
 import org.apache.hc.client5.http.auth.AuthScope;
 import org.apache.hc.client5.http.auth.CredentialsProvider;
 import org.apache.hc.client5.http.config.ConnectionConfig;
@@ -19,9 +16,12 @@ import org.apache.hc.client5.http.impl.auth.CredentialsProviderBuilder;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
+import org.apache.hc.client5.http.impl.routing.SystemDefaultRoutePlanner;
+import org.apache.hc.client5.http.routing.HttpRoutePlanner;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
 import org.apache.hc.client5.http.ssl.HttpsSupport;
+import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.pool.PoolConcurrencyPolicy;
 import org.apache.hc.core5.util.TimeValue;
 
@@ -71,20 +71,21 @@ final class OutboundClient {
     }
 
     /** The JVM's proxy settings don't change, and consulting them is a twentieth of a quick call. */
-private static HttpRoutePlanner rememberedRoutes() {
-HttpRoutePlanner planner = new SystemDefaultRoutePlanner(ProxySelector.getDefault());
-Cache<HttpHost, HttpRoute> routes = Caffeine.newBuilder().maximumSize(1000).build();
-return (target, context) -> {
-HttpRoute route = routes.getIfPresent(target);
-if (route == null) {
-route = planner.determineRoute(target, context);
-routes.put(target, route);
-}
-return route;
-};
-}
+    private static HttpRoutePlanner rememberedRoutes() {
+        HttpRoutePlanner planner = new SystemDefaultRoutePlanner(ProxySelector.getDefault());
+        Cache<HttpHost, HttpRoute> routes =
+                Caffeine.newBuilder().maximumSize(1000).build();
+        return (target, context) -> {
+            HttpRoute route = routes.getIfPresent(target);
+            if (route == null) {
+                route = planner.determineRoute(target, context);
+                routes.put(target, route);
+            }
+            return route;
+        };
+    }
 
-private static CredentialsProvider proxyCredentials() {
+    private static CredentialsProvider proxyCredentials() {
         CredentialsProviderBuilder credentials = CredentialsProviderBuilder.create();
         for (String scheme : List.of("http", "https")) {
             String host = System.getProperty(scheme + ".proxyHost");

@@ -1,6 +1,5 @@
 package dev.sluice.core.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -24,13 +23,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SignedPosterTest {
     @AutoClose
-    private final SignedPoster poster;
+    private final HttpCaller caller;
 
     @AutoClose
     private final HttpTarget target = new HttpTarget();
 
     SignedPosterTest() throws Exception {
-        poster = new SignedPoster(new HttpSettings(null));
+        caller = new HttpCaller(new HttpSettings(null));
     }
 
     @Test
@@ -52,7 +51,7 @@ class SignedPosterTest {
         Reply reply = post(Duration.ofMinutes(1));
 
         assertThat(reply.extent()).isEqualTo(Reply.Extent.TRUNCATED);
-        assertThat(reply.body()).hasSize(SignedPoster.MAX_REPLY_BYTES);
+        assertThat(reply.body()).hasSize(HttpCaller.MAX_REPLY_BYTES);
     }
 
     @Test
@@ -92,7 +91,7 @@ class SignedPosterTest {
         Reply reply = post(Duration.ofMinutes(1));
 
         assertThat(reply.extent()).isEqualTo(Reply.Extent.TRUNCATED);
-        assertThat(reply.body()).hasSize(SignedPoster.MAX_REPLY_BYTES);
+        assertThat(reply.body()).hasSize(HttpCaller.MAX_REPLY_BYTES);
     }
 
     @ParameterizedTest
@@ -117,10 +116,11 @@ class SignedPosterTest {
     }
 
     private Reply post(Duration timeout) throws IOException {
-        return poster.post(
-                new Endpoint(URI.create(target.url()), null, Map.of(), timeout),
-                "id",
-                "{}".getBytes(UTF_8),
-                SignedPoster.MAX_REPLY_BYTES);
+        return new SignedPoster(caller)
+                .post(
+                        new Endpoint(URI.create(target.url()), null, Map.of(), timeout),
+                        "id",
+                        "{}",
+                        HttpCaller.MAX_REPLY_BYTES);
     }
 }

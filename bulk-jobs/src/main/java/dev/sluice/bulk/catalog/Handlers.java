@@ -1,0 +1,211 @@
+package dev.sluice.bulk.catalog;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.bulk.action.BulkAction;
+import dev.sluice.bulk.credentials.AccessTokens;
+import dev.sluice.bulk.credentials.Credentials;
+import dev.sluice.bulk.credentials.SignIns;
+import dev.sluice.bulk.email.EmailAction;
+import dev.sluice.bulk.email.MessageTemplate;
+import dev.sluice.bulk.http.HeaderRules;
+import dev.sluice.bulk.http.HttpAction;
+import dev.sluice.bulk.rest.ReplyJudge;
+import dev.sluice.bulk.rest.RequestTemplate;
+import dev.sluice.bulk.rest.RestAction;
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.http.Endpoint;
+import dev.sluice.core.http.HttpCaller;
+import dev.sluice.core.http.SignedPoster;
+import dev.sluice.core.http.SigningKey;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.WireFormat;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.context.event.EventListener;
+import org.springframework.mail.javamail.JavaMailSender;
+import org.springframework.stereotype.Component;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Makes the code that a registration's type names. Each refusal is a {@link Problem} that names the field at fault. */
+@Component
+class Handlers {
+    private static final Duration HTTP_TIMEOUT = Duration.ofSeconds(30);
+    private static final List<String> OWN_TYPES = List.of(HttpAction.TYPE, RestAction.TYPE, EmailAction.TYPE);
+    private static final List<String> REST_FIELDS = List.of(
+            "method", "body", "itemBody", "bodyFormat", "auth", "credentials", "succeedsWhen", "errorFrom", "results");
+    private static final List<String> EMAIL_FIELDS = List.of("from", "to", "subject", "text");
+    private static final JsonMapper JSON = WireFormat.mapper();
+
+    private final HttpCaller caller;
+    private final AccessTokens tokens;
+    private final ObjectProvider<JavaMailSender> mailServer;
+    private final ObjectProvider<BulkAction> beans;
+
+    /** The beans are looked up late, so that an action may itself use Sluice's services. */
+    Handlers(
+            HttpCaller caller,
+            AccessTokens tokens,
+            ObjectProvider<JavaMailSender> mailServer,
+            ObjectProvider<BulkAction> beans) {
+        this.caller = caller;
+        this.tokens = tokens;
+        this.mailServer = mailServer;
+        this.beans = beans;
+    }
+
+    @EventListener(ContextRefreshedEvent.class)
+    void refuseClashingTypes() {
+        Set<String> types = new HashSet<>(Set.of(HttpAction.TYPE));
+        for (BulkAction bean : beans) {
+            if (!types.add(bean.type())) {
+                throw new IllegalStateException(
+                        bean.getClass().getName() + " has the action type " + bean.type() + ", which is taken");
+            }
+        }
+    }
+
+    Stream<BulkAction> builtIn() {
+        return beans.stream().filter(BulkAction::builtIn);
+    }
+
+    /** A bean goes first, since one that is called rest or email may be older than Sluice's own type of that name. */
+    BulkAction build(Registration given, Map<String, String> secrets, Map<TenantId, Credentials> own) {
+        Optional<BulkAction> bean = beans.stream()
+                .filter(candidate -> candidate.type().equals(given.type()))
+                .findAny();
+        if (bean.isPresent()) {
+            refuseAddress(given);
+            refuse(given, REST_FIELDS, "the rest type");
+            refuse(given, EMAIL_FIELDS, "the email type");
+            return bean.get();
+        }
+        return switch (String.valueOf(given.type())) {
+            case HttpAction.TYPE -> http(given);
+            case RestAction.TYPE -> rest(given, secrets, own);
+            case EmailAction.TYPE -> email(given, secrets);
+            default -> throw unknownType(given.type());
+        };
+    }
+
+    private BulkAction http(Registration given) {
+        String url = required("url", given.url(), "an http action");
+        refuse(given, List.of("settings", "secrets"), "actions written in Java, not for the http type");
+        refuse(given, REST_FIELDS, "the rest type");
+        refuse(given, EMAIL_FIELDS, "the email type");
+        JsonNode secret = Registration.present(given.secret());
+        if (secret != null && !secret.isString()) {
+            throw Problem.invalid("secret", "must be text, or null to clear it.");
+        }
+        SigningKey key = secret == null ? null : SigningKey.parse("secret", secret.asString());
+        return new HttpAction(
+                new SignedPoster(caller),
+                new Endpoint(
+                        Endpoint.parseUrl("url", url),
+                        key,
+                        HeaderRules.check(given.headersOrNone(), true),
+                        requireNonNullElse(given.timeout(), HTTP_TIMEOUT)));
+    }
+
+    private BulkAction rest(Registration given, Map<String, String> secrets, Map<TenantId, Credentials> own) {
+        refuse(given, List.of("settings"), "actions written in Java");
+        refuse(given, List.of("secret"), "the http type. A rest action takes auth and credentials");
+        refuse(given, EMAIL_FIELDS, "the email type");
+        RequestTemplate.Source source = new RequestTemplate.Source(
+                given.method(),
+                required("url", given.url(), "a rest action"),
+                HeaderRules.check(given.headersOrNone(), false),
+                Registration.present(given.body()),
+                Registration.present(given.itemBody()),
+                given.bodyFormat(),
+                requireNonNullElse(given.batchSize(), 1));
+        return new RestAction(
+                caller,
+                new RequestTemplate(source, secrets.keySet()),
+                new ReplyJudge(given.succeedsWhen(), given.errorFrom(), given.results()),
+                signIns(given, own),
+                secrets);
+    }
+
+    private @Nullable SignIns signIns(Registration given, Map<TenantId, Credentials> own) {
+        if (given.auth() == null) {
+            refuse(given, List.of("credentials"), "an action with auth, which says how they are sent");
+            return null;
+        }
+        JsonNode shared = Registration.present(given.credentials());
+        try {
+            return new SignIns(
+                    given.auth(), shared == null ? null : JSON.treeToValue(shared, Credentials.class), own, tokens);
+        } catch (JacksonException e) {
+            throw Problem.invalid(
+                    "credentials", "must be {token}, {username, password} or {clientId, clientSecret}, each as text.");
+        }
+    }
+
+    private BulkAction email(Registration given, Map<String, String> secrets) {
+        refuseAddress(given);
+        refuse(given, List.of("settings"), "actions written in Java");
+        refuse(given, REST_FIELDS, "the rest type");
+        MessageTemplate template = new MessageTemplate(
+                required("from", given.from(), "an email action"),
+                required("to", given.to(), "an email action"),
+                required("subject", given.subject(), "an email action"),
+                required("text", given.text(), "an email action"),
+                secrets.keySet());
+        JavaMailSender server = mailServer.getIfAvailable();
+        if (server == null) {
+            throw Problem.invalid(
+                    "type", "email needs a mail server. Set SPRING_MAIL_HOST on the api and worker nodes.");
+        }
+        return new EmailAction(server, template, secrets);
+    }
+
+    private Problem unknownType(@Nullable String type) {
+        String types = Stream.concat(OWN_TYPES.stream(), beans.stream().map(BulkAction::type))
+                .distinct()
+                .collect(Collectors.joining(", "));
+        return Problem.invalid(
+                "type",
+                (type == null ? "is required" : Problem.quote(type) + " is not known") + ". The types are " + types
+                        + ".");
+    }
+
+    private static void refuseAddress(Registration given) {
+        if (given.url() != null
+                || Registration.present(given.secret()) != null
+                || !given.headersOrNone().isEmpty()) {
+            throw Problem.invalid(
+                    "type",
+                    "url, secret and headers belong to the http type. A Java action takes settings and secrets.");
+        }
+    }
+
+    private static void refuse(Registration given, List<String> fields, String whose) {
+        ObjectNode sent = given.fields();
+        for (String field : fields) {
+            boolean noSecrets = field.equals("secrets") && given.secretsOrNone().isEmpty();
+            if (sent.hasNonNull(field) && !noSecrets) {
+                throw Problem.invalid(field, "is for " + whose + ".");
+            }
+        }
+    }
+
+    private static String required(String field, @Nullable String value, String kind) {
+        if (value == null) {
+            throw Problem.invalid(field, "is required for " + kind + ".");
+        }
+        return value;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.sluice.bulk.http;
+
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.secret.Redactor;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What an admin may put in a header. */
+public final class HeaderRules {
+    private static final Pattern NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]{1,100}");
+    private static final Pattern VALUE = Pattern.compile("[\\x20-\\x7e]{0,8192}");
+    private static final Pattern OWN =
+            Pattern.compile("(?i)content-(length|encoding)|transfer-encoding|connection|expect|upgrade");
+    private static final Pattern OWN_IN_ENVELOPE = Pattern.compile("(?i)content-type|webhook-(id|timestamp|signature)");
+
+    private HeaderRules() {}
+
+    /** {@code envelope} is for the http type, which sets more headers itself. */
+    public static Map<String, String> check(Map<String, @Nullable String> given, boolean envelope) {
+        Map<String, String> headers = new LinkedHashMap<>();
+        given.forEach((name, value) -> {
+            if (!isName(name) || (envelope && OWN_IN_ENVELOPE.matcher(name).matches())) {
+                throw Problem.invalid(
+                        "headers", Problem.quote(name) + " is not a header name, or is one that Sluice sets itself.");
+            }
+            if (value == null || !isValue(envelope ? value : value.replaceAll("\\{\\{[^{}]*}}", ""))) {
+                throw Problem.invalid("headers", name + " needs a value of up to 8192 printable ASCII characters.");
+            }
+            headers.put(name, value);
+        });
+        return headers;
+    }
+
+    public static boolean isName(String name) {
+        return NAME.matcher(name).matches() && !OWN.matcher(name).matches();
+    }
+
+    public static boolean isValue(String value) {
+        return VALUE.matcher(value).matches();
+    }
+
+    /** A constant header often holds a credential, so only the templates of a rest action are shown. */
+    public static boolean isShown(String name, String template) {
+        return name.matches("(?i)accept|content-type") || (template.contains("{{") && !Redactor.isSecretName(name));
+    }
+}

@@ -1,0 +1,60 @@
+package dev.sluice.bulk.limit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.core.redis.Stage;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Predicate;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.data.redis.core.StringRedisTemplate;
+import org.springframework.data.redis.core.script.RedisScript;
+import org.springframework.stereotype.Component;
+
+/** Finds and ends the pauses that targets have asked for. Each stands in its scope's key, and a sorted set says where to look. */
+@Component
+public class TargetPauses {
+    record Pause(LimitScope scope, Instant until) {}
+
+    private static final RedisScript<Long> SCRIPT =
+            RedisScript.of(new ClassPathResource("pause.lua", TargetPauses.class), Long.class);
+    /** For a clock that differs from that of Redis. */
+    private static final Duration KEPT_AFTER_END = Duration.ofMinutes(10);
+
+    private final StringRedisTemplate redis;
+    private final Stage stage;
+    private final String index;
+
+    public TargetPauses(StringRedisTemplate redis, Stage stage) {
+        this.redis = redis;
+        this.stage = stage;
+        index = stage.key("limit-pauses");
+    }
+
+    void note(LimitScope scope, long until) {
+        redis.opsForZSet().add(index, scope.tenantId() + "/" + scope.resourceKey(), (double) until);
+        redis.opsForZSet().removeRangeByScore(index, 0, (double)
+                Instant.now().minus(KEPT_AFTER_END).toEpochMilli());
+    }
+
+    List<Pause> all() {
+        return run("read", scope -> true);
+    }
+
+    /** Returns the pauses that it ended. */
+    List<Pause> release(Predicate<LimitScope> which) {
+        return run("release", which);
+    }
+
+    private List<Pause> run(String verb, Predicate<LimitScope> which) {
+        return requireNonNull(redis.opsForZSet().range(index, 0, -1)).stream()
+                .map(member -> member.split("/", 2))
+                .map(parts -> new LimitScope(parts[1], Long.parseLong(parts[0])))
+                .filter(which)
+                .map(scope -> new Pause(
+                        scope, Instant.ofEpochMilli(redis.execute(SCRIPT, List.of(scope.redisKey(stage)), verb))))
+                .filter(pause -> pause.until().isAfter(Instant.EPOCH))
+                .toList();
+    }
+}

@@ -1,0 +1,153 @@
+package dev.sluice.bulk.submit;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.bulk.action.ActionCall;
+import dev.sluice.bulk.action.Item;
+import dev.sluice.bulk.catalog.Action;
+import dev.sluice.bulk.item.Chunker;
+import dev.sluice.bulk.item.Job;
+import dev.sluice.bulk.template.Previewable;
+import dev.sluice.bulk.template.UnusableItemException;
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.problem.Problem;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.util.RawValue;
+
+/** Keeps the start of an upload, and shows what the action would make of it. */
+final class Previewer implements Consumer<String> {
+    /** A type that can't show its {@code requests} has none. */
+    record Preview(
+            int total,
+            List<JsonNode> items,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JsonNode> requests) {}
+
+    private static final int ITEMS = 20;
+    private static final int REQUESTS = 3;
+    /** Stands for the id of the group that an upload would make. */
+    private static final UUID NO_GROUP = new UUID(0, 0);
+
+    private final Tenant tenant;
+    private final Action action;
+    private final List<JsonNode> items = new ArrayList<>();
+    private final List<Job> jobs = new ArrayList<>();
+    private final Chunker chunker;
+
+    Previewer(Tenant tenant, Action action) {
+        this.tenant = tenant;
+        this.action = action;
+        chunker = new Chunker(
+                action.batchSize(),
+                chunk -> jobs.addAll(chunk.openJobs(action.batchSize(), action.orderBy(), Map.of(), true)));
+    }
+
+    @Override
+    public void accept(String json) {
+        if (items.size() < ITEMS) {
+            items.add(JsonNodeFactory.instance.rawValueNode(new RawValue(json)));
+        }
+        if (jobs.isEmpty() && action.handler() instanceof Previewable) {
+            chunker.add(json);
+        }
+    }
+
+    Preview preview(int total) {
+        chunker.flush();
+        if (!(action.handler() instanceof Previewable handler)) {
+            return new Preview(total, items, List.of());
+        }
+        try {
+            return new Preview(
+                    total,
+                    items,
+                    jobs.stream()
+                            .limit(REQUESTS)
+                            .map(job -> handler.preview(new FirstAttempt(job)))
+                            .map(action.secrets().redactor()::json)
+                            .toList());
+        } catch (UnusableItemException e) {
+            throw Problem.invalid("items", "can't be sent in batches of " + action.batchSize() + ": " + e.getMessage());
+        }
+    }
+
+    private final class FirstAttempt implements ActionCall {
+        private final Job job;
+
+        FirstAttempt(Job job) {
+            this.job = job;
+        }
+
+        @Override
+        public String id() {
+            return job.callId(NO_GROUP, batched(), 1);
+        }
+
+        @Override
+        public String action() {
+            return action.name();
+        }
+
+        @Override
+        public JsonNode settings() {
+            return action.settings();
+        }
+
+        @Override
+        public Map<String, String> secrets() {
+            return action.secrets().named().keySet().stream().collect(Collectors.toMap(name -> name, name -> "SECRET"));
+        }
+
+        @Override
+        public Tenant tenant() {
+            return tenant;
+        }
+
+        @Override
+        public UUID taskGroupId() {
+            return NO_GROUP;
+        }
+
+        @Override
+        public int round() {
+            return 1;
+        }
+
+        @Override
+        public int attempt() {
+            return 1;
+        }
+
+        @Override
+        public Instant startedAt() {
+            return Instant.now();
+        }
+
+        @Override
+        public String submittedBy() {
+            return "preview";
+        }
+
+        @Override
+        public Duration timeout() {
+            return action.timeout();
+        }
+
+        @Override
+        public boolean batched() {
+            return action.batchSize() > 1;
+        }
+
+        @Override
+        public List<Item> items() {
+            return job.items(NO_GROUP);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.sluice.bulk.credentials;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.sluice.bulk.action.ItemResult;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.springframework.security.oauth2.core.OAuth2AccessToken;
+
+class AccessTokenTest {
+    private long now = 1_000_000;
+    private int fetches;
+    private boolean down;
+    private final AccessToken token = new AccessToken(this::fetch, "secret", () -> now * 1_000_000);
+
+    @Test
+    void aTokenIsRenewedBeforeItExpires() {
+        SignIn first = token.get();
+        now += 74_000;
+        assertThat(token.get()).isSameAs(first);
+        now += 2000;
+        assertThat(token.get()).isNotSameAs(first);
+        assertThat(fetches).isEqualTo(2);
+    }
+
+    @Test
+    void whileTheServerIsDownTheOldTokenServesAndTheServerIsAskedOnceASecond() {
+        SignIn first = token.get();
+        down = true;
+        now += 80_000;
+        assertThat(List.of(token.get(), token.get())).containsOnly(first);
+        assertThat(fetches).isEqualTo(2);
+        now += 20_000;
+        assertThatThrownBy(token::get).isInstanceOf(SignInException.class);
+    }
+
+    @Test
+    void manyRefusalsOfOneTokenRenewItOnceAndOneThatNeverWorkedNotAtOnce() {
+        SignIn first = token.get();
+        first.noteAccepted();
+        SignIn second = token.instead(first).orElseThrow();
+
+        assertThat(token.instead(first)).containsSame(second);
+        assertThat(token.instead(second)).isEmpty();
+        assertThat(fetches).isEqualTo(2);
+    }
+
+    private OAuth2AccessToken fetch() {
+        fetches++;
+        if (down) {
+            throw new SignInException(ItemResult.unreachable("c", "e"));
+        }
+        return new OAuth2AccessToken(
+                OAuth2AccessToken.TokenType.BEARER, "t" + fetches, Instant.EPOCH, Instant.ofEpochSecond(100));
+    }
+}

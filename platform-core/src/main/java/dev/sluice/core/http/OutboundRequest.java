@@ -1,0 +1,25 @@
+package dev.sluice.core.http;
+
+import java.net.URI;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A call to make. Of two headers whose names differ only in case, the later is sent. */
+public record OutboundRequest(
+        String method,
+        URI url,
+        Map<String, String> headers,
+        @Nullable String body) {
+    public OutboundRequest with(String header, String value) {
+        Map<String, String> more = new LinkedHashMap<>(headers);
+        more.put(header, value);
+        return new OutboundRequest(method, url, more, body);
+    }
+
+    /** Headers often hold secrets. */
+    @Override
+    public String toString() {
+        return method + " " + url.getRawAuthority();
+    }
+}
