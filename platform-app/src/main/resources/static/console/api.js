@@ -16,6 +16,11 @@ export const parse = (text) =>
     Number.isInteger(value) && !Number.isSafeInteger(value) && context ? JSON.rawJSON(context.source) : value,
   );
 
+function readReply(text, type) {
+  if (type.includes('ndjson')) return text.split('\n').filter(Boolean).map(parse);
+  return text && type.includes('json') ? parse(text) : null;
+}
+
 export async function request(method, url, { body, headers } = {}) {
   const response = await fetch(url, {
     method,
@@ -25,13 +30,16 @@ export async function request(method, url, { body, headers } = {}) {
     throw new Error('Sluice is not answering.');
   });
   const text = await response.text();
-  const reply = text && response.headers.get('Content-Type')?.includes('json') ? parse(text) : null;
+  const reply = readReply(text, response.headers.get('Content-Type') ?? '');
   if (response.status === 401 && session.user) setUser(null);
   if (!response.ok) throw Object.assign(new Error(reply?.detail ?? `The reply was ${response.status}.`), { errors: reply?.errors });
   return reply;
 }
 
+const WORKBOOK = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
+
 function fileHeaders({ name }) {
+  if (/\.xlsx$/i.test(name)) return { 'Content-Type': WORKBOOK };
   const plain = name.replace(/\.gz$/i, '');
   const type = /\.(ndjson|jsonl)$/i.test(plain) ? 'application/x-ndjson' : /\.json$/i.test(plain) ? 'application/json' : 'text/csv';
   return { 'Content-Type': type, ...(plain !== name && { 'Content-Encoding': 'gzip' }) };
@@ -50,7 +58,8 @@ export function api(tenant = currentTenant()) {
     items: async (route, parameters) => (await get(route, { limit: 1000, ...parameters })).items,
     put: (route, body, parameters) => call('PUT', route, body, parameters),
     post: (route, body, parameters) => call('POST', route, body, parameters),
-    delete: (route) => call('DELETE', route),
+    patch: (route, body) => call('PATCH', route, body),
+    delete: (route, parameters) => call('DELETE', route, undefined, parameters),
     link: (route, parameters) => `/api/v1${route}${query({ ...parameters, 'sluice-tenant': tenant })}`,
   };
 }

@@ -6,6 +6,7 @@ import { Device } from './pages/device.js';
 import { Devices } from './pages/devices.js';
 import { Overview } from './pages/overview.js';
 import { Partitions } from './pages/partitions.js';
+import { Schedules } from './pages/schedules.js';
 import { Settings } from './pages/settings.js';
 import { SignIn } from './pages/sign-in.js';
 import { Subscriptions } from './pages/subscriptions.js';
@@ -18,6 +19,7 @@ import { toggleTheme } from './ui/theme.js';
 const SECTIONS = [
   { at: '', title: 'Overview', Page: Overview },
   { at: 'task-groups', title: 'Task groups', Page: TaskGroups, Detail: TaskGroup },
+  { at: 'schedules', title: 'Schedules', Page: Schedules },
   { at: 'partitions', title: 'Partitions', Page: Partitions, admin: true },
   { at: 'devices', title: 'Devices', Page: Devices, Detail: Device },
   { at: 'subscriptions', title: 'Subscriptions', Page: Subscriptions },

@@ -2,11 +2,15 @@ package dev.sluice.bulk;
 
 import dev.sluice.core.input.JsonRecords;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.StringNode;
@@ -24,6 +28,16 @@ public final class ExactJson {
             .build();
 
     private static final ObjectReader STRICT = JSON.reader().with(StreamReadFeature.STRICT_DUPLICATE_DETECTION);
+
+    /** For a field of a request. */
+    public static final class Deserializer extends ValueDeserializer<JsonNode> {
+        @Override
+        public JsonNode deserialize(JsonParser in, DeserializationContext context) {
+            return JSON.reader()
+                    .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    .readTree(in);
+        }
+    }
 
     private ExactJson() {}
 

@@ -18,7 +18,7 @@ async function send(client, action, item) {
   const route = `/task-groups/${(await client.post('/task-groups', [item], { action, name: 'Trial', priority: 'high' })).id}`;
   const { finishedAt } = await client.get(route, { wait: '8s' });
   if (!finishedAt) await client.post(`${route}/cancel`).catch(() => {});
-  const { status, errorCode, error, response } = await client.get(`${route}/results`);
+  const [{ status, errorCode, error, response }] = await client.get(`${route}/results`);
   return html`<div>
     <p>${badge(status)} ${error && `${errorCode}: ${error}`}</p>
     ${['pending', 'cancelled'].includes(status) && html`<p>The item had no outcome after 8 seconds, so it gets no further attempt.</p>`}

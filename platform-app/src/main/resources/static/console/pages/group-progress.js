@@ -21,7 +21,7 @@ export function GroupStatus({ group: { status, waitingReason, startAt } }) {
 }
 
 export function Progress({ group }) {
-  const done = group.total - group.pending;
+  const done = group.succeeded + group.failed;
   // Until a second reading comes, the average of the first round stands in.
   const rate = useRate(done) ?? (group.round === 1 && (1000 * done) / Math.max(1000, Date.now() - Date.parse(group.startedAt)));
   const pace = group.status === 'running' && rate ? ` · ${count(rate)}/s · ${span((1000 * group.pending) / rate)} left` : '';
@@ -29,5 +29,5 @@ export function Progress({ group }) {
   return html`<div class="progress" role="progressbar" aria-label="Progress" aria-valuenow=${done} aria-valuemax=${group.total}>
       ${['succeeded', 'failed', 'cancelled'].map((part) => group[part] > 0 && html`<span class=${part} style=${share(part)}></span>`)}
     </div>
-    <small>${count(done)} of ${count(group.total)}${group.failed > 0 && html` · <b class="wrong">${count(group.failed)} failed</b>`}${pace}</small>`;
+    <small>${count(done)} of ${count(group.total)}${group.failed > 0 && html` · <b class="wrong">${count(group.failed)} failed</b>`}${group.cancelled > 0 && ` · ${count(group.cancelled)} cancelled`}${pace}</small>`;
 }

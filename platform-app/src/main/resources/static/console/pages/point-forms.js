@@ -30,6 +30,7 @@ export function importPoints(client, device) {
     fields: [
       { name: 'file', label: 'File', type: 'file', required: true },
       ...(device.protocol.startsWith('modbus') ? modbus : []),
+      { name: 'sheet', label: 'Sheet', hint: 'Of an .xlsx workbook; the first unless stated.' },
       { name: 'charset', label: 'Charset', hint: 'UTF-8 unless stated.' },
       { name: 'map', label: 'Column mapping', wide: true, hint: 'Such as name:Tag,address:Register.' },
     ],
@@ -76,7 +77,7 @@ export function writePoint(client, device, point) {
       const route = `/task-groups/${id}`;
       const group = await client.get(route, { wait: '20s' });
       if (!group.finishedAt) return html`<p>The device hasn't answered yet. <a href=${path`#/task-groups/${group.tenant}/${id}`}>Follow the write.</a></p>`;
-      const { status, error, response } = await client.get(`${route}/results`);
+      const [{ status, error, response }] = await client.get(`${route}/results`);
       if (status !== 'succeeded') throw new Error(error);
       return html`<p>Written. It was ${literal(response.previous)} and now reads ${literal(response.readBack)}.</p>`;
     },

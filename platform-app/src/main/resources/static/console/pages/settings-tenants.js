@@ -9,6 +9,20 @@ import { buttonColumn, PagedTable } from '../ui/table.js';
 const SCOPES = ['read', 'submit', 'ingest', 'consume', 'configure', 'control'];
 const route = (name) => path`/admin/tenants/${name}`;
 
+const erase = (name, done) =>
+  ask({
+    title: `Erase ${name}?`,
+    text: 'This removes the tenant with all its task groups, schedules, devices, history and alarms. It cannot be undone.',
+    fields: [{ name: 'typed', label: "Type the tenant's name", required: true }],
+    submit: 'Erase',
+    danger: true,
+    async action({ typed }) {
+      if (typed !== name) throw new Error(`Type ${name} to erase it.`);
+      await api('').delete(route(name), { erase: true });
+      done();
+    },
+  });
+
 const editTenant = (existing) =>
   ask({
     title: existing ? `Edit ${existing.name}` : 'Add a tenant',
@@ -55,6 +69,7 @@ export function Tenants() {
       ['Keys', () => open(tenant.name)],
       ['Edit', () => editTenant(tenant)],
       ['Delete', () => confirmDelete(`${tenant.name} and its keys`, () => api('').delete(route(tenant.name)).then(() => open('')))],
+      ['Erase', () => erase(tenant.name, () => open(''))],
     ]),
   ];
   return html`${opened && html`<${Keys} key=${opened} tenant=${opened} />`}

@@ -3,10 +3,11 @@ import { ago, count, span } from '../format.js';
 import { html } from '../lib.js';
 import { useLive } from '../live.js';
 import { can } from '../session.js';
-import { act, ask } from '../ui/dialog.js';
+import { act, ask, confirmDelete } from '../ui/dialog.js';
 import { badge, Card, Figure, Heading, shown } from '../ui/parts.js';
 import { PagedTable, Table } from '../ui/table.js';
 import { GroupStatus, Progress } from './group-progress.js';
+import { ItemSearch } from './item-search.js';
 
 const FAILURE_COLUMNS = [
   ['Code', (cause) => cause.errorCode, 'code'],
@@ -25,7 +26,22 @@ const STEP_COLUMNS = [
   ['Exit', (step) => html`${step.exitCode}<small>${step.exitMessage}</small>`, 'text'],
 ];
 
-function Controls({ group, send }) {
+const editGroup = (group, patch) =>
+  ask({
+    title: 'Edit this group',
+    fields: [
+      { name: 'name', label: 'Name', value: group.name },
+      !group.finishedAt && { name: 'priority', label: 'Priority', options: ['low', 'normal', 'high'], value: group.priority },
+      !group.finishedAt && !group.startedAt && { name: 'startAt', label: 'Move its start to', type: 'datetime-local' },
+    ],
+    action: ({ name = null, ...rest }) => patch({ name, ...rest }),
+  });
+
+function Controls({ group, client, route }) {
+  const send = (command) => client.post(`${route}/${command}`);
+  const patch = (edit) => client.patch(route, edit);
+  const startNow = () => ask({ title: 'Start this group now?', submit: 'Start', action: () => patch({ startAt: null }) });
+  const erase = () => confirmDelete('this group, with its items and results', () => client.delete(route).then(() => (location.hash = '#/task-groups')));
   const open = !group.finishedAt;
   const cancel = () =>
     ask({ title: 'Cancel this group?', text: `Its ${count(group.pending)} pending items will not be sent. Calls in flight finish.`, submit: 'Cancel group', danger: true, action: () => send('cancel') });
@@ -33,7 +49,10 @@ function Controls({ group, send }) {
   return html`${open && group.status !== 'cancelled' && [
     group.status === 'paused' ? button('Resume', 'resume') : button('Pause', 'pause'),
     html`<button key="cancel" onClick=${cancel}>Cancel</button>`,
-  ]}${!open && group.failed > 0 && button('Retry failed', 'retry-failed')}`;
+  ]}${!open && group.failed > 0 && button('Retry failed', 'retry-failed')}
+    ${group.status === 'scheduled' && html`<button onClick=${startNow}>Start now</button>`}
+    <button onClick=${() => editGroup(group, patch)}>Edit</button>
+    ${!open && html`<button onClick=${erase}>Delete</button>`}`;
 }
 
 function Executions({ load }) {
@@ -51,23 +70,24 @@ function Executions({ load }) {
 export function TaskGroup({ at: [tenant, id] }) {
   const route = path`/task-groups/${id}`;
   const client = api(tenant);
-  const download = (text, format, status) =>
-    html`<a class="button" href=${client.link(`${route}/results`, { format, status })} download="${status ?? 'results'}-${id}.${format}">${text}</a>`;
+  const download = (text, format, status, layout) =>
+    html`<a class="button" href=${client.link(`${route}/results`, { format, status, layout })} download="${status ?? 'results'}-${id}.${format}">${text}</a>`;
   return shown(useLive(() => client.get(route), [], 1000), (group) =>
     html`<${Heading} title=${group.name ?? group.id} back=${['#/task-groups', 'Task groups']}
         note=${`${group.tenant} · ${group.action} · ${group.priority} priority · partition ${group.partition} · round ${group.round} · ${group.id}`}>
-        ${can('submit') && html`<${Controls} group=${group} send=${(command) => client.post(`${route}/${command}`)} />`}
+        ${can('submit') && html`<${Controls} group=${group} client=${client} route=${route} />`}
       <//>
       <div class="figures">
         ${['Succeeded', 'Failed', 'Cancelled', 'Pending'].map((label) => html`<${Figure} label=${label} value=${count(group[label.toLowerCase()])} alert=${label === 'Failed' && group.failed} />`)}
         <${Figure} label=${group.finishedAt ? 'Finished' : 'Submitted'} value=${ago(group.finishedAt ?? group.createdAt)} />
       </div>
-      <${Card} title="Progress" tools=${html`${download('Results as CSV', 'csv')}${download('Results as NDJSON', 'ndjson')}`}>
+      <${Card} title="Progress" tools=${html`${download('Results as .xlsx', 'xlsx', undefined, 'source')}${download('Results as CSV', 'csv')}${download('Results as NDJSON', 'ndjson')}`}>
         <div class="padded"><p><${GroupStatus} group=${group} /></p><${Progress} group=${group} /></div>
       <//>
-      <${Card} title="Failures by cause" tools=${group.failed > 0 && download('Failed items as CSV', 'csv', 'failed')}>
+      <${Card} title="Failures by cause" tools=${group.failed > 0 && html`${download('Failed rows as .xlsx', 'xlsx', 'failed', 'source')}${download('Failed rows as CSV', 'csv', 'failed', 'source')}`}>
         <${PagedTable} load=${(page) => client.get(`${route}/failures`, page)} columns=${FAILURE_COLUMNS} empty="No item has failed." />
       <//>
+      <${ItemSearch} search=${(parameters) => client.get(`${route}/results`, parameters)} />
       <${Card} title="Spring Batch executions"><${Executions} load=${() => client.get(`${route}/executions`)} /><//>`,
   );
 }

@@ -6,17 +6,22 @@ import { Failure } from './parts.js';
 const host = document.getElementById('dialog');
 addEventListener('hashchange', () => render(null, host));
 
-function Dialog({ title, text, fields: all, review, submit, action, danger }) {
+function Dialog({ title, text, body, fields: given, review, submit, action, danger }) {
   const dialog = useRef();
   const [{ busy, error, reviewed, result }, setState] = useState({});
   useEffect(() => dialog.current.showModal(), []);
   const reviewing = review && !reviewed;
   const [typed, setTyped] = useState({});
+  const [offered, offer] = useState([]);
+  const all = [...given, ...offered];
   const holds = { ...Object.fromEntries(all.map(({ name, value }) => [name, value])), ...typed };
   const fields = all.filter(({ when }) => !when || when(holds));
+  // A field that was hidden comes back with what was typed in it.
+  const valueOf = ({ name, type, when, value }) => (when && [undefined, 'checkbox'].includes(type) ? holds[name] : value);
 
   function noteInput({ target }) {
     if (reviewed) setState({});
+    if (target.type === 'file') offer([]);
     if (all.some(({ when }) => when)) setTyped({ ...typed, [target.name]: target.type === 'checkbox' ? target.checked : target.value });
   }
 
@@ -25,7 +30,7 @@ function Dialog({ title, text, fields: all, review, submit, action, danger }) {
     setState({ busy: true, reviewed });
     try {
       const values = readFields(fields, event.target);
-      if (reviewing) return setState({ reviewed: await review.action(values) });
+      if (reviewing) return setState({ reviewed: await review.action(values, offer) });
       const outcome = await action(values);
       refresh();
       if ([outcome].flat()[0]?.props) setState({ result: outcome });
@@ -38,8 +43,8 @@ function Dialog({ title, text, fields: all, review, submit, action, danger }) {
   return html`<dialog ref=${dialog} aria-labelledby="dialog-title" onclose=${() => render(null, host)}>
     <form onSubmit=${proceed} onInput=${noteInput}>
       <h2 id="dialog-title">${title}</h2>
-      ${text && html`<p>${text}</p>`}
-      ${!result && html`<div class="fields">${fields.map((field) => html`<${Field} key=${field.name} ...${field} value=${field.when && ['text', 'checkbox', undefined].includes(field.type) ? holds[field.name] : field.value} />`)}</div>`}
+      ${text && html`<p>${text}</p>`}${body}
+      ${!result && html`<div class="fields">${fields.map((field) => html`<${Field} key=${field.name} ...${field} value=${valueOf(field)} />`)}</div>`}
       <${Failure} error=${error} />
       ${(result ?? reviewed) && html`<div class="outcome">${result ?? reviewed}</div>`}
       <footer>
@@ -51,7 +56,8 @@ function Dialog({ title, text, fields: all, review, submit, action, danger }) {
 }
 
 /**
- * Opens a form. With `review`, its action must run, and the fields stay unchanged, before the form can be submitted.
+ * Opens a form. With `review`, its action must run, and the fields stay unchanged, before the form can be submitted. Its
+ * second argument sets further fields to offer, until another file is chosen.
  * An `action` that returns markup keeps the dialog open to show it.
  */
 export function ask({ fields = [], submit = 'Save', ...dialog }) {

@@ -4,7 +4,7 @@ import { html } from '../lib.js';
 const TONES = {
   good: ['completed', 'succeeded', 'online', 'up', 'good', 'cleared', 'delivered'],
   busy: ['running', 'started', 'starting', 'info'],
-  warn: ['paused', 'warning', 'uncertain', 'silent', 'stopped'],
+  warn: ['paused', 'warning', 'uncertain', 'silent', 'stopped', 'skipped'],
   bad: ['failed', 'offline', 'down', 'bad', 'critical', 'active'],
 };
 

@@ -73,6 +73,16 @@ public record Api(URI address, Map<String, String> headers) {
         return new Response(reply.statusCode(), reply.headers(), reply.body());
     }
 
+    /** For a reply that isn't text. */
+    public byte[] download(String path) {
+        HttpResponse<byte[]> reply =
+                exchange("GET", path, "application/json", null, HttpResponse.BodyHandlers.ofByteArray());
+        if (reply.statusCode() != 200) {
+            throw new AssertionError(new String(reply.body(), UTF_8));
+        }
+        return reply.body();
+    }
+
     /** The items of every page of a list. */
     public List<JsonNode> all(String path) {
         List<JsonNode> items = new ArrayList<>();

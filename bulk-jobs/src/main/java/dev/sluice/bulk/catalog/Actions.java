@@ -127,6 +127,7 @@ public class Actions {
                 .query(ResultSet::next)) {
             throw Problem.conflict("Task groups of this action have not ended. Wait for them, or cancel them.");
         }
+        events.publishEvent(new ActionRestricted(name, Set.of()));
         versions.bump(TOPIC);
     }
 

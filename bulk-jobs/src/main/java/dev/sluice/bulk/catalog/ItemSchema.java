@@ -7,6 +7,9 @@ import com.networknt.schema.SchemaLocation;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.SpecificationVersion;
+import com.networknt.schema.dialect.DefaultDialectRegistry;
+import com.networknt.schema.dialect.Dialect;
+import com.networknt.schema.dialect.Dialects;
 import dev.sluice.bulk.action.ItemProblem;
 import dev.sluice.core.problem.Problem;
 import java.util.List;
@@ -27,11 +30,21 @@ public final class ItemSchema {
     /** It loads nothing over the network, which is the library's default. */
     private static final SchemaRegistry REGISTRY = SchemaRegistry.withDefaultDialect(
             DIALECT,
-            registry -> registry.schemaRegistryConfig(SchemaRegistryConfig.builder()
-                    .locale(Locale.ENGLISH)
-                    .formatAssertionsEnabled(true)
-                    .regularExpressionFactory(BoundedPattern::new)
-                    .build()));
+            registry -> registry.dialectRegistry(new DefaultDialectRegistry(Stream.of(
+                                    Dialects.getDraft4(),
+                                    Dialects.getDraft6(),
+                                    Dialects.getDraft7(),
+                                    Dialects.getDraft201909(),
+                                    Dialects.getDraft202012())
+                            .map(dialect -> Dialect.builder(dialect)
+                                    .format(new EmailFormat())
+                                    .build())
+                            .toList()))
+                    .schemaRegistryConfig(SchemaRegistryConfig.builder()
+                            .locale(Locale.ENGLISH)
+                            .formatAssertionsEnabled(true)
+                            .regularExpressionFactory(BoundedPattern::new)
+                            .build()));
 
     private final JsonNode source;
     private final Schema schema;
@@ -78,13 +91,28 @@ public final class ItemSchema {
         }
     }
 
-    /** The JSON types that the schema allows for a top-level field; empty where it doesn't say. */
-    public Set<String> typesOf(String field) {
-        JsonNode type = resolve(resolve(source).path("properties").path(field)).path("type");
-        return (type.isArray() ? type.valueStream() : Stream.of(type))
+    /** The top-level fields that it names. */
+    public List<String> fields() {
+        JsonNode root = resolve(source);
+        return Stream.concat(
+                        root.path("properties").propertyNames().stream(),
+                        root.path("required").valueStream().map(name -> name.asString("")))
+                .distinct()
+                .toList();
+    }
+
+    public FieldType typeOf(String field) {
+        JsonNode property = resolve(resolve(source).path("properties").path(field));
+        JsonNode type = property.path("type");
+        Set<String> types = (type.isArray() ? type.valueStream() : Stream.of(type))
                 .filter(JsonNode::isString)
                 .map(JsonNode::asString)
                 .collect(Collectors.toSet());
+        boolean listsWords = property.has("enum")
+                && property.get("enum")
+                        .valueStream()
+                        .allMatch(word -> word.asString("").matches("\\S(.*\\S)?") || word.isNull());
+        return new FieldType(types, property.path("format").asString(""), listsWords);
     }
 
     private JsonNode resolve(JsonNode node) {

@@ -17,6 +17,7 @@ import io.micrometer.core.instrument.Timer;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -88,6 +89,14 @@ class ActionRunner {
     }
 
     private static void perform(Call call, Action action, CompletableFuture<List<ItemResult>> answer) {
+        Instant expiresAt = call.feed.group.expiresAt();
+        if (expiresAt != null && Instant.now().isAfter(expiresAt)) {
+            answer.complete(Collections.nCopies(
+                    call.job.entries().size(),
+                    ItemResult.failed(
+                            "expired", "the run expired at " + expiresAt + ", before this item had succeeded")));
+            return;
+        }
         try {
             action.handler()
                     .perform(new Attempt(call.feed.group, action, call.job))

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param startedAt when the present round first ran
  * @param finishedAt null until the last call has ended, which for a cancelled group may be a moment after the cancel
  * @param pauseAtFailures how many failed items pause it, counted from {@code excusedFailures}
+ * @param expiresAt no call starts after it. Only the run of a schedule has one
  * @param key what its items and outcomes are stored under
  * @param executing whether some partition holds a slice of it
  */
@@ -36,6 +37,7 @@ public record TaskGroup(
         @Nullable Instant startedAt,
         @Nullable Instant finishedAt,
         @Nullable Integer pauseAtFailures,
+        @Nullable Instant expiresAt,
         @JsonIgnore long key,
         @JsonIgnore TenantId tenantId,
         @JsonIgnore int batchSize,

@@ -77,6 +77,10 @@ public class TaskGroups {
                 .findAny();
     }
 
+    public Optional<TaskGroup> byId(UUID id) {
+        return where("id = ?", id).stream().findAny();
+    }
+
     /** Those that a 0.1.0 node was running when it stopped. */
     public List<Long> keysExecutingWithoutSlices(int partition) {
         return jdbc.sql("""
@@ -148,7 +152,7 @@ public class TaskGroups {
     private static TaskGroup only(List<TaskGroup> found) {
         return found.stream()
                 .findAny()
-                .orElseThrow(() -> Problem.of(404, "not-found", "The task group has just been purged."));
+                .orElseThrow(() -> Problem.of(404, "not-found", "The task group has just been deleted."));
     }
 
     private static TaskGroup read(ResultSet row) throws SQLException {
@@ -183,6 +187,7 @@ public class TaskGroups {
                 time(row, "started_at"),
                 time(row, "finished_at"),
                 row.getObject("pause_at_failures", Integer.class),
+                time(row, "expires_at"),
                 row.getLong("key"),
                 new TenantId(row.getLong("tenant_id")),
                 row.getInt("batch_size"),

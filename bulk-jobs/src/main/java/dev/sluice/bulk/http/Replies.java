@@ -28,6 +28,9 @@ public final class Replies {
     /** Compressed bytes and UTF-16 start like this where no header announces them. */
     private static final Pattern NOT_TEXT = Pattern.compile("(?s).{0,3}?[\\p{Cntrl}&&\\S]");
 
+    private static final List<String> REASON_FIELDS =
+            List.of("message", "detail", "error_description", "reason", "error", "errors", "title");
+
     private Replies() {}
 
     /** A batch's reply has room to give a reason for each of its items. */
@@ -39,7 +42,8 @@ public final class Replies {
     static List<ItemResult> judge(Reply reply, List<Item> items, boolean batched, Instant now) {
         JsonNode response = reply.body().isBlank() ? null : ExactJson.parseOrQuote(reply.body());
         if (!reply.isSuccess()) {
-            return Collections.nCopies(items.size(), failure(reply, now).withResponse(response));
+            return Collections.nCopies(
+                    items.size(), withReason(failure(reply, now), response).withResponse(response));
         }
         JsonNode body = requireNonNullElse(response, MissingNode.getInstance());
         Optional<String> fault = fault(reply, body, batched);
@@ -64,6 +68,27 @@ public final class Replies {
             results.put(index.intValue(), rejection(failure.path("error")).withResponse(kept));
         }
         return List.copyOf(results.values());
+    }
+
+    /** Adds the target's own words, where the reply has a usual field for them or is plain text. */
+    public static ItemResult withReason(ItemResult failure, @Nullable JsonNode body) {
+        return Optional.ofNullable(body)
+                .flatMap(Replies::reason)
+                .map(reason -> failure.withError(failure.error() + ": " + reason))
+                .orElse(failure);
+    }
+
+    private static Optional<String> reason(JsonNode body) {
+        if (body.isString()) {
+            return Optional.of(body.asString().strip()).filter(text -> !text.isEmpty() && !text.startsWith("<"));
+        }
+        if (body.isArray()) {
+            return reason(body.path(0));
+        }
+        return REASON_FIELDS.stream()
+                .filter(body::has)
+                .flatMap(field -> reason(body.get(field)).stream())
+                .findFirst();
     }
 
     private static Optional<String> fault(Reply reply, JsonNode body, boolean batched) {

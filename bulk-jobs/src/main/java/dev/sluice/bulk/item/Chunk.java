@@ -7,17 +7,31 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Consecutive items, stored as one row. No job spans two chunks.
  *
  * @param items one line of JSON for each
+ * @param sourceLines their lines in the upload between commas, or only the first if they follow each other. Empty if unknown
  */
-public record Chunk(int firstIndex, int count, String items) {
+public record Chunk(int firstIndex, int count, String items, String sourceLines) {
 
     public int endIndex() {
         return firstIndex + count;
+    }
+
+    /** The line of each item. Empty if they are unknown. */
+    public List<Long> lineNumbers() {
+        List<Long> listed = Stream.of(sourceLines.split(","))
+                .filter(line -> !line.isEmpty())
+                .map(Long::valueOf)
+                .toList();
+        return listed.size() == 1
+                ? LongStream.range(listed.get(0), listed.get(0) + count).boxed().toList()
+                : listed;
     }
 
     public List<String> lines() {
@@ -53,7 +67,7 @@ public record Chunk(int firstIndex, int count, String items) {
         Map<String, Integer> seen = new HashMap<>();
         Map<Integer, List<Job.Entry>> batches = new LinkedHashMap<>();
         for (Job.Entry entry : range) {
-            int turn = seen.merge(ItemFields.recordOf(ExactJson.parse(entry.json()), orderBy), 1, Integer::sum);
+            int turn = seen.merge(ItemFields.recordOf(ExactJson.parseOrQuote(entry.json()), orderBy), 1, Integer::sum);
             batches.computeIfAbsent(turn, any -> new ArrayList<>()).add(entry);
         }
         return List.copyOf(batches.values());

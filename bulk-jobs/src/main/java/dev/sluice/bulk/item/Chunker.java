@@ -1,6 +1,10 @@
 package dev.sluice.bulk.item;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Packs items into chunks. A chunk ends where a job ends, unless the job itself grows too large to send. */
 public final class Chunker {
@@ -12,6 +16,7 @@ public final class Chunker {
     private final int batchSize;
     private final Consumer<Chunk> sink;
     private final StringBuilder text = new StringBuilder();
+    private final List<Long> lines = new ArrayList<>();
     private int firstIndex;
     private int count;
 
@@ -20,7 +25,8 @@ public final class Chunker {
         this.sink = sink;
     }
 
-    public void add(String json) {
+    public void add(long line, String json) {
+        lines.add(line);
         text.append(json).append('\n');
         count++;
         boolean jobEnds = count % batchSize == 0;
@@ -31,7 +37,8 @@ public final class Chunker {
 
     public void flush() {
         if (count > 0) {
-            sink.accept(new Chunk(firstIndex, count, text.toString()));
+            sink.accept(new Chunk(firstIndex, count, text.toString(), sourceLines()));
+            lines.clear();
             firstIndex += count;
             count = 0;
             text.setLength(0);
@@ -40,5 +47,13 @@ public final class Chunker {
 
     public int total() {
         return firstIndex + count;
+    }
+
+    private String sourceLines() {
+        boolean consecutive = IntStream.range(0, count).allMatch(i -> lines.get(i) == lines.get(0) + i);
+        return lines.stream()
+                .limit(consecutive ? 1 : count)
+                .map(String::valueOf)
+                .collect(Collectors.joining(","));
     }
 }

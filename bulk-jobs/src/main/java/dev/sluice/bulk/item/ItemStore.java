@@ -1,6 +1,9 @@
 package dev.sluice.bulk.item;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.bulk.IndexedQueries;
+import dev.sluice.core.page.SearchText;
 import java.sql.ResultSet;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,12 +56,13 @@ public class ItemStore {
 
     public void insert(Map<Long, List<Chunk>> byGroup) {
         List<Chunk> chunks = byGroup.values().stream().flatMap(List::stream).toList();
-        jdbc.sql("INSERT INTO task_chunks SELECT * FROM unnest(?::bigint[], ?::int[], ?::int[], ?::text[])")
+        jdbc.sql("INSERT INTO task_chunks SELECT * FROM unnest(?::bigint[], ?::int[], ?::int[], ?::text[], ?::text[])")
                 .params(
                         GroupKeys.ofEach(byGroup),
                         chunks.stream().mapToInt(Chunk::firstIndex).toArray(),
                         chunks.stream().mapToInt(Chunk::count).toArray(),
-                        chunks.stream().map(Chunk::items).toArray(String[]::new))
+                        chunks.stream().map(Chunk::items).toArray(String[]::new),
+                        chunks.stream().map(Chunk::sourceLines).toArray(String[]::new))
                 .update();
     }
 
@@ -66,6 +70,27 @@ public class ItemStore {
     public ItemPage read(long groupKey, int fromIndex, Filter filter) {
         return read(List.of(new ItemRange(groupKey, fromIndex, Integer.MAX_VALUE)), filter)
                 .get(0);
+    }
+
+    /** The chunk that holds this item. */
+    public ItemPage readAround(long groupKey, int index) {
+        int first = jdbc.sql("SELECT max(first_index) FROM task_chunks WHERE group_key = ? AND first_index <= ?")
+                .params(groupKey, index)
+                .query((row, n) -> row.getInt(1))
+                .single();
+        return read(List.of(new ItemRange(groupKey, first, first + 1)), Filter.ALL)
+                .get(0);
+    }
+
+    /** Like {@link #read}, from the first chunk whose JSON holds this text in any letter case. */
+    public ItemPage search(long groupKey, int fromIndex, Filter filter, String text) {
+        return queries.inTransaction(() -> jdbc.sql(
+                                "SELECT first_index FROM task_chunks WHERE group_key = ? AND first_index >= ? AND items ~ ? ORDER BY first_index LIMIT 1")
+                        .params(groupKey, fromIndex, SearchText.pattern(text))
+                        .query((row, n) -> row.getInt(1))
+                        .optional())
+                .map(first -> read(groupKey, first, filter))
+                .orElse(new ItemPage(List.of(), Map.of()));
     }
 
     /** The first page of each range, each of another group. It stops short of the last ranges rather than read too much. */
@@ -110,12 +135,12 @@ public class ItemStore {
     private Map<Long, List<Chunk>> chunks(List<ItemRange> ranges, Filter filter) {
         Map<Long, List<Chunk>> chunks = new LinkedHashMap<>();
         jdbc.sql("""
-                SELECT key, first_index, item_count, items FROM (
+                SELECT key, first_index, item_count, items, source_lines FROM (
                   SELECT key, place, page.*, coalesce(sum(bytes) OVER (ORDER BY place RANGE BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS earlier
                   FROM unnest(?::bigint[], ?::int[], ?::int[]) WITH ORDINALITY AS wanted (key, low, high, place) LEFT JOIN LATERAL (
                     SELECT * FROM (
                       SELECT *, sum(bytes) OVER (ORDER BY first_index) - bytes AS before FROM (
-                        SELECT first_index, item_count, items, octet_length(items) AS bytes FROM task_chunks c
+                        SELECT first_index, item_count, items, source_lines, octet_length(items) AS bytes FROM task_chunks c
                         WHERE group_key = key AND first_index >= low AND first_index < high AND %s
                         ORDER BY first_index LIMIT %d) next) sized
                     WHERE before < %d) page ON true) pages
@@ -128,7 +153,8 @@ public class ItemStore {
                     List<Chunk> page = chunks.computeIfAbsent(row.getLong(1), key -> new ArrayList<>());
                     String items = row.getString(4);
                     if (items != null) {
-                        page.add(new Chunk(row.getInt(2), row.getInt(3), items));
+                        page.add(new Chunk(
+                                row.getInt(2), row.getInt(3), items, requireNonNullElse(row.getString(5), "")));
                     }
                 });
         return chunks;

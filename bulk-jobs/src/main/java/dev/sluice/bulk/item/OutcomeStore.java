@@ -1,32 +1,24 @@
 package dev.sluice.bulk.item;
 
-import dev.sluice.bulk.ExactJson;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.JsonNode;
 
 /** Records outcomes. An item's first final outcome stands. */
 @Component
 public class OutcomeStore {
 
-    /** The failures that share a code. {@code error} is that of the first. */
-    public record FailureKind(
-            @Nullable String errorCode,
-            @Nullable String error,
-            int count,
-            int firstIndex,
-            @Nullable JsonNode response) {}
-
     private static final String UNLESS_FINAL = """
             ON CONFLICT (group_key, item_index) DO UPDATE
-            SET (status, attempts, error_code, error, response, due_at, deferred_since) = (
+            SET (status, attempts, error_code, error, response, due_at, deferred_since, failed_attempts) = (
                 excluded.status, greatest(o.attempts, excluded.attempts), excluded.error_code, excluded.error, excluded.response,
-                excluded.due_at, excluded.deferred_since)
+                excluded.due_at, excluded.deferred_since,
+                CASE WHEN excluded.failed_attempts IS NULL OR excluded.due_at = o.due_at THEN o.failed_attempts
+                     WHEN jsonb_array_length(o.failed_attempts) >= 100 THEN (o.failed_attempts - 0) || excluded.failed_attempts
+                     ELSE coalesce(o.failed_attempts, '[]') || excluded.failed_attempts END)
             WHERE o.status = 'pending' RETURNING group_key, item_index""";
 
     private final JdbcClient jdbc;
@@ -59,7 +51,9 @@ public class OutcomeStore {
         List<Outcome> all = byGroup.values().stream().flatMap(List::stream).toList();
         return jdbc.sql("""
                 INSERT INTO task_outcomes AS o
-                SELECT key, index, status::item_status, attempts, code, error, response, nullif(due, 0), nullif(deferred, 0)
+                SELECT key, index, status::item_status, attempts, code, error, response, nullif(due, 0), nullif(deferred, 0),
+                    CASE WHEN code IS NOT NULL AND (attempts > 0 OR status = 'pending')
+                        THEN jsonb_build_array(jsonb_build_object('at', now(), 'errorCode', code, 'error', left(error, 300))) END
                 FROM unnest(?::bigint[], ?::int[], ?::text[], ?::int[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
                      AS new (key, index, status, attempts, code, error, response, due, deferred)
                 """ + onConflict)
@@ -75,11 +69,11 @@ public class OutcomeStore {
                         all.stream().mapToLong(Outcome::deferredSince).toArray());
     }
 
-    /** Makes a group's failed items pending again, with fresh attempts. */
-    public void reopenFailed(long groupKey) {
-        jdbc.sql("""
+    /** Makes a group's failed items pending again, with fresh attempts, and counts them. Invalid rows had none, and stay failed. */
+    public int reopenFailed(long groupKey) {
+        return jdbc.sql("""
                         UPDATE task_outcomes SET status = 'pending', attempts = 0, due_at = NULL, deferred_since = NULL
-                        WHERE group_key = ? AND status = 'failed'""").param(groupKey).update();
+                        WHERE group_key = ? AND status = 'failed' AND attempts > 0""").param(groupKey).update();
     }
 
     /** Items that were never attempted have no row, and need none. */
@@ -87,23 +81,5 @@ public class OutcomeStore {
         jdbc.sql("UPDATE task_outcomes SET status = 'cancelled' WHERE group_key = ? AND status = 'pending'")
                 .param(groupKey)
                 .update();
-    }
-
-    /** The 100 commonest error codes among a group's failed items. */
-    public List<FailureKind> failureKinds(long groupKey) {
-        return jdbc.sql("""
-                        SELECT kind.error_code, o.error, kind.count, kind.first, o.response
-                        FROM (SELECT error_code, count(*), min(item_index) AS first FROM task_outcomes
-                              WHERE group_key = :key AND status = 'failed' GROUP BY 1 ORDER BY 2 DESC, 3 LIMIT 100) kind
-                        JOIN task_outcomes o ON o.group_key = :key AND o.item_index = kind.first
-                        ORDER BY 3 DESC, 4""")
-                .param("key", groupKey)
-                .query((row, n) -> new FailureKind(
-                        row.getString(1),
-                        row.getString(2),
-                        row.getInt(3),
-                        row.getInt(4),
-                        row.getString(5) == null ? null : ExactJson.parseOrQuote(row.getString(5))))
-                .list();
     }
 }

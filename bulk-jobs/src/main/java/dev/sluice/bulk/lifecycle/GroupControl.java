@@ -1,8 +1,11 @@
 package dev.sluice.bulk.lifecycle;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.bulk.catalog.ActionRestricted;
 import dev.sluice.bulk.group.GroupSignals;
 import dev.sluice.bulk.group.GroupStatus;
+import dev.sluice.bulk.group.Labels;
 import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
@@ -13,7 +16,10 @@ import dev.sluice.core.outbox.Outbox;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -95,12 +101,47 @@ public class GroupControl {
         return set(group, group.executing() && group.startedAt() != null ? GroupStatus.RUNNING : GroupStatus.QUEUED);
     }
 
-    TaskGroup cancel(long key) {
+    public TaskGroup cancel(long key) {
         TaskGroup group = groups.lock(key);
         if (group.status() == GroupStatus.CANCELLED) {
             return group;
         }
         return stop(lockOpen(key, "cancelled"), GroupStatus.CANCELLED);
+    }
+
+    TaskGroup edit(long key, GroupEdit edit) {
+        TaskGroup group = edit.priority == null && !edit.startAtGiven
+                ? groups.lock(key)
+                : lockOpen(key, "moved or given another priority");
+        jdbc.sql("UPDATE task_groups SET name = ?, priority = ? WHERE key = ?")
+                .params(Arrays.asList(
+                        edit.nameGiven ? Labels.check("name", edit.name) : group.name(),
+                        requireNonNullElse(edit.priority, group.priority()).weight(),
+                        key))
+                .update();
+        if (edit.startAtGiven) {
+            move(group, edit.startAt);
+        }
+        signals.changed(List.of(group));
+        return groups.byKey(key);
+    }
+
+    /** A second request to start it now finds it started, and changes nothing. */
+    private void move(TaskGroup group, @Nullable Instant startAt) {
+        boolean later = startAt != null && startAt.isAfter(Instant.now());
+        if (group.startedAt() != null || group.round() > 1) {
+            if (later) {
+                throw Problem.conflict("The group has started, so it can't be moved. Pause it instead.");
+            }
+            return;
+        }
+        jdbc.sql("UPDATE task_groups SET start_at = ?::timestamptz WHERE key = ?")
+                .param(Objects.toString(startAt, null))
+                .param(group.key())
+                .update();
+        if (group.status() != GroupStatus.PAUSED) {
+            set(group, later ? GroupStatus.SCHEDULED : GroupStatus.QUEUED);
+        }
     }
 
     /** The new round goes to {@code partition}. */
@@ -109,14 +150,14 @@ public class GroupControl {
         if (!group.ended()) {
             throw Problem.conflict("The group has not ended. Wait for it, or cancel it first.");
         }
-        if (group.failed() == 0) {
+        int reopened = outcomes.reopenFailed(key);
+        if (reopened == 0) {
             return group;
         }
-        outcomes.reopenFailed(key);
         slices.removeAll(key);
-        quota.admit(group.tenantId(), group.failed());
+        quota.admit(group.tenantId(), reopened);
         jdbc.sql("""
-                        UPDATE task_groups SET round = round + 1, failed = 0, excused_failures = 0, started_at = NULL, finished_at = NULL,
+                        UPDATE task_groups SET round = round + 1, failed = invalid, excused_failures = invalid, started_at = NULL, finished_at = NULL,
                             executing = false, partition = ?
                         WHERE key = ?""").params(partition, key).update();
         return set(groups.byKey(key), GroupStatus.QUEUED);

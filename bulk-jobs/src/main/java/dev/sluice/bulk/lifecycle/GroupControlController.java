@@ -13,8 +13,10 @@ import dev.sluice.core.role.Role;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
+import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -77,6 +79,13 @@ class GroupControlController {
     TaskGroup retryFailed(Caller caller, @PathVariable String id) {
         TaskGroup group = startable(caller, id);
         return control.retryFailed(group.key(), partitionings.fresh().partitionOf(group.id()));
+    }
+
+    @Operation(summary = "Rename a group, change its priority, or move its start; a null startAt starts it now")
+    @PatchMapping
+    @Needs(Scope.SUBMIT)
+    TaskGroup edit(Caller caller, @PathVariable String id, @RequestBody GroupEdit edit) {
+        return control.edit((edit.startAtGiven ? startable(caller, id) : groups.require(caller, id)).key(), edit);
     }
 
     /** Setting items going again takes the same rights as submitting them. */

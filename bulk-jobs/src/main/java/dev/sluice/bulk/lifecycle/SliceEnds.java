@@ -116,7 +116,7 @@ public class SliceEnds {
                 """
                 UPDATE task_groups g SET (succeeded, failed, executing, status, finished_at) = (
                   SELECT g.succeeded + more.succeeded, g.failed + more.failed, runs,
-                         CASE WHEN complete THEN 'completed' ELSE g.status END, CASE WHEN complete THEN now() END
+                         CASE WHEN NOT complete THEN g.status WHEN g.cancelled > 0 THEN 'cancelled' ELSE 'completed' END, CASE WHEN complete THEN now() END
                   FROM (SELECT EXISTS (SELECT FROM task_slices WHERE group_key = g.key AND partition IS NOT NULL) AS runs OFFSET 0) s,
                   LATERAL (SELECT NOT runs AND g.status <> 'cancelled'
                                   AND g.succeeded + more.succeeded + g.failed + more.failed + g.cancelled = g.total AS complete) c)

@@ -33,9 +33,15 @@ public class TargetPauses {
     }
 
     void note(LimitScope scope, long until) {
-        redis.opsForZSet().add(index, scope.tenantId() + "/" + scope.resourceKey(), (double) until);
+        redis.opsForZSet().add(index, member(scope), (double) until);
         redis.opsForZSet().removeRangeByScore(index, 0, (double)
                 Instant.now().minus(KEPT_AFTER_END).toEpochMilli());
+    }
+
+    /** Deletes the scope's whole key. */
+    public void forget(LimitScope scope) {
+        redis.delete(scope.redisKey(stage));
+        redis.opsForZSet().remove(index, member(scope));
     }
 
     List<Pause> all() {
@@ -56,5 +62,9 @@ public class TargetPauses {
                         scope, Instant.ofEpochMilli(redis.execute(SCRIPT, List.of(scope.redisKey(stage)), verb))))
                 .filter(pause -> pause.until().isAfter(Instant.EPOCH))
                 .toList();
+    }
+
+    private static String member(LimitScope scope) {
+        return scope.tenantId() + "/" + scope.resourceKey();
     }
 }

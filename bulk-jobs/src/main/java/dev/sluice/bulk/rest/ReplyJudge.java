@@ -70,6 +70,6 @@ public final class ReplyJudge {
         ItemResult failure = reply.status() == UNAUTHORIZED
                 ? ItemResult.unauthorized("http-401", "the target refused the credentials")
                 : Replies.failure(reply, now);
-        return rule.reason(body).map(failure::withError).orElse(failure);
+        return rule.reason(body).map(failure::withError).orElseGet(() -> Replies.withReason(failure, body));
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.bulk.result;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonRawValue;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.item.ItemStatus;
@@ -11,9 +12,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** One line of the results. {@code response} and {@code item} are JSON text. */
+/** One line of the results. {@code response} and {@code item} are JSON text. {@code line} is null for a group of 0.1.0. */
 record ItemReport(
         int index,
+        @Nullable Long line,
         ItemStatus status,
         int attempts,
         @Nullable String errorCode,
@@ -23,31 +25,40 @@ record ItemReport(
         String response,
 
         @JsonRawValue @Schema(implementation = JsonNode.class)
-        String item) {
+        String item,
 
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Failures.FailedAttempt> failedAttempts) {
     static final List<String> COLUMNS =
             List.of("index", "status", "attempts", "errorCode", "error", "response", "item");
 
-    static ItemReport of(TaskGroup group, int index, @Nullable Outcome outcome, String item) {
+    static ItemReport of(TaskGroup group, int index, @Nullable Long line, @Nullable Outcome outcome, String item) {
         if (outcome != null) {
             return new ItemReport(
                     index,
+                    line,
                     outcome.status(),
                     outcome.attempts(),
                     outcome.errorCode(),
                     outcome.error(),
                     outcome.response(),
-                    item);
+                    item,
+                    null);
         }
         // Only a cancel ends the first round with items that were never attempted.
         return new ItemReport(
                 index,
+                line,
                 group.ended() || group.round() > 1 ? ItemStatus.CANCELLED : ItemStatus.PENDING,
                 0,
                 null,
                 null,
                 null,
-                item);
+                item,
+                null);
+    }
+
+    ItemReport with(List<Failures.FailedAttempt> failed) {
+        return new ItemReport(index, line, status, attempts, errorCode, error, response, item, failed);
     }
 
     List<@Nullable Object> cells() {

@@ -9,23 +9,20 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** A group disappears in one statement, and its items follow in parts. Several nodes may purge at once. */
+/** Erases groups that are past the retention, and deletes the items of all that were erased. Several nodes may purge at once. */
 @Component
 @ConditionalOnRole(Role.WORKER)
 class GroupPurge {
+    private static final Duration EVERY = Duration.ofSeconds(10);
 
-    private static final int GROUPS_AT_ONCE = 500;
-    private static final Duration EVERY = Duration.ofMinutes(1);
-
-    private final JdbcClient jdbc;
+    private final GroupErasing erasing;
     private final Uploads uploads;
     private final Duration retention;
 
-    GroupPurge(JdbcClient jdbc, Uploads uploads, BulkSettings settings) {
-        this.jdbc = jdbc;
+    GroupPurge(GroupErasing erasing, Uploads uploads, BulkSettings settings) {
+        this.erasing = erasing;
         this.uploads = uploads;
         this.retention = settings.retention();
     }
@@ -36,16 +33,8 @@ class GroupPurge {
     }
 
     private Duration purge() {
-        int purged = jdbc.sql("""
-                        WITH old AS (
-                            SELECT key FROM task_groups WHERE finished_at < now() - make_interval(secs => ?)
-                            ORDER BY finished_at LIMIT ? FOR UPDATE SKIP LOCKED),
-                        instances AS (
-                            DELETE FROM batch_job_instance
-                            WHERE job_instance_id IN (SELECT job_instance_id FROM task_group_rounds JOIN old ON key = group_key)),
-                        gone AS (DELETE FROM task_groups WHERE key IN (TABLE old) RETURNING key, tenant_id)
-                        INSERT INTO task_uploads (key, tenant_id) TABLE gone""").params(retention.toSeconds(), GROUPS_AT_ONCE).update();
+        int purged = erasing.eraseOlderThan(retention);
         uploads.sweep();
-        return purged == GROUPS_AT_ONCE ? Duration.ZERO : Collections.min(List.of(EVERY, retention));
+        return purged == GroupErasing.GROUPS_AT_ONCE ? Duration.ZERO : Collections.min(List.of(EVERY, retention));
     }
 }

@@ -2,12 +2,15 @@ package dev.sluice.bulk.run;
 
 import dev.sluice.bulk.IndexedQueries;
 import dev.sluice.bulk.group.GroupStatus;
+import dev.sluice.bulk.group.Priority;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -24,9 +27,9 @@ class Backlog {
      *
      * @param entries the front of each line for admission, in order, and the partition's own groups that are due or have
      *     stopped without being settled
-     * @param runnable which of the groups that it runs should go on
+     * @param runnable the priority of each group that it runs and that should go on
      */
-    record View(List<Entry> entries, Set<Long> runnable) {}
+    record View(List<Entry> entries, Map<Long, Priority> runnable) {}
 
     private static final String ENTRIES = """
             WITH open AS (
@@ -71,15 +74,18 @@ class Backlog {
                 .list();
     }
 
-    private Set<Long> runnable(Set<Long> keys) {
+    private Map<Long, Priority> runnable(Set<Long> keys) {
         if (keys.isEmpty()) {
-            return Set.of();
+            return Map.of();
         }
         // Appending '' keeps the planner off the index of statuses, which is full of dead rows.
-        return jdbc.sql(
-                        "SELECT key FROM task_groups WHERE key = ANY (?::bigint[]) AND status || '' IN ('queued', 'running')")
+        return jdbc
+                .sql(
+                        "SELECT key, priority FROM task_groups WHERE key = ANY (?::bigint[]) AND status || '' IN ('queued', 'running')")
                 .param(keys.stream().mapToLong(Long::longValue).toArray())
-                .query((row, n) -> row.getLong(1))
-                .set();
+                .query((row, n) -> Map.entry(row.getLong(1), Priority.ofWeight(row.getInt(2))))
+                .list()
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 }

@@ -67,10 +67,12 @@ class GroupLauncher {
         }
     }
 
-    /** A group that has come under other limits stops too, and starts again under them. */
+    /** A group that has come under other limits or another priority stops too, and starts again under them. */
     private void steer(GroupRun run, Backlog.View view, Map<String, Action> known) {
         LimitScope scope = scopeOf(run.group, known.getOrDefault(run.group.action(), run.action));
-        run.feed.status().want(view.runnable().contains(run.group.key()) && scope.equals(run.feed.scope()));
+        run.feed
+                .status()
+                .want(view.runnable().get(run.group.key()) == run.group.priority() && scope.equals(run.feed.scope()));
     }
 
     private LimitScope scopeOf(TaskGroup group, Action action) {

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How many failed items pause a group: a count, or a percentage of all its items. */
-record FailureLimit(BigDecimal amount, boolean percent) {
+public record FailureLimit(BigDecimal amount, boolean percent) {
     private static final Pattern FORM = Pattern.compile("(\\d{1,9})|(\\d{1,3}(?:\\.\\d{1,6})?)%");
     private static final BigDecimal HUNDRED = BigDecimal.valueOf(100);
 

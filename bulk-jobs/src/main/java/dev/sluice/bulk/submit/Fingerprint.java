@@ -32,9 +32,7 @@ final class Fingerprint {
                 WireNames.of(format),
                 "");
         digest.update(parameters.getBytes(UTF_8));
-        if (submission.decimals() != null) {
-            digest.update(("decimal " + WireNames.of(submission.decimals()) + "\n").getBytes(UTF_8));
-        }
+        digest.update(submission.reading().asText().getBytes(UTF_8));
         if (submission.pauseAtFailures() != null) {
             digest.update(("pauseAtFailures " + submission.pauseAtFailures() + "\n").getBytes(UTF_8));
         }

@@ -1,5 +1,6 @@
 package dev.sluice.bulk.submit;
 
+import dev.sluice.core.input.Workbook;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.parameters.RequestBody;
@@ -13,10 +14,11 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 @RequestBody(
         required = true,
-        description = "One JSON object for each item, or one CSV row. It may be gzipped.",
+        description = "One JSON object for each item, or one row of a table. It may be gzipped.",
         content = {
             @Content(mediaType = "application/x-ndjson", schema = @Schema(type = "string")),
             @Content(mediaType = "text/csv", schema = @Schema(type = "string")),
+            @Content(mediaType = Workbook.MEDIA_TYPE, schema = @Schema(type = "string", format = "binary")),
             @Content(mediaType = "application/json", schema = @Schema(type = "array"))
         })
 @interface ItemsBody {}

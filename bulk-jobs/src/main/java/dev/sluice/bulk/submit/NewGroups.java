@@ -10,9 +10,9 @@ import dev.sluice.bulk.group.GroupSignals;
 import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
-import dev.sluice.bulk.item.Chunk;
-import dev.sluice.bulk.item.ItemStore;
+import dev.sluice.bulk.item.SourceLayouts;
 import dev.sluice.bulk.partition.Partitionings;
+import dev.sluice.bulk.read.ItemReader;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.database.SharedCommits;
@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -42,33 +43,37 @@ class NewGroups {
     record Draft(
             Submission submission,
             @Nullable Long key,
-            List<Chunk> rest,
-            int total,
+            ItemBatch rest,
+            ItemReader.Summary summary,
             @Nullable String fingerprint) {
+        int total() {
+            return summary.total();
+        }
+
         @Nullable
         Integer pauseAtFailures() {
             FailureLimit limit = submission.pauseAtFailures();
-            return limit == null ? null : limit.countOf(total);
+            return limit == null ? null : limit.countOf(total());
         }
     }
 
     private static final String INSERT = """
             INSERT INTO task_groups AS g (key, id, tenant_id, action, partition, priority, batch_size, status, total,
                                           submitted_by, name, start_at, idempotency_key, fingerprint,
-                order_by, traceparent, pause_at_failures)
+                order_by, traceparent, pause_at_failures, expires_at, invalid, failed, excused_failures)
             SELECT coalesce(key, nextval('task_group_keys')), id, ?, action, partition, priority, batch_size,
                    CASE WHEN start_at > now() THEN 'scheduled' ELSE 'queued' END, total, submitted_by, name, start_at,
                    idempotency_key, fingerprint,
-                order_by, traceparent, pause_at_failures
+                order_by, traceparent, pause_at_failures, expires_at, invalid, invalid, invalid
             FROM unnest(?::bigint[], ?::uuid[], ?::text[], ?::int[], ?::int[], ?::int[], ?::int[], ?::text[], ?::text[],
-                        ?::timestamptz[], ?::text[], ?::text[], ?::text[], ?::text[], ?::int[])
+                        ?::timestamptz[], ?::text[], ?::text[], ?::text[], ?::text[], ?::int[], ?::timestamptz[], ?::int[])
                 AS new (key, id, action, partition, priority, batch_size, total, submitted_by, name, start_at, idempotency_key, fingerprint,
-                    order_by, traceparent, pause_at_failures)""";
+                    order_by, traceparent, pause_at_failures, expires_at, invalid)""";
 
     private final IndexedQueries queries;
     private final Actions actions;
     private final Uploads uploads;
-    private final ItemStore items;
+    private final SourceLayouts layouts;
     private final PendingQuota quota;
     private final Partitionings partitionings;
     private final TaskGroups groups;
@@ -81,7 +86,7 @@ class NewGroups {
             IndexedQueries queries,
             Actions actions,
             Uploads uploads,
-            ItemStore items,
+            SourceLayouts layouts,
             PendingQuota quota,
             Partitionings partitionings,
             TaskGroups groups,
@@ -89,7 +94,7 @@ class NewGroups {
         this.queries = queries;
         this.actions = actions;
         this.uploads = uploads;
-        this.items = items;
+        this.layouts = layouts;
         this.quota = quota;
         this.partitionings = partitionings;
         this.groups = groups;
@@ -100,7 +105,8 @@ class NewGroups {
         return commits.get(draft.submission().tenant().id()).submit(draft);
     }
 
-    private List<TaskGroup> createAll(List<Draft> drafts) {
+    /** They are one tenant's. It joins the caller's transaction, if there is one. */
+    List<TaskGroup> createAll(List<Draft> drafts) {
         Tenant tenant = drafts.get(0).submission().tenant();
         return queries.inTransaction(() -> {
             drafts.stream()
@@ -110,11 +116,13 @@ class NewGroups {
             drafts.stream().map(Draft::key).filter(Objects::nonNull).forEach(uploads::finish);
             quota.admit(tenant.id(), drafts.stream().mapToLong(Draft::total).sum());
             List<TaskGroup> created = insert(tenant, drafts);
-            Map<Long, List<Chunk>> chunks = new HashMap<>();
+            Map<Long, ItemBatch> rests = new HashMap<>();
             for (int i = 0; i < drafts.size(); i++) {
-                chunks.put(created.get(i).key(), drafts.get(i).rest());
+                long key = created.get(i).key();
+                rests.put(key, drafts.get(i).rest());
+                Optional.ofNullable(drafts.get(i).summary().layout()).ifPresent(layout -> layouts.insert(key, layout));
             }
-            items.insert(chunks);
+            uploads.store(rests);
             signals.changed(created);
             return created;
         });
@@ -142,7 +150,9 @@ class NewGroups {
                         column(drafts, Draft::fingerprint),
                         column(submissions, submission -> submission.action().orderBy()),
                         column(submissions, Submission::traceparent),
-                        column(drafts, Draft::pauseAtFailures))
+                        column(drafts, Draft::pauseAtFailures),
+                        column(submissions, Submission::expiresAt),
+                        column(drafts, draft -> draft.summary().invalid()))
                 .stream()
                 .collect(Collectors.toMap(TaskGroup::id, group -> group));
         return ids.stream().map(id -> requireNonNull(created.get(id))).toList();

@@ -6,9 +6,13 @@ import dev.sluice.bulk.action.Item;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.item.Chunker;
 import dev.sluice.bulk.item.Job;
+import dev.sluice.bulk.read.ItemReader;
+import dev.sluice.bulk.read.ItemSink;
 import dev.sluice.bulk.template.Previewable;
 import dev.sluice.bulk.template.UnusableItemException;
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.budget.RequestMemory;
+import dev.sluice.core.problem.InputError;
 import dev.sluice.core.problem.Problem;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,21 +20,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.util.RawValue;
 
 /** Keeps the start of an upload, and shows what the action would make of it. */
-final class Previewer implements Consumer<String> {
-    /** A type that can't show its {@code requests} has none. */
+final class Previewer implements ItemSink {
+    /** A type that can't show its {@code requests} has none. {@code invalid} counts the rows to be skipped, if any. */
     record Preview(
             int total,
             List<JsonNode> items,
-            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JsonNode> requests) {}
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JsonNode> requests,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Integer invalid,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InputError> errors) {}
 
     private static final int ITEMS = 20;
+    private static final int MAX_CHARS_OF_ALL = 1 << 20;
     private static final int REQUESTS = 3;
     /** Stands for the id of the group that an upload would make. */
     private static final UUID NO_GROUP = new UUID(0, 0);
@@ -40,8 +50,11 @@ final class Previewer implements Consumer<String> {
     private final List<JsonNode> items = new ArrayList<>();
     private final List<Job> jobs = new ArrayList<>();
     private final Chunker chunker;
+    private final boolean keepsAll;
+    private int chars;
 
-    Previewer(Tenant tenant, Action action) {
+    Previewer(Tenant tenant, Action action, boolean keepsAll) {
+        this.keepsAll = keepsAll;
         this.tenant = tenant;
         this.action = action;
         chunker = new Chunker(
@@ -50,29 +63,46 @@ final class Previewer implements Consumer<String> {
     }
 
     @Override
-    public void accept(String json) {
-        if (items.size() < ITEMS) {
+    public void add(long line, String json, @Nullable String fault) {
+        if (fault != null) {
+            return;
+        }
+        if (keepsAll) {
+            chars += json.length();
+            if (chars > MAX_CHARS_OF_ALL) {
+                throw Problem.tooLarge(
+                        "line " + line + ": as JSON, the items are over 1 MB, which is the limit for a schedule.");
+            }
+            RequestMemory.holdAtLeast(16L * chars);
+        }
+        if (keepsAll || items.size() < ITEMS) {
             items.add(JsonNodeFactory.instance.rawValueNode(new RawValue(json)));
         }
         if (jobs.isEmpty() && action.handler() instanceof Previewable) {
-            chunker.add(json);
+            chunker.add(line, json);
         }
     }
 
-    Preview preview(int total) {
+    Preview preview(ItemReader.Summary summary) {
+        return new Preview(
+                summary.total(),
+                items,
+                requests(),
+                summary.invalid() == 0 ? null : summary.invalid(),
+                summary.errors());
+    }
+
+    private List<JsonNode> requests() {
         chunker.flush();
         if (!(action.handler() instanceof Previewable handler)) {
-            return new Preview(total, items, List.of());
+            return List.of();
         }
         try {
-            return new Preview(
-                    total,
-                    items,
-                    jobs.stream()
-                            .limit(REQUESTS)
-                            .map(job -> handler.preview(new FirstAttempt(job)))
-                            .map(action.secrets().redactor()::json)
-                            .toList());
+            return jobs.stream()
+                    .limit(REQUESTS)
+                    .map(job -> handler.preview(new FirstAttempt(job)))
+                    .map(action.secrets().redactor()::json)
+                    .toList();
         } catch (UnusableItemException e) {
             throw Problem.invalid("items", "can't be sent in batches of " + action.batchSize() + ": " + e.getMessage());
         }

@@ -6,10 +6,11 @@ import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.bulk.group.Labels;
 import dev.sluice.bulk.group.Priority;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.read.ItemReader;
+import dev.sluice.bulk.read.ReadOptions;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Needs;
 import dev.sluice.core.access.Scope;
-import dev.sluice.core.input.Decimals;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
@@ -20,8 +21,10 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Instant;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -42,8 +45,6 @@ class SubmissionController {
     private static final Pattern TRACEPARENT =
             Pattern.compile("(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}");
 
-    private static final String DECIMAL = "point or comma: the decimal mark of a CSV file's numbers";
-
     private final Submissions submissions;
     private final Actions actions;
     private final BulkSettings settings;
@@ -54,7 +55,7 @@ class SubmissionController {
         this.settings = settings;
     }
 
-    @Operation(summary = "Submit items as NDJSON, CSV or a JSON array")
+    @Operation(summary = "Submit items as NDJSON, CSV, .xlsx or a JSON array")
     @ItemsBody
     @PostMapping
     @Needs(Scope.SUBMIT)
@@ -65,7 +66,7 @@ class SubmissionController {
             @RequestParam(required = false) @Nullable String name,
             @RequestParam(defaultValue = "normal") Priority priority,
             @RequestParam(required = false) @Nullable Instant startAt,
-            @Parameter(description = DECIMAL) @RequestParam(required = false) @Nullable String decimal,
+            @ParameterObject ReadOptions reading,
             @Parameter(description = PAUSE_AT) @RequestParam(required = false) @Nullable String pauseAtFailures,
             @RequestHeader(required = false) @Nullable String traceparent,
             @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey,
@@ -80,11 +81,12 @@ class SubmissionController {
                 Labels.check("name", name),
                 priority,
                 startAt,
-                decimals(decimal),
+                reading,
                 Labels.check("Idempotency-Key", idempotencyKey),
                 failureLimit(pauseAtFailures),
                 // The standard has a malformed one ignored.
-                traceparent != null && TRACEPARENT.matcher(traceparent).matches() ? traceparent : null);
+                traceparent != null && TRACEPARENT.matcher(traceparent).matches() ? traceparent : null,
+                null);
         TaskGroup group = submissions.submit(submission, upload(request));
         return ResponseEntity.accepted()
                 .location(URI.create("/api/v1/task-groups/" + group.id()))
@@ -98,24 +100,41 @@ class SubmissionController {
     Previewer.Preview preview(
             Caller caller,
             @RequestParam String action,
-            @Parameter(description = DECIMAL) @RequestParam(required = false) @Nullable String decimal,
+            @ParameterObject ReadOptions reading,
             @Parameter(description = PAUSE_AT) @RequestParam(required = false) @Nullable String pauseAtFailures,
+            @Parameter(description = "Gives every item, up to 1 MB of them, as for a schedule")
+                    @RequestParam(defaultValue = "false")
+                    boolean all,
             HttpServletRequest request)
             throws IOException {
         failureLimit(pauseAtFailures);
         Action chosen = actions.require(caller.tenant(), action);
-        Previewer previewer = new Previewer(caller.tenant(), chosen);
-        Upload upload = upload(request);
-        return previewer.preview(new ItemReader(caller.tenant(), chosen, settings, previewer)
-                .read(upload.format(), upload.reader(), decimals(decimal)));
+        Previewer previewer = new Previewer(caller.tenant(), chosen, all);
+        return previewer.preview(new ItemReader(caller.tenant(), chosen, settings, reading, previewer)
+                .read(upload(request), UnaryOperator.identity()));
+    }
+
+    @Operation(summary = "List an upload's columns and sheets, and the fields that the action expects")
+    @ItemsBody
+    @PostMapping("/columns")
+    @Needs(Scope.SUBMIT)
+    ItemReader.Columns columns(
+            Caller caller,
+            @RequestParam String action,
+            @ParameterObject ReadOptions reading,
+            HttpServletRequest request)
+            throws IOException {
+        return new ItemReader(
+                        caller.tenant(),
+                        actions.require(caller.tenant(), action),
+                        settings,
+                        reading,
+                        (line, json, fault) -> {})
+                .columns(upload(request));
     }
 
     private static @Nullable FailureLimit failureLimit(@Nullable String text) {
         return text == null ? null : FailureLimit.parse(text);
-    }
-
-    private static @Nullable Decimals decimals(@Nullable String mark) {
-        return mark == null ? null : Decimals.named(mark);
     }
 
     private Upload upload(HttpServletRequest request) throws IOException {

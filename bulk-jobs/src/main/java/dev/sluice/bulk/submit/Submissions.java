@@ -5,11 +5,15 @@ import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.item.Chunk;
+import dev.sluice.bulk.item.Chunker;
+import dev.sluice.bulk.read.ItemReader;
+import dev.sluice.bulk.read.ItemSink;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.problem.Problem;
 import java.io.IOException;
-import java.io.Reader;
-import java.io.Writer;
+import java.io.OutputStream;
+import java.io.StringReader;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -21,7 +25,7 @@ import org.springframework.stereotype.Component;
 
 /** Accepts an upload whole or not at all, and only once for each idempotency key. */
 @Component
-class Submissions {
+public class Submissions {
 
     private static final Logger log = LoggerFactory.getLogger(Submissions.class);
 
@@ -43,12 +47,12 @@ class Submissions {
             return key;
         }
 
-        void append(List<Chunk> chunks) {
+        void append(ItemBatch batch) {
             long begun = begin();
-            if (chunks.stream().anyMatch(chunk -> chunk.endIndex() > room)) {
+            if (batch.chunks().stream().anyMatch(chunk -> chunk.endIndex() > room)) {
                 throw quota.exceeded(submission.tenant().id());
             }
-            uploads.append(begun, chunks);
+            uploads.append(begun, batch);
         }
 
         void discard() {
@@ -74,7 +78,7 @@ class Submissions {
         this.settings = settings;
     }
 
-    TaskGroup submit(Submission submission, Upload upload) throws IOException {
+    TaskGroup submit(Submission submission, Upload upload) {
         Fingerprint fingerprint = new Fingerprint(submission, upload.format());
         UploadRow row = new UploadRow(submission);
         Optional<TaskGroup> earlier = earlier(submission);
@@ -93,8 +97,26 @@ class Submissions {
             throw e;
         }
         row.discard();
-        upload.reader(null, fingerprint::tap).transferTo(Writer.nullWriter());
+        try {
+            upload.bytes(fingerprint::tap).transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw Upload.unreadable(e);
+        }
         return requireSame(earlier.get(), fingerprint.value());
+    }
+
+    /** Makes a group of a JSON array that fits in memory, in the caller's transaction. */
+    public TaskGroup submitStored(Submission submission, String array) {
+        List<Chunk> chunks = new ArrayList<>();
+        Chunker chunker = new Chunker(submission.action().batchSize(), chunks::add);
+
+        ItemReader.Summary summary = reader(submission, (line, json, fault) -> chunker.add(line, json))
+                .readJson(new StringReader(array), true);
+        chunker.flush();
+        return newGroups
+                .createAll(
+                        List.of(new NewGroups.Draft(submission, null, new ItemBatch(chunks, List.of()), summary, null)))
+                .get(0);
     }
 
     private Optional<TaskGroup> earlier(Submission submission) {
@@ -105,11 +127,13 @@ class Submissions {
     private NewGroups.Draft read(UploadRow row, Submission submission, Upload upload, Fingerprint fingerprint) {
         boolean idempotent = submission.idempotencyKey() != null;
         ItemSpooler items = new ItemSpooler(submission.action().batchSize(), row::append);
-        Reader body = upload.reader(null, idempotent ? fingerprint::tap : UnaryOperator.identity());
-        new ItemReader(submission.tenant(), submission.action(), settings, items)
-                .read(upload.format(), body, submission.decimals());
-        return new NewGroups.Draft(
-                submission, row.key, items.rest(), items.total(), idempotent ? fingerprint.value() : null);
+        ItemReader.Summary summary =
+                reader(submission, items).read(upload, idempotent ? fingerprint::tap : UnaryOperator.identity());
+        return new NewGroups.Draft(submission, row.key, items.rest(), summary, idempotent ? fingerprint.value() : null);
+    }
+
+    private ItemReader reader(Submission submission, ItemSink sink) {
+        return new ItemReader(submission.tenant(), submission.action(), settings, submission.reading(), sink);
     }
 
     private static TaskGroup requireSame(TaskGroup earlier, @Nullable String fingerprint) {

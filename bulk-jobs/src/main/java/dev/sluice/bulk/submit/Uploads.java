@@ -1,12 +1,12 @@
 package dev.sluice.bulk.submit;
 
-import dev.sluice.bulk.item.Chunk;
 import dev.sluice.bulk.item.ItemStore;
+import dev.sluice.bulk.item.OutcomeStore;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.problem.Problem;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -24,8 +24,10 @@ public class Uploads {
 
     private final JdbcClient jdbc;
     private final ItemStore items;
+    private final OutcomeStore outcomes;
 
-    Uploads(JdbcClient jdbc, ItemStore items) {
+    Uploads(JdbcClient jdbc, ItemStore items, OutcomeStore outcomes) {
+        this.outcomes = outcomes;
         this.jdbc = jdbc;
         this.items = items;
     }
@@ -61,9 +63,29 @@ public class Uploads {
     }
 
     @Transactional
-    void append(long key, List<Chunk> chunks) {
+    void append(long key, ItemBatch batch) {
         claim(key, "UPDATE task_uploads SET alive_at = now() WHERE key = ? AND alive_at IS NOT NULL");
-        items.insert(Map.of(key, chunks));
+        store(Map.of(key, batch));
+    }
+
+    /** Call it in a transaction that holds the uploads, or that makes their groups. */
+    void store(Map<Long, ItemBatch> byKey) {
+        items.insert(byKey.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, batch -> batch.getValue().chunks())));
+        byKey.forEach((key, batch) -> {
+            if (!batch.invalid().isEmpty()) {
+                outcomes.writeFirst(Map.of(key, batch.invalid()));
+            }
+        });
+    }
+
+    /** Gives up the tenant's uploads, and returns whether it had any. */
+    public boolean giveUpAll(TenantId tenant) {
+        return jdbc.sql("UPDATE task_uploads SET alive_at = NULL, idempotency_key = NULL WHERE tenant_id = ?")
+                        .param(tenant.value())
+                        .update()
+                > 0;
     }
 
     /** Call it in the transaction that makes the group. */

@@ -87,6 +87,7 @@ final class SimulatedGroup {
                 null,
                 null,
                 null,
+                null,
                 0,
                 new TenantId(tenant),
                 1,

@@ -42,7 +42,7 @@ class ChunkerTest {
 
     @Test
     void aJobKeepsItsRangeAndAttemptsWhenSomeOfItsItemsAreDone() {
-        Chunk chunk = new Chunk(10, 4, "a\nb\nc\nd\n");
+        Chunk chunk = new Chunk(10, 4, "a\nb\nc\nd\n", "");
         Map<Integer, Outcome> outcomes = Map.of(
                 10, new Outcome(10, ItemStatus.SUCCEEDED, 1, null, null, null, 0, 0),
                 11, new Outcome(11, ItemStatus.PENDING, 2, "e", "e", null, 500, 400));
@@ -56,17 +56,29 @@ class ChunkerTest {
 
     @Test
     void underAnOrderNoBatchHoldsTwoItemsOfARecord() {
-        Chunk chunk = new Chunk(0, 5, "{\"k\":7}\n{\"k\":\"7\"}\n{\"k\":8}\n{\"k\":7}\n{\"k\":8}\n");
+        Chunk chunk = new Chunk(0, 5, "{\"k\":7}\n{\"k\":\"7\"}\n{\"k\":8}\n{\"k\":7}\n{\"k\":8}\n", "");
 
         assertThat(chunk.openJobs(5, "k", Map.of(), true))
                 .map(job -> job.entries().stream().map(Job.Entry::index).toList())
                 .containsExactly(List.of(0, 2), List.of(1, 4), List.of(3));
     }
 
+    @Test
+    void eachItemKeepsItsLine() {
+        for (List<Long> lines : List.of(List.of(4L, 5L, 6L), List.of(2L, 2L, 4L))) {
+            List<Chunk> chunks = new ArrayList<>();
+            Chunker chunker = new Chunker(1, chunks::add);
+            lines.forEach(line -> chunker.add(line, "{}"));
+            chunker.flush();
+
+            assertThat(chunks.get(0).lineNumbers()).isEqualTo(lines);
+        }
+    }
+
     private static List<Job> jobs(int batchSize, Stream<String> items) {
         List<Job> jobs = new ArrayList<>();
         Chunker chunker = new Chunker(batchSize, chunk -> jobs.addAll(chunk.openJobs(batchSize, null, Map.of(), true)));
-        items.forEach(chunker::add);
+        items.forEach(json -> chunker.add(1, json));
         chunker.flush();
         return jobs;
     }

@@ -19,8 +19,8 @@ import org.springframework.stereotype.Component;
 /** The cache of rules. */
 @Component
 @ConditionalOnRole({Role.API, Role.PIPELINE})
-class AlarmRules {
-    static final String TOPIC = "alarm-rules";
+public class AlarmRules {
+    public static final String TOPIC = "alarm-rules";
     private static final String EVERY_RULE =
             "SELECT r.*, t.name AS tenant FROM alarm_rules r JOIN tenants t ON t.id = r.tenant_id";
 

@@ -150,8 +150,13 @@ public class DeviceStore {
                 .query(ResultSet::next);
     }
 
+    /** Its points' history and latest values follow in the background. */
     public void delete(DeviceId device) {
         versions.changed(TOPIC, device.value());
+        jdbc.sql(
+                        "INSERT INTO deleted_points SELECT p.id, d.id, d.tenant_id FROM devices d JOIN points p ON p.device_id = d.id WHERE d.id = ? ON CONFLICT DO NOTHING")
+                .param(device.value())
+                .update();
         jdbc.sql("DELETE FROM devices WHERE id = ?").param(device.value()).update();
     }
 

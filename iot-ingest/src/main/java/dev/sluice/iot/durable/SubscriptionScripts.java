@@ -52,8 +52,8 @@ class SubscriptionScripts {
         return Channel.WAKE.of(stage, id);
     }
 
-    void remove(SubscriptionId id) {
-        lua.redis().unlink(id.keys(stage));
+    void remove(SubscriptionId id, Collection<String> groups) {
+        lua.redis().unlink(keys(id, groups));
     }
 
     private List<String> keys(SubscriptionId id, Collection<String> groups) {

@@ -7,6 +7,7 @@ import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.ValueSettings;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.sql.ResultSet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -24,12 +26,13 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Moves staged history into blocks, one band per transaction, and drops what is past the retention. */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
-class Compactor {
+public class Compactor {
 
     /** Bounds the heap that one transaction needs. */
     private static final int VALUES_PER_TURN = 200_000;
 
     private static final int BYTES_PER_TURN = 8 << 20;
+    private static final int BLOCKS_PER_TURN = 50_000;
     private static final Duration REST = Duration.ofSeconds(2);
 
     private final JdbcClient jdbc;
@@ -66,6 +69,29 @@ class Compactor {
             boolean nothingLeft = alone(() -> !partitions.dropOneBefore(Day.of(earliestKept())));
             return nothingLeft ? Duration.ofHours(1) : REST;
         });
+    }
+
+    /** Deletes some history of points that get no more values, and returns whether none is left. */
+    public boolean eraseSome(long[] points) {
+        // A staged row mixes the points of a band, so it becomes blocks first.
+        Map<Long, Long> lastStaged = new HashMap<>();
+        jdbc.sql("SELECT band, max(id) FROM history_staged WHERE band = ANY (?) GROUP BY band")
+                .param(LongStream.of(points).map(StagedRow::bandOf).distinct().toArray())
+                .query(row -> {
+                    lastStaged.put(row.getLong(1), row.getLong(2));
+                });
+        for (Map.Entry<Long, Long> band : lastStaged.entrySet()) {
+            while (jdbc.sql("SELECT FROM history_staged WHERE band = ? AND id <= ? LIMIT 1")
+                    .params(band.getKey(), band.getValue())
+                    .query(ResultSet::next)) {
+                if (!alone(() -> compact(band.getKey()))) {
+                    return false;
+                }
+            }
+        }
+        return alone(() -> jdbc.sql("""
+                        DELETE FROM history_blocks WHERE (point_id, first_at) IN (
+                            SELECT point_id, first_at FROM history_blocks WHERE point_id = ANY (?) LIMIT ?)""").param(points).param(BLOCKS_PER_TURN).update() < BLOCKS_PER_TURN);
     }
 
     /** Runs {@code work} in a transaction, unless another node is compacting. False if it didn't run. */

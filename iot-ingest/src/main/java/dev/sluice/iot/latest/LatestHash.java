@@ -79,7 +79,7 @@ public class LatestHash {
                 .toList();
     }
 
-    void forget(Shard shard, List<PointId> points) {
+    public void forget(Shard shard, List<PointId> points) {
         chunks(points)
                 .forEach(chunk -> hash().delete(
                                 key(shard),

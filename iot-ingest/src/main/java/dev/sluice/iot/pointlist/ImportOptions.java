@@ -1,15 +1,12 @@
 package dev.sluice.iot.pointlist;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.sluice.core.input.ColumnMap;
 import dev.sluice.core.input.Decimals;
-import dev.sluice.core.problem.Problem;
 import io.swagger.v3.oas.annotations.Parameter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The query parameters of an import. Those that share a name with a column fill the rows that lack it. */
@@ -34,6 +31,9 @@ record ImportOptions(
         @Parameter(description = "Such as windows-1252; the default is UTF-8") @Nullable
         String charset,
 
+        @Parameter(description = "The sheet of a workbook; the default is the first") @Nullable
+        String sheet,
+
         @Parameter(description = "point or comma: the decimal mark, where a number such as 1,000 leaves it open")
         @Nullable
         String decimal,
@@ -47,7 +47,8 @@ record ImportOptions(
         @Parameter(description = "Checks the list and shows the result, but stores nothing") @Nullable
         Boolean dryRun) {
 
-    static final ImportOptions NONE = new ImportOptions(null, null, null, null, null, null, null, null, null, null);
+    static final ImportOptions NONE =
+            new ImportOptions(null, null, null, null, null, null, null, null, null, null, null);
 
     Map<String, String> parameters() {
         var parameters = new HashMap<String, String>();
@@ -60,20 +61,7 @@ record ImportOptions(
 
     /** Sluice's column as the user spelt it, and the file's column, for each pair of {@code map}. */
     List<Map.Entry<String, String>> mapping() {
-        return requireNonNullElse(map, List.<String>of()).stream()
-                .flatMap(pairs -> Stream.of(pairs.split(",")))
-                .filter(pair -> !pair.isBlank())
-                .map(pair -> {
-                    String[] sides = pair.split("[:=]", 2);
-                    if (sides.length < 2) {
-                        throw Problem.invalid(
-                                "map",
-                                Problem.quote(pair)
-                                        + " is not a pair. Write map=name:Tag,address:Register, with Sluice's column first.");
-                    }
-                    return Map.entry(sides[0].strip(), sides[1].strip());
-                })
-                .toList();
+        return ColumnMap.parse(map);
     }
 
     Optional<Decimals> decimals() {

@@ -57,7 +57,7 @@ final class PointList {
 
     static PointList read(Upload upload, Collection<Driver> drivers, ImportOptions options) throws IOException {
         var vocabulary = new Vocabulary(drivers, options);
-        return new PointList(Sheet.read(upload, options.charset(), vocabulary::isHeader), vocabulary, options);
+        return new PointList(Sheet.read(upload, options, vocabulary::isHeader), vocabulary, options);
     }
 
     Report report() {

@@ -53,7 +53,7 @@ class PointListController {
     @Operation(
             summary = "Replace a device's point list",
             description =
-                    "Takes CSV, TSV or a JSON array: Sluice's own columns, VOLTTRON, ioBroker, EDE, or any other with map. History is kept.",
+                    "Takes CSV, TSV, .xlsx or a JSON array: Sluice's own columns, VOLTTRON, ioBroker, EDE, or any other with map. History is kept.",
             requestBody =
                     @io.swagger.v3.oas.annotations.parameters.RequestBody(
                             content = @Content(mediaType = "text/csv", schema = @Schema(type = "string"))))

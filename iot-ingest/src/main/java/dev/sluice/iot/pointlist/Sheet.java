@@ -5,8 +5,11 @@ import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.input.CsvExport;
 import dev.sluice.core.input.Decimals;
 import dev.sluice.core.input.JsonRecords;
+import dev.sluice.core.input.Rows;
 import dev.sluice.core.input.Table;
+import dev.sluice.core.input.TableRow;
 import dev.sluice.core.input.Upload;
+import dev.sluice.core.input.Workbook;
 import dev.sluice.core.problem.InputError;
 import dev.sluice.core.problem.Problem;
 import java.io.IOException;
@@ -17,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -50,9 +52,14 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
         }
     }
 
-    static Sheet read(Upload upload, @Nullable String charset, Predicate<List<String>> isHeader) throws IOException {
+    static Sheet read(Upload upload, ImportOptions options, Predicate<List<String>> isHeader) throws IOException {
         Upload.Format format = upload.format();
-        Reader reader = upload.reader(charset, UnaryOperator.identity());
+        if (format == Upload.Format.WORKBOOK) {
+            try (Workbook workbook = upload.workbook(UnaryOperator.identity())) {
+                return of(workbook.rowsUnder(options.sheet(), isHeader));
+            }
+        }
+        Reader reader = upload.reader(options.charset(), UnaryOperator.identity());
         if (format == Upload.Format.TABLE) {
             var text = new StringBuilder();
             char[] buffer = new char[8192];
@@ -84,27 +91,24 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
 
     private static Sheet ofTable(String text, Predicate<List<String>> isHeader) {
         // With no header that we know, the likeliest one lets the error list the file's columns.
-        Table table = Table.open(new StringReader(text), MAX_ROW_CHARS, isHeader)
-                .orElseGet(() -> Table.open(new StringReader(text), MAX_ROW_CHARS));
+        return of(Table.open(new StringReader(text), MAX_ROW_CHARS, isHeader)
+                .orElseGet(() -> Table.open(new StringReader(text), MAX_ROW_CHARS)));
+    }
+
+    private static Sheet of(Rows table) {
         checkSize(0, table.header().stream().filter(name -> !name.isEmpty()).count());
         var rows = new ArrayList<Row>();
         var faults = new ArrayList<InputError>();
-        Runnable bound = () -> {
-            long count = (long) rows.size() + faults.size();
-            checkSize(Math.max(count, count * table.header().size() / 40), 0);
-        };
         try {
-            table.forEach(
-                    row -> {
-                        rows.add(Row.held(
-                                row.line(),
-                                row.cells().stream().map(CsvExport::unguard).toList()));
-                        bound.run();
-                    },
-                    overflow -> {
-                        faults.add(overflow);
-                        bound.run();
-                    });
+            table.forEachRow(row -> {
+                if (row.fault() == null) {
+                    rows.add(Row.held(row.line(), cellsOf(row)));
+                } else {
+                    faults.add(row.fault());
+                }
+                long count = (long) rows.size() + faults.size();
+                checkSize(Math.max(count, count * table.header().size() / 40), 0);
+            });
         } catch (Problem problem) {
             if (problem.errors().isEmpty()) {
                 throw problem;
@@ -116,7 +120,17 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
             throw Problem.invalid(
                     table.headerLine(), null, "there are no rows below the header. To remove every point, use DELETE.");
         }
-        return new Sheet(table.header(), table.headerLine(), rows, Decimals.suggestedBy(table), faults);
+        return new Sheet(table.header(), table.headerLine(), rows, table.suggestedDecimals(), faults);
+    }
+
+    /** A workbook's 1.125 becomes 1.1250, which no decimal mark can make thousands of. */
+    private static List<String> cellsOf(TableRow row) {
+        List<String> cells =
+                new ArrayList<>(row.cells().stream().map(CsvExport::unguard).toList());
+        row.numbers().stream()
+                .filter(place -> Decimals.mayGroupThousands(cells.get(place)))
+                .forEach(place -> cells.set(place, cells.get(place) + "0"));
+        return cells;
     }
 
     private static void checkSize(long rows, long columns) {

@@ -1,5 +1,6 @@
 package dev.sluice.iot.pointlist;
 
+import dev.sluice.core.input.ColumnMap;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Fields;
@@ -20,7 +21,7 @@ final class Vocabulary {
     /** Columns that an import works into the others. */
     static final List<String> TRANSIENT = List.of("device", "formula", "divisor");
 
-    static final String IGNORE = "ignore";
+    static final String IGNORE = ColumnMap.IGNORE;
 
     private static final Map<String, String> ALIASES = Map.of(
             "units",

@@ -119,7 +119,7 @@ class PushController {
 
     private static JsonRecords recordsOf(HttpServletRequest request) throws IOException {
         Upload upload = Upload.of(request, MAX_BYTES);
-        if (upload.format() == Upload.Format.TABLE) {
+        if (upload.format() == Upload.Format.TABLE || upload.format() == Upload.Format.WORKBOOK) {
             throw Problem.of(
                     415, "unsupported-media-type", "Values are pushed as application/x-ndjson or application/json.");
         }

@@ -25,7 +25,7 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole({Role.API, Role.PIPELINE})
 public class Subscriptions implements CachedSettings {
 
-    static final String TOPIC = "subscriptions";
+    public static final String TOPIC = "subscriptions";
 
     private static final String EVERY_SUBSCRIPTION = """
             SELECT s.*, t.name AS tenant, g.* FROM point_subscriptions s JOIN tenants t ON t.id = s.tenant_id, LATERAL (

@@ -55,4 +55,9 @@ public class WriteHolds {
                 .param(group.toString())
                 .query(ResultSet::next);
     }
+
+    /** For a group that has ended. The marks that keep later writes in order stay. */
+    public void erase(UUID group) {
+        jdbc.sql("DELETE FROM point_writes WHERE group_id = ?").param(group).update();
+    }
 }

@@ -265,6 +265,7 @@ class PointListTest {
                 null,
                 null,
                 null,
+                null,
                 null);
         try {
             list = PointList.read(

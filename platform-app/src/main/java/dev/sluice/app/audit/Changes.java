@@ -31,7 +31,10 @@ final class Changes {
             "deadLetters",
             "dropped",
             "lastGap",
-            "consumers");
+            "consumers",
+            "nextAt",
+            "nextTimes",
+            "runs");
 
     private Changes() {}
 
@@ -92,6 +95,10 @@ final class Changes {
             ObjectNode names = JsonNodeFactory.instance.objectNode();
             value.propertyNames().forEach(name -> names.put(name, HIDDEN));
             return value.isObject() ? names : StringNode.valueOf(HIDDEN);
+        }
+        if (field.equals("items")) {
+            // A schedule's items are its tenant's data, which the log would outlive.
+            return StringNode.valueOf("(" + value.size() + " items)");
         }
         if (value.toString().length() > MAX_VALUE_CHARS) {
             return StringNode.valueOf("(" + value.toString().length() + " characters)");

@@ -47,7 +47,7 @@ class RequestAudit implements HandlerInterceptor, WebMvcConfigurer, ResponseBody
 
     private static final Logger log = LoggerFactory.getLogger(RequestAudit.class);
     private static final Set<Scope> CHANGES = EnumSet.of(Scope.CONFIGURE, Scope.CONTROL, Scope.SUBMIT);
-    private static final Pattern CHANGES_NOTHING = Pattern.compile(".*/(preview|test-read)");
+    private static final Pattern CHANGES_NOTHING = Pattern.compile(".*/(preview|task-groups/columns|test-read)");
     private static final Pattern OF_A_TENANT = Pattern.compile("/admin/tenants/([^/]+).*");
 
     /** A request that is yet to be logged, with the resource as it was. */

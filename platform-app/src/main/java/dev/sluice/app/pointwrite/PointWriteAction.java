@@ -7,6 +7,7 @@ import dev.sluice.bulk.action.BulkAction;
 import dev.sluice.bulk.action.ItemProblem;
 import dev.sluice.bulk.action.ItemResult;
 import dev.sluice.bulk.action.OwnQueue;
+import dev.sluice.bulk.retention.GroupErased;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.problem.InputError;
@@ -26,6 +27,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletionStage;
+import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -127,6 +129,11 @@ class PointWriteAction implements BulkAction, OwnQueue {
         SortedMap<Integer, ItemResult> results = new TreeMap<>();
         writes.sent(taskGroupId, fromIndex).forEach((index, outcome) -> results.put(index, result(outcome)));
         return results;
+    }
+
+    @EventListener
+    void forget(GroupErased group) {
+        holds.erase(group.id());
     }
 
     private static ItemResult result(WriteOutcome outcome) {

@@ -12,6 +12,7 @@ import dev.sluice.core.secret.SecretBox;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.net.URI;
+import java.sql.ResultSet;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.regex.Pattern;
@@ -29,6 +30,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -111,7 +113,8 @@ class TenantController {
     @Operation(summary = "List the tenants")
     Page<TenantView> listTenants(PageRequest page) {
         return page.page(
-                jdbc.sql("SELECT " + COLUMNS + " FROM tenants WHERE name > ? ORDER BY name LIMIT ?")
+                jdbc.sql("SELECT " + COLUMNS
+                                + " FROM tenants WHERE name > ? AND erasing_since IS NULL ORDER BY name LIMIT ?")
                         .params(page.afterText(), page.fetchSize())
                         .query(TenantView.class)
                         .list(),
@@ -121,18 +124,35 @@ class TenantController {
     @DeleteMapping("/{name}")
     @Transactional
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    @Operation(summary = "Delete a tenant that owns nothing, with its keys")
-    void deleteTenant(@PathVariable String name) {
-        try {
-            if (jdbc.sql("DELETE FROM tenants WHERE name = ?").param(name).update() == 0) {
-                throw Problem.notFound("tenant", name);
-            }
-        } catch (DataIntegrityViolationException e) {
-            throw Problem.conflict("The tenant " + Problem.quote(name)
-                    + " still has task groups, devices, subscriptions or alarm rules.");
+    @Operation(summary = "Delete a tenant that owns nothing or, with erase, one and all that it owns")
+    void deleteTenant(@PathVariable String name, @RequestParam(defaultValue = "false") boolean erase) {
+        if (!(erase ? startErasing(name) : delete(name))) {
+            throw Problem.notFound("tenant", name);
         }
         events.publishEvent(new TenantDeleted(name));
         versions.bump(Tenants.TOPIC);
+    }
+
+    private boolean delete(String name) {
+        try {
+            return jdbc.sql("DELETE FROM tenants WHERE name = ?").param(name).update() > 0;
+        } catch (DataIntegrityViolationException e) {
+            throw Problem.conflict(
+                    "The tenant " + Problem.quote(name)
+                            + " still has task groups, schedules, devices, subscriptions or alarm rules. To erase those too, pass erase=true.");
+        }
+    }
+
+    /** It loses its name, its keys and its webhook at once. Entries of the audit log keep who did what, but no content. */
+    private boolean startErasing(String name) {
+        return jdbc.sql("""
+                WITH marked AS (
+                    UPDATE tenants SET name = '(erasing ' || id || ')', erasing_since = now(), webhook_url = NULL, webhook_secret = NULL
+                    WHERE name = :name AND erasing_since IS NULL RETURNING id),
+                keys AS (DELETE FROM api_keys WHERE tenant_id IN (TABLE marked)),
+                events AS (DELETE FROM outbox WHERE tenant_id IN (TABLE marked)),
+                entries AS (UPDATE audit_log SET detail = '{}' WHERE tenant = :name AND EXISTS (TABLE marked))
+                TABLE marked""").param("name", name).query(ResultSet::next);
     }
 
     private @Nullable String sealed(TenantBody body) {

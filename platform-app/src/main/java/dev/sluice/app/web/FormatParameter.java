@@ -2,6 +2,7 @@ package dev.sluice.app.web;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.core.input.Workbook;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -23,11 +24,12 @@ import org.springframework.http.MediaType;
 import org.springframework.stereotype.Component;
 import org.springframework.web.filter.OncePerRequestFilter;
 
-/** Lets a link, which can't set Accept, ask for a download with {@code format=csv} or {@code format=ndjson}. */
+/** Lets a link, which can't set Accept, ask for a download with {@code format=csv}, {@code ndjson} or {@code xlsx}. */
 @Component
 class FormatParameter extends OncePerRequestFilter {
-    static final Map<String, String> TYPES = Map.of("csv", "text/csv", "ndjson", MediaType.APPLICATION_NDJSON_VALUE);
-    private static final Pattern PARAMETER = Pattern.compile("(?:^|&)format=(csv|ndjson)(?:&|$)");
+    static final Map<String, String> TYPES =
+            Map.of("csv", "text/csv", "ndjson", MediaType.APPLICATION_NDJSON_VALUE, "xlsx", Workbook.MEDIA_TYPE);
+    private static final Pattern PARAMETER = Pattern.compile("(?:^|&)format=(csv|ndjson|xlsx)(?:&|$)");
 
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.app.access.SignedIn;
+import dev.sluice.core.input.Workbook;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.problem.Problem;
 import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.lang.reflect.Method;
@@ -79,8 +81,11 @@ class QueryCheck implements HandlerInterceptor, WebMvcConfigurer {
         if (type == Boolean.class && decode(value).isBlank()) {
             throw Problem.invalid(name, "needs a value. Write " + name + "=true or " + name + "=false.");
         }
-        if (type == FormatParameter.class && !FormatParameter.TYPES.containsKey(value)) {
-            throw Problem.invalid(name, Problem.quote(value) + " is not csv or ndjson.");
+        boolean offered = FormatParameter.TYPES.containsKey(value) && (type == Workbook.class || !value.equals("xlsx"));
+        if (!offered && (type == FormatParameter.class || type == Workbook.class)) {
+            throw Problem.invalid(
+                    name,
+                    Problem.quote(value) + " is not " + (type == Workbook.class ? "xlsx, " : "") + "csv or ndjson.");
         }
     }
 
@@ -114,10 +119,17 @@ class QueryCheck implements HandlerInterceptor, WebMvcConfigurer {
 
             } else if (header != null
                     && (type == HttpHeaders.class || header.name().equals(HttpHeaders.ACCEPT))) {
-                known.put("format", FormatParameter.class);
+                known.put("format", offersWorkbook(route) ? Workbook.class : FormatParameter.class);
             }
         }
         return known;
+    }
+
+    private static boolean offersWorkbook(HandlerMethod route) {
+        ApiResponse reply = route.getMethodAnnotation(ApiResponse.class);
+        return reply != null
+                && Stream.of(reply.content())
+                        .anyMatch(content -> content.mediaType().equals(Workbook.MEDIA_TYPE));
     }
 
     private static String decode(String text) {

@@ -91,6 +91,37 @@ class BulkFaultsDrill {
     }
 
     @Test
+    void eachFiringOfAScheduleMakesOneGroupAlthoughTwoWorkersTryAndOneIsKilled() {
+        target.behave(call -> HttpTarget.Answer.of(200));
+        for (int n = 0; n < 60; n++) {
+            bulk.api()
+                    .put(
+                            "/schedules/s" + n,
+                            Map.of(
+                                    "action",
+                                    bulk.action(),
+                                    "cron",
+                                    "0 0 29 2 *",
+                                    "timeZone",
+                                    "UTC",
+                                    "items",
+                                    List.of(Map.of("n", n))))
+                    .ok();
+        }
+        cluster.servers.jdbc().sql("UPDATE schedules SET next_at = now()").update();
+        Bulk.eventually(() -> !bulk.api().all("/task-groups").isEmpty());
+        cluster.workers.get(0).kill();
+
+        Bulk.eventually(() -> bulk.api().all("/task-groups?status=completed").size() >= 60);
+        assertThat(bulk.api().all("/schedules"))
+                .allMatch(schedule -> schedule.get("runs").size() == 1);
+        assertThat(bulk.api().all("/task-groups"))
+                .map(group -> group.get("name").asString())
+                .hasSize(60)
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
     void aKilledWorkersSmallGroupStartsANewExecution() {
         target.behave(Turnstile.taking(50));
         Group group = bulk.submit(SMALL);

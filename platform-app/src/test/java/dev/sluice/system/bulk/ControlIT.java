@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.HttpTarget.Answer;
+import dev.sluice.testing.Response;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,8 +131,28 @@ class ControlIT {
         group.control("retry-failed");
 
         assertThat(group.awaitEnd().get("succeeded").asInt()).isEqualTo(failed);
+        assertThat(group.read().get("status").asString()).isEqualTo("cancelled");
         assertThat(group.results("?status=cancelled")).hasSize(5000 - failed).hasSize(group.count("cancelled"));
         assertThat(target.calls()).hasSize(2 * failed);
+    }
+
+    @Test
+    void aScheduledGroupIsMovedOrStartedEarlyAndARunningOneChangesItsPriority() {
+        Group group = bulk.submit(50, "&startAt=2999-01-01T00:00:00Z&name=first");
+        Function<String, Response> patch =
+                body -> bulk.api().send("PATCH", group.path(), "application/json", body.replace('\'', '"'));
+
+        assertThat(patch.apply("{'startAt': '2998-01-01T00:00:00Z'}").ok().body())
+                .contains("\"scheduled\"", "2998-01-01", "\"first\"");
+        patch.apply("{'startAt': null}").ok();
+        group.await("status", "running");
+        patch.apply("{'startAt': null}").ok();
+        patch.apply("{'startAt': '2998-01-01T00:00:00Z'}").expect(409);
+        assertThat(patch.apply("{'priority': 'high', 'name': 'second'}").ok().body())
+                .contains("\"high\"", "\"second\"");
+        turnstile.letAllPass();
+        group.awaitAllSucceeded();
+        assertThat(target.calls()).hasSize(50);
     }
 
     @Test

@@ -40,7 +40,7 @@ class DeliveryIT {
         assertThat(results.stream().map(result -> result.at("/item/n").asInt()))
                 .isEqualTo(IntStream.range(0, 5000).boxed().toList());
         assertThat(results.get(7)).hasToString("""
-                {"index":7,"status":"succeeded","attempts":1,"errorCode":null,"error":null,"response":null,"item":{"n":7}}""");
+                {"index":7,"line":8,"status":"succeeded","attempts":1,"errorCode":null,"error":null,"response":null,"item":{"n":7}}""");
         assertThat(group.settledExecutions()).containsExactly("COMPLETED");
         JsonNode steps = group.api().all(group.path() + "/executions").get(0).get("steps");
         assertThat(steps.findValuesAsString("name")).containsExactly("process", "report");

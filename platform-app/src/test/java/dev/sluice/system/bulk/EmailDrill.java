@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.local.Ports;
 import dev.sluice.system.Counterpart;
+import dev.sluice.system.Project;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;
@@ -33,12 +34,13 @@ class EmailDrill {
 
     @Test
     void eachItemIsOneMessageToOneRecipientAndIsJudgedByTheServersReply() throws IOException {
+        Project.pythonModule("aiosmtpd");
         int port = Ports.free();
         Path inbox = folder.resolve("inbox");
         Path script = new ClassPathResource("smtp_server.py", EmailDrill.class)
                 .getFile()
                 .toPath();
-        try (Counterpart smtp = Counterpart.start("/usr/bin/python3", script, port, inbox, "right");
+        try (Counterpart smtp = Counterpart.start(Project.PYTHON, script, port, inbox, "right");
                 SluiceNode node = SluiceNode.serving(servers)
                         .roles("api,worker")
                         .environment(Map.of(

@@ -103,7 +103,11 @@ final class ConsolePage implements AutoCloseable {
     }
 
     ConsolePage attach(String name, String text) {
-        field("File").setInputFiles(new FilePayload(name, "application/octet-stream", text.getBytes(UTF_8)));
+        return attach(name, text.getBytes(UTF_8));
+    }
+
+    ConsolePage attach(String name, byte[] file) {
+        field("File").setInputFiles(new FilePayload(name, "application/octet-stream", file));
         return this;
     }
 

@@ -149,7 +149,7 @@ class RouteAccessIT {
             return "admin";
         } else if (route.method().equals("GET")) {
             return "read";
-        } else if (path.startsWith("/task-groups")) {
+        } else if (path.startsWith("/task-groups") || path.endsWith("/run")) {
             return "submit";
         } else if (path.equals("/values")) {
             return "ingest";
@@ -171,6 +171,10 @@ class RouteAccessIT {
                 .put(
                         "/admin/actions/" + action,
                         Map.of("type", "http", "url", target.url(), "tenants", List.of(owner.name())))
+                .ok();
+        api.put(
+                        "/schedules/" + SECRET,
+                        Map.of("action", action, "cron", "0 0 29 2 *", "timeZone", "UTC", "items", List.of(Map.of())))
                 .ok();
         api.put("/devices/" + SECRET, Map.of("protocol", "push")).ok();
         api.put("/subscriptions/" + SECRET, Map.of("points", EVERY_POINT, "deliveryReliability", "both"))
@@ -210,7 +214,7 @@ class RouteAccessIT {
                 api.get("/alarms").items().get(0).get("id").asString(),
                 "webhook-deliveries",
                 api.get("/webhook-deliveries").items().get(0).get("id").asString()));
-        names.put("actions", action);
+        names.putAll(Map.of("actions", action, "items", "0", "schedules", SECRET));
         List.of("devices", "device", "point", "subscriptions", "groups", "alarm-rules")
                 .forEach(kind -> names.put(kind, SECRET));
         return names;

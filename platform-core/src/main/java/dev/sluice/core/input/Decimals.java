@@ -33,11 +33,6 @@ public enum Decimals {
         };
     }
 
-    /** Spreadsheets avoid the comma as a separator where it is the decimal mark. */
-    public static Decimals suggestedBy(Table table) {
-        return table.separator() == ',' ? UNSTATED : DOUBTFUL;
-    }
-
     /** Whether the points in a number stand where thousands separators would. */
     public static boolean mayGroupThousands(String number) {
         return POINT_GROUPS.matcher(number).matches();

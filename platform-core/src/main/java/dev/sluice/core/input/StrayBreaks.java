@@ -14,7 +14,7 @@ final class StrayBreaks {
     private final LineEndings endings;
     private final int width;
     private LineEndings.@Nullable Ending usual;
-    private Table.@Nullable Row above;
+    private @Nullable TableRow above;
     private LineEndings.@Nullable Ending aboveEnding;
 
     StrayBreaks(LineEndings endings, int width) {
@@ -23,7 +23,7 @@ final class StrayBreaks {
     }
 
     /** Takes each record from the header on. {@code row} is null for a blank one. */
-    void check(long line, Table.@Nullable Row row) {
+    void check(long line, @Nullable TableRow row) {
         LineEndings.Ending ending = endings.of(line - 1);
         if (above != null && aboveEnding == null) {
             aboveEnding = ending;

@@ -6,7 +6,6 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
-import dev.sluice.core.problem.InputError;
 import dev.sluice.core.problem.Problem;
 import java.io.IOException;
 import java.io.PushbackReader;
@@ -14,45 +13,34 @@ import java.io.Reader;
 import java.io.StringReader;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.SequenceReader;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
 /** Streams a CSV or TSV file as people save it: any usual separator, blank rows anywhere, and titles on top. */
-public final class Table implements Iterable<Table.Row> {
+public final class Table implements Rows {
     private static final int SAMPLE_CHARS = 1 << 16;
 
     /** FastCSV lets an unclosed quote swallow the rest of the file. It then swallows this mark too, which shows it. */
     private static final String END = "\0";
 
-    /** Rows below the header have exactly its number of cells. */
-    public record Row(long line, List<String> cells) {
-        long filled() {
-            return cells.stream().filter(cell -> !cell.isBlank()).count();
-        }
-
-        List<String> stripped() {
-            return cells.stream().map(String::strip).toList();
-        }
-    }
-
     private final Iterator<CsvRecord> records;
     private final TableLayout layout;
     private final int maxRowChars;
     private final List<String> header;
+    private final boolean padded;
     private final StrayBreaks strayBreaks;
     private long line;
 
-    private Table(Reader reader, TableLayout layout, int maxRowChars) {
+    private Table(Reader reader, TableLayout layout, int maxRowChars, boolean padded) {
+        this.padded = padded;
         if (layout.doubtfulTitleLine() > 0) {
             throw Problem.invalid(
                     layout.doubtfulTitleLine(),
@@ -67,6 +55,7 @@ public final class Table implements Iterable<Table.Row> {
         this.strayBreaks = new StrayBreaks(endings, layout.width());
         this.records = CsvReader.builder()
                 .fieldSeparator(layout.separator())
+                .trimWhitespacesAroundQuotes(padded)
                 .skipEmptyLines(false)
                 .allowExtraFields(true)
                 .allowMissingFields(true)
@@ -76,7 +65,7 @@ public final class Table implements Iterable<Table.Row> {
                                 limits -> limits.maxFieldSize(maxRowChars).maxRecordSize(maxRowChars)),
                         endings)
                 .iterator();
-        Row row = nextFilled();
+        TableRow row = nextFilled();
         while (row != null && row.line() < layout.headerLine()) {
             row = nextFilled();
         }
@@ -85,20 +74,30 @@ public final class Table implements Iterable<Table.Row> {
 
     /** Takes the first row that isn't a title for the header. */
     public static Table open(Reader reader, int maxRowChars) {
-        return open(reader, maxRowChars, null)
-                .orElseThrow(() ->
-                        Problem.invalid(1, null, "the file is empty. It needs a header row that names the columns."));
+        return open(reader, maxRowChars, sample -> TableLayout.of(sample, null), false)
+                .orElseThrow(Table::empty);
+    }
+
+    /** For a reader that expects certain columns, and so can also skip comments above them and spaces after separators. */
+    public static Table expecting(Reader reader, int maxRowChars, Predicate<String> isExpected) {
+        return open(reader, maxRowChars, sample -> TableLayout.expecting(sample, isExpected), true)
+                .orElseThrow(Table::empty);
     }
 
     /** Takes the first row whose trimmed cells pass {@code isHeader}; empty if the file starts with no such row. */
-    public static Optional<Table> open(Reader reader, int maxRowChars, @Nullable Predicate<List<String>> isHeader) {
+    public static Optional<Table> open(Reader reader, int maxRowChars, Predicate<List<String>> isHeader) {
+        return open(reader, maxRowChars, sample -> TableLayout.of(sample, isHeader), false);
+    }
+
+    private static Optional<Table> open(
+            Reader reader, int maxRowChars, Function<String, Optional<TableLayout>> layoutOf, boolean mayBePadded) {
         try {
             char[] start = new char[SAMPLE_CHARS];
             int length = IOUtils.read(reader, start);
             PushbackReader whole = new PushbackReader(reader, SAMPLE_CHARS);
             whole.unread(start, 0, length);
-            return TableLayout.of(new String(start, 0, length), isHeader)
-                    .map(layout -> new Table(whole, layout, maxRowChars));
+            return layoutOf.apply(new String(start, 0, length))
+                    .map(layout -> new Table(whole, layout, maxRowChars, mayBePadded && layout.padded()));
         } catch (IOException e) {
             throw Upload.unreadable(e);
         } catch (CsvParseException e) {
@@ -106,67 +105,44 @@ public final class Table implements Iterable<Table.Row> {
         }
     }
 
-    /** The trimmed column names. Some may be empty or repeated. */
+    static Problem empty() {
+        return Problem.invalid(1, null, "the file is empty. It needs a header row that names the columns.");
+    }
+
+    @Override
     public List<String> header() {
         return header;
     }
 
+    @Override
     public long headerLine() {
         return layout.headerLine();
     }
 
+    @Override
     public char separator() {
         return layout.separator();
     }
 
-    /** Can be used once. It throws a {@link Problem} at a broken quote or a row that overflows the header. */
+    /** Spreadsheets avoid the comma as a separator where it is the decimal mark. */
     @Override
-    public Iterator<Row> iterator() {
-        return Stream.iterate(nextFilled(), Objects::nonNull, row -> nextFilled())
-                .map(this::fit)
-                .iterator();
+    public Decimals suggestedDecimals() {
+        return separator() == ',' ? Decimals.UNSTATED : Decimals.DOUBTFUL;
     }
 
-    /** In place of {@link #iterator}, for a reader that reports every fault: it goes on after a row that overflows. */
-    public void forEach(Consumer<Row> rows, Consumer<InputError> overflows) {
-        for (Row row = nextFilled(); row != null; row = nextFilled()) {
-            if (overflows(row)) {
-                overflows.accept(overflow(row));
-            } else {
-                rows.accept(fit(row));
-            }
+    @Override
+    public boolean isPadded() {
+        return padded;
+    }
+
+    @Override
+    public void forEachRow(Consumer<TableRow> rows) {
+        for (TableRow row = nextFilled(); row != null; row = nextFilled()) {
+            rows.accept(row.fit(header.size(), headerLine(), separator()));
         }
     }
 
-    private Row fit(Row row) {
-        List<String> cells = row.cells();
-        if (cells.size() == header.size()) {
-            return row;
-        }
-        if (overflows(row)) {
-            throw Problem.invalid(List.of(overflow(row)));
-        }
-        return new Row(
-                row.line(),
-                IntStream.range(0, header.size())
-                        .mapToObj(i -> i < cells.size() ? cells.get(i) : "")
-                        .toList());
-    }
-
-    private boolean overflows(Row row) {
-        return row.cells().stream().skip(header.size()).anyMatch(cell -> !cell.isBlank());
-    }
-
-    private InputError overflow(Row row) {
-        return InputError.at(
-                row.line(),
-                null,
-                "this row has " + row.cells().size() + " cells, but the header on line " + headerLine() + " has "
-                        + header.size()
-                        + ". Quote a value that holds the separator, or remove a title above the header.");
-    }
-
-    private @Nullable Row nextFilled() {
+    private @Nullable TableRow nextFilled() {
         try {
             while (records.hasNext()) {
                 CsvRecord record = records.next();
@@ -177,7 +153,7 @@ public final class Table implements Iterable<Table.Row> {
                 } else if (last.endsWith(END)) {
                     throw brokenQuote(line);
                 }
-                Row row = isBlank(record) ? null : new Row(line, record.getFields());
+                TableRow row = isBlank(record) ? null : new TableRow(line, record.getFields());
                 if (line >= layout.headerLine()) {
                     strayBreaks.check(line, row);
                 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
 
-/** A request body that is read once, as text. Its faults surface as {@link Problem}s. */
+/** A request body that is read once. Its faults surface as {@link Problem}s. */
 public final class Upload {
     private final InputStream body;
     private final MediaType type;
@@ -53,7 +53,8 @@ public final class Upload {
     public enum Format {
         JSON,
         NDJSON,
-        TABLE
+        TABLE,
+        WORKBOOK
     }
 
     /** What Content-Type says the body is, or a 415 that lists the choices. */
@@ -62,9 +63,11 @@ public final class Upload {
             case "application/json" -> Format.JSON;
             case "application/x-ndjson", "application/ndjson", "application/jsonl" -> Format.NDJSON;
             case "text/csv", "text/tab-separated-values", "application/csv" -> Format.TABLE;
+            case Workbook.MEDIA_TYPE -> Format.WORKBOOK;
             default ->
                 throw unsupported("Content-Type " + Problem.quote(type)
-                        + " doesn't say what the file is. Send application/json, application/x-ndjson or text/csv.");
+                        + " doesn't say what the file is. Send application/json, application/x-ndjson, text/csv or, for .xlsx, "
+                        + Workbook.MEDIA_TYPE + ".");
         };
     }
 
@@ -79,19 +82,32 @@ public final class Upload {
      */
     public Reader reader(@Nullable String charset, UnaryOperator<InputStream> tap) {
         try {
+            BOMInputStream bytes = withoutByteOrderMark(bytes(tap));
+            return new StrictReader(bytes, charset(bytes.hasBOM() ? bytes.getBOMCharsetName() : charset));
+        } catch (IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    /** The inflated bytes, wrapped by {@code tap}. */
+    public InputStream bytes(UnaryOperator<InputStream> tap) {
+        try {
             // The JDK's own gzip stream ends quietly when a further member has yet to arrive.
-            InputStream bounded = BoundedInputStream.builder()
+            return tap.apply(BoundedInputStream.builder()
                     .setInputStream(gzipped ? new GzipCompressorInputStream(body, true) : body)
                     .setMaxCount(maxBytes + 1)
                     .setOnMaxCount((max, count) -> {
                         throw tooLarge(maxBytes);
                     })
-                    .get();
-            BOMInputStream bytes = withoutByteOrderMark(tap.apply(bounded));
-            return new StrictReader(bytes, charset(bytes.hasBOM() ? bytes.getBOMCharsetName() : charset));
+                    .get());
         } catch (IOException e) {
             throw unreadable(e);
         }
+    }
+
+    /** The caller closes it. */
+    public Workbook workbook(UnaryOperator<InputStream> tap) {
+        return Workbook.read(bytes(tap), maxBytes);
     }
 
     public static BOMInputStream withoutByteOrderMark(InputStream bytes) throws IOException {
@@ -110,7 +126,7 @@ public final class Upload {
         }
     }
 
-    static Problem unreadable(IOException cause) {
+    public static Problem unreadable(IOException cause) {
         return Problem.of(
                 400,
                 "unreadable-body",

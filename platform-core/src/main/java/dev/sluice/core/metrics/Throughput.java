@@ -3,6 +3,7 @@ package dev.sluice.core.metrics;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.TenantEraser;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.redis.Stage;
@@ -18,13 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.LongStream;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.stereotype.Component;
 
 /** Counts finished items and accepted values. The nodes add their counts together in Redis, which keeps 15 minutes. */
 @Component
-public class Throughput {
+public class Throughput implements TenantEraser {
     private static final int SLOT_SECONDS = 2;
     private static final int KEY_SECONDS = 300;
     private static final Duration KEPT = Duration.ofMinutes(15);
@@ -66,6 +68,14 @@ public class Throughput {
                     Instant.ofEpochSecond(slot), rate(counts, Flow.ITEMS, slot), rate(counts, Flow.VALUES, slot)));
         }
         return rates;
+    }
+
+    @Override
+    public boolean eraseSome(TenantId tenant) {
+        long now = slotNow();
+        LongStream.iterate(now, slot -> slot >= now - KEPT.toSeconds() - KEY_SECONDS, slot -> slot - KEY_SECONDS)
+                .forEach(slot -> redis.delete(key(Long.toString(tenant.value()), slot)));
+        return true;
     }
 
     @Bean

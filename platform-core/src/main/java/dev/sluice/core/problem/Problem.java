@@ -58,6 +58,18 @@ public final class Problem extends RuntimeException {
         return new Problem(400, "invalid-input", errors.get(0).describe() + more, errors, null);
     }
 
+    /** {@code errors} are the first faults of so many rows. */
+    public static Problem invalidRows(List<InputError> errors, int rows) {
+        return rows == 1
+                ? invalid(errors)
+                : new Problem(
+                        400,
+                        "invalid-input",
+                        errors.get(0).describe() + " (" + rows + " rows are invalid)",
+                        errors,
+                        null);
+    }
+
     /** Quotes a user's value for a message, cut short where it is long. */
     public static String quote(@Nullable Object value) {
         return '"' + shorten(String.valueOf(value)) + '"';

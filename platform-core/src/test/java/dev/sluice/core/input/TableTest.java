@@ -151,7 +151,12 @@ class TableTest {
                 new Upload(new ByteArrayInputStream(file), MediaType.parseMediaType(type), false, 10_000).reader(),
                 1000);
         List<List<String>> rows = new ArrayList<>(List.of(table.header()));
-        table.forEach(row -> rows.add(row.cells()));
+        table.forEachRow(row -> {
+            if (row.fault() != null) {
+                throw Problem.invalid(List.of(row.fault()));
+            }
+            rows.add(row.cells());
+        });
         return rows;
     }
 }

@@ -1,0 +1,70 @@
+package dev.sluice.bulk.result;
+
+import dev.sluice.bulk.ExactJson;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Reads why items have failed. */
+@Component
+class Failures {
+    /** The failures that share a code and a reason. {@code error} and {@code response} are those of the first. */
+    record FailureKind(
+            @Nullable String errorCode,
+            @Nullable String error,
+            int count,
+            int firstIndex,
+            @Nullable JsonNode response) {}
+
+    /** {@code at} is when it was recorded, which is usually within a tenth of a second. */
+    record FailedAttempt(
+            Instant at, String errorCode, @Nullable String error) {}
+
+    /** A word with a digit or an @ in it, and the value that a schema's message quotes. */
+    private static final String PARTICULARS = "\\(found \".*\"\\)|[^\\s\"',:;(){}\\[\\]]*[0-9@][^\\s\"',:;(){}\\[\\]]*";
+
+    private final JdbcClient jdbc;
+    private final JsonMapper json;
+
+    Failures(JdbcClient jdbc, JsonMapper json) {
+        this.jdbc = jdbc;
+        this.json = json;
+    }
+
+    /** The 100 commonest. An error that gives only a status may be from 0.1.0, which left the reason in the response. */
+    List<FailureKind> kinds(long groupKey) {
+        return jdbc.sql("""
+                WITH exact AS (
+                    SELECT error_code, CASE WHEN error LIKE 'the target answered ___' THEN coalesce(response, '') ELSE error END AS reason,
+                        count(*), min(item_index) AS first
+                    FROM task_outcomes WHERE group_key = :key AND status = 'failed' GROUP BY 1, 2),
+                kind AS (
+                    SELECT sum(count) AS count, min(first) AS first FROM exact
+                    GROUP BY error_code, regexp_replace(reason, :particulars, '#', 'g') ORDER BY 1 DESC, 2 LIMIT 100)
+                SELECT o.error_code, o.error, kind.count, kind.first, o.response
+                FROM kind JOIN task_outcomes o ON o.group_key = :key AND o.item_index = kind.first
+                ORDER BY 3 DESC, 4""")
+                .param("key", groupKey)
+                .param("particulars", PARTICULARS)
+                .query((row, n) -> new FailureKind(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getInt(3),
+                        row.getInt(4),
+                        row.getString(5) == null ? null : ExactJson.parseOrQuote(row.getString(5))))
+                .list();
+    }
+
+    /** Oldest first. */
+    List<FailedAttempt> attemptsOf(long groupKey, int index) {
+        return jdbc.sql(
+                        "SELECT jsonb_array_elements(failed_attempts) FROM task_outcomes WHERE group_key = ? AND item_index = ?")
+                .params(groupKey, index)
+                .query((row, n) -> json.readValue(row.getString(1), FailedAttempt.class))
+                .list();
+    }
+}

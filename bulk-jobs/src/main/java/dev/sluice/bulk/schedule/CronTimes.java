@@ -1,0 +1,85 @@
+package dev.sluice.bulk.schedule;
+
+import dev.sluice.core.problem.Problem;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+import org.springframework.scheduling.support.CronExpression;
+
+/**
+ * The times of a five-field cron expression in a zone. One that the clock skips comes at the change, and one that it repeats comes
+ * only the first time.
+ */
+record CronTimes(List<CronExpression> either, ZoneId zone) {
+    private static final String EXAMPLE =
+            " Write minute, hour, day of month, month and day of week, such as 30 22 * * 1-5.";
+
+    /** Throws a {@link Problem} that names the field at fault. */
+    static CronTimes parse(String cron, String timeZone) {
+        List<String> fields = List.of(cron.strip().split("\\s+"));
+        if (fields.size() != 5 || cron.length() > 255) {
+            throw Problem.invalid("cron", Problem.quote(cron) + " is not five fields." + EXAMPLE);
+        }
+        try {
+            CronTimes times = new CronTimes(expressions(fields), ZoneId.of(timeZone));
+            if (times.after(Instant.now()).isEmpty()) {
+                throw Problem.invalid("cron", Problem.quote(cron) + " names a day that never comes.");
+            }
+            return times;
+        } catch (DateTimeException e) {
+            throw Problem.invalid(
+                    "timeZone", Problem.quote(timeZone) + " is not a time zone. Write it like Europe/Berlin or UTC.");
+        } catch (IllegalArgumentException e) {
+            throw Problem.invalid("cron", Problem.quote(cron) + " has a field that can't be read." + EXAMPLE);
+        }
+    }
+
+    Optional<Instant> after(Instant time) {
+        return either.stream().flatMap(cron -> after(cron, time).stream()).min(Comparator.naturalOrder());
+    }
+
+    /** {@code first} and those that follow it. */
+    List<Instant> from(Instant first, int count) {
+        return Stream.iterate(Optional.of(first), Optional::isPresent, time -> after(time.orElseThrow()))
+                .limit(count)
+                .map(Optional::orElseThrow)
+                .toList();
+    }
+
+    private Optional<Instant> after(CronExpression cron, Instant time) {
+        return Stream.iterate(
+                        cron.next(LocalDateTime.ofInstant(time, zone)), Objects::nonNull, local -> cron.next(local))
+                .map(this::instantOf)
+                .filter(time::isBefore)
+                .findFirst();
+    }
+
+    private Instant instantOf(LocalDateTime local) {
+        ZoneOffsetTransition change = zone.getRules().getTransition(local);
+        return change != null && change.isGap()
+                ? change.getInstant()
+                : local.atZone(zone).toInstant();
+    }
+
+    /** Where both kinds of day are given, cron takes either, and Spring would demand both. Spring also counts steps from Monday. */
+    private static List<CronExpression> expressions(List<String> fields) {
+        String ofMonth = fields.get(2);
+        String ofWeek = fields.get(4).replaceFirst("^\\*/", "0-6/");
+        BinaryOperator<String> onDays =
+                (month, week) -> String.join(" ", "0", fields.get(0), fields.get(1), month, fields.get(3), week);
+        boolean both = !ofMonth.matches("[*?].*") && !fields.get(4).matches("[*?].*");
+        return (both
+                        ? Stream.of(onDays.apply(ofMonth, "*"), onDays.apply("*", ofWeek))
+                        : Stream.of(onDays.apply(ofMonth, ofWeek)))
+                .map(CronExpression::parse)
+                .toList();
+    }
+}
