@@ -53,11 +53,15 @@ record Fixture(Path folder) {
         write("facts.json", facts);
     }
 
-    void restore(Servers servers, Path dataDir) throws IOException, SQLException {
+    static void runScript(Servers servers, Path script) throws IOException, SQLException {
         try (Connection connection = servers.dataSource().getConnection();
                 Statement statement = connection.createStatement()) {
-            statement.execute(Files.readString(folder.resolve("postgres.sql"), UTF_8));
+            statement.execute(Files.readString(script, UTF_8));
         }
+    }
+
+    void restore(Servers servers, Path dataDir) throws IOException, SQLException {
+        runScript(servers, folder.resolve("postgres.sql"));
         JSON.readValue(folder.resolve("redis.json"), new TypeReference<Map<String, byte[]>>() {})
                 .forEach((key, dump) -> servers.onRedis(redis -> redis.restore(key, 0, dump)));
         FileSystemUtils.copyRecursively(folder.resolve("data"), dataDir);

@@ -83,9 +83,7 @@ class StoredDataIT {
                 SluiceNode node =
                         SluiceNode.serving(servers).roles("api,worker").setting("sluice.bulk.retention", "36500d")) {
             fixture.restore(servers, node.dataDir());
-            servers.jdbc()
-                    .sql(Files.readString(Project.file("platform-app/src/test/resources/half-run-by-0.1.0.sql")))
-                    .update();
+            Fixture.runScript(servers, Project.file("platform-app/src/test/resources/half-run-by-0.1.0.sql"));
             Api admin = node.start().admin();
             Api api = node.anonymous().withKey(fixture.facts().key());
             admin.put("/admin/actions/send", Map.of("type", "http", "url", target.url(), "tenants", List.of("*")))
