@@ -13,18 +13,25 @@ import dev.sluice.bulk.slice.Slice;
 import dev.sluice.bulk.slice.Slices;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.outbox.Outbox;
+import dev.sluice.core.wire.WireNames;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Ends a round, with its execution and its webhook in the same transaction. */
 @Component
 public class GroupClosing {
+
+    private static final Logger log = LoggerFactory.getLogger(GroupClosing.class);
 
     private final TaskGroups groups;
     private final OutcomeStore outcomes;
@@ -131,5 +138,12 @@ public class GroupClosing {
         ended.forEach(group -> events.computeIfAbsent(group.tenantId(), tenant -> new ArrayList<>())
                 .add(Map.entry("task_group.finished", group)));
         events.forEach(outbox::publish);
+        TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                ended.forEach(group -> GroupLog.about(group, log.atInfo())
+                        .log("Task group {} ended as {}", group.id(), WireNames.of(group.status())));
+            }
+        });
     }
 }

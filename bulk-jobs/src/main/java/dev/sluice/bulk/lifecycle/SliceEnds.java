@@ -131,10 +131,11 @@ public class SliceEnds {
     private void pauseIfNoJobWasFound(TaskGroup group, Slice slice) {
         boolean whole = slice.first() == 0 && slice.end() == group.total();
         if (whole && slice.read() == 0 && group.status().isRunnable()) {
-            log.error(
-                    "Task group {} was paused: {} items are pending, but no job was found for them",
-                    group.id(),
-                    group.pending());
+            GroupLog.about(group, log.atError())
+                    .log(
+                            "Task group {} was paused: {} items are pending, but no job was found for them",
+                            group.id(),
+                            group.pending());
             groups.changedBy("UPDATE task_groups g SET status = 'paused' WHERE key = ?", group.key());
             ledger.interrupt(group, Ending.NO_JOBS);
         }

@@ -10,7 +10,6 @@ import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;
 import java.io.File;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
