@@ -45,7 +45,7 @@
 {{- if and $redis.tls.enabled $redis.tls.ca }}
   {{- $all = merge $all (dict "SPRING_DATA_REDIS_SSL_BUNDLE" "redis" "SPRING_SSL_BUNDLE_PEM_REDIS_TRUSTSTORE_CERTIFICATE" $redis.tls.ca) }}
 {{- end }}
-{{- if has $role (list "api" "worker" "pipeline") }}
+{{- if has $role (list "api" "worker" "pipeline" "poller") }}
   {{- $all = set $all "SLUICE_SECRET_KEY" $values.secretKey }}
 {{- end }}
 {{- if eq $role "poller" }}

@@ -40,6 +40,7 @@ const WORKBOOK = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sh
 
 function fileHeaders({ name }) {
   if (/\.xlsx$/i.test(name)) return { 'Content-Type': WORKBOOK };
+  if (/\.ya?ml$/i.test(name)) return { 'Content-Type': 'application/yaml' };
   const plain = name.replace(/\.gz$/i, '');
   const type = /\.(ndjson|jsonl)$/i.test(plain) ? 'application/x-ndjson' : /\.json$/i.test(plain) ? 'application/json' : 'text/csv';
   return { 'Content-Type': type, ...(plain !== name && { 'Content-Encoding': 'gzip' }) };
@@ -58,7 +59,7 @@ export function api(tenant = currentTenant()) {
     items: async (route, parameters) => (await get(route, { limit: 1000, ...parameters })).items,
     put: (route, body, parameters) => call('PUT', route, body, parameters),
     post: (route, body, parameters) => call('POST', route, body, parameters),
-    patch: (route, body) => call('PATCH', route, body),
+    patch: (route, body, parameters) => call('PATCH', route, body, parameters),
     delete: (route, parameters) => call('DELETE', route, undefined, parameters),
     link: (route, parameters) => `/api/v1${route}${query({ ...parameters, 'sluice-tenant': tenant })}`,
   };

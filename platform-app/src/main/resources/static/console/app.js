@@ -3,6 +3,7 @@ import { html, render, useEffect, useState } from './lib.js';
 import { useLive } from './live.js';
 import { Alarms } from './pages/alarms.js';
 import { Device } from './pages/device.js';
+import { Template, Templates } from './pages/device-templates.js';
 import { Devices } from './pages/devices.js';
 import { Overview } from './pages/overview.js';
 import { Partitions } from './pages/partitions.js';
@@ -22,6 +23,7 @@ const SECTIONS = [
   { at: 'schedules', title: 'Schedules', Page: Schedules },
   { at: 'partitions', title: 'Partitions', Page: Partitions, admin: true },
   { at: 'devices', title: 'Devices', Page: Devices, Detail: Device },
+  { at: 'templates', title: 'Templates', Page: Templates, Detail: Template },
   { at: 'subscriptions', title: 'Subscriptions', Page: Subscriptions },
   { at: 'alarms', title: 'Alarms', Page: Alarms },
   { at: 'settings', title: 'Settings', Page: Settings },

@@ -6,6 +6,10 @@ export const words = (name) => name.replaceAll('-', ' ');
 /** A value or item exactly as it is. */
 export const literal = (value) => (value == null ? '–' : typeof value === 'string' ? value : JSON.stringify(value));
 
+/** The name that a point's states, such as 0=Off|1=On, give to a value. */
+export const stateOf = (point, value) =>
+  ['number', 'boolean'].includes(typeof value) ? point.states?.split('|').find((state) => state.startsWith(`${Number(value)}=`))?.replace(/^.*?=/, '') : undefined;
+
 export const patterns = (points) => points.map(({ device, point }) => `${device} / ${point}`).join(', ');
 
 export function span(millis) {

@@ -1,12 +1,14 @@
 package dev.sluice.bacnet;
 
 import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.driver.Link;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -62,7 +64,19 @@ class BacnetDriver implements Driver {
             row.rejectUnless("scale", BigDecimal.ONE, "does not apply to a binary object.");
             row.rejectUnless("offset", BigDecimal.ZERO, "does not apply to a binary object.");
         }
-        return target == null ? Map.of() : target.columns();
+        var columns = new HashMap<>(target == null ? Map.of() : target.columns());
+        Optional.ofNullable(row.integer("writePriority", 1, 16))
+                .ifPresent(priority -> columns.put("writePriority", priority));
+        // EDE files put 0, a dash or a word where there is none.
+        Optional.ofNullable(row.text("stateTextReference"))
+                .filter(text -> text.matches("0*[1-9]\\d{0,8}"))
+                .ifPresent(text -> columns.put("stateTextReference", Integer.valueOf(text)));
+        return columns;
+    }
+
+    @Override
+    public Optional<Integer> writePriority(PointDefinition point) {
+        return Optional.ofNullable((Integer) point.settings().get("writePriority"));
     }
 
     @Override

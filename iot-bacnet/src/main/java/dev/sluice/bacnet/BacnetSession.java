@@ -11,6 +11,7 @@ import com.serotonin.bacnet4j.type.primitive.ObjectIdentifier;
 import com.serotonin.bacnet4j.type.primitive.UnsignedInteger;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.Point;
+import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.driver.Command;
 import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Fields;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,7 @@ final class BacnetSession implements Session {
     private final Map<Point, Target> targets = new LinkedHashMap<>();
     private final Consumer<List<Reading>> unsolicited;
     private @Nullable Contact contact;
+    private volatile Runnable pollSoon = () -> {};
     private long backstopAt;
     private int sizeCap = Integer.MAX_VALUE;
 
@@ -51,16 +54,37 @@ final class BacnetSession implements Session {
     }
 
     @Override
+    public void onUrgent(Runnable pollSoon) {
+        this.pollSoon = pollSoon;
+    }
+
+    @Override
     public void poll(Consumer<Reading> readings) throws DeviceException {
+        poll(point -> true, readings);
+    }
+
+    @Override
+    public void poll(List<Point> points, Consumer<Reading> readings) throws DeviceException {
+        Set<PointId> wanted = points.stream().map(Point::id).collect(Collectors.toSet());
+        poll(point -> wanted.contains(point.id()), readings);
+    }
+
+    private void poll(Predicate<Point> wanted, Consumer<Reading> readings) throws DeviceException {
         boolean fresh = contact == null;
         Contact device = contact();
-        device.subscriptions().maintain();
+        try {
+            device.subscriptions().maintain();
+        } catch (DeviceException e) {
+            forget(false);
+            throw e;
+        }
         boolean backstop = System.nanoTime() - backstopAt >= 0;
         if (backstop) {
             backstopAt = System.nanoTime() + settings.covBackstop().toNanos();
         }
         List<Map.Entry<Point, Target>> due = targets.entrySet().stream()
-                .filter(point -> backstop || !device.subscriptions().covers(point.getValue()))
+                .filter(point ->
+                        device.subscriptions().covers(point.getValue()) ? backstop : wanted.test(point.getKey()))
                 .toList();
         var answers = new HashMap<Ref, Answer>();
         try {
@@ -106,7 +130,7 @@ final class BacnetSession implements Session {
         }
         command.checkPermit();
         peer.ask(new WritePropertyRequest(
-                ref.object(), ref.property(), null, value, new UnsignedInteger(command.priority())));
+                ref.object(), ref.property(), ref.index(), value, new UnsignedInteger(command.priority())));
     }
 
     @Override
@@ -182,7 +206,7 @@ final class BacnetSession implements Session {
             contact = new Contact(
                     peer,
                     new PropertyReader(peer, size),
-                    new Subscriptions(peer, watched, settings.covLifetime(), unsolicited));
+                    new Subscriptions(peer, watched, settings.covLifetime(), unsolicited, pollSoon));
             backstopAt = System.nanoTime();
         }
         return contact;

@@ -5,19 +5,23 @@ import com.serotonin.bacnet4j.type.enumerated.PropertyIdentifier;
 import com.serotonin.bacnet4j.type.primitive.Enumerated;
 import com.serotonin.bacnet4j.type.primitive.ObjectIdentifier;
 import com.serotonin.bacnet4j.type.primitive.UnsignedInteger;
+import dev.sluice.iot.device.States;
 import dev.sluice.iot.driver.DeviceException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Turns a device's objects into point-list rows, with their names and units. */
+/** Turns a device's objects into point-list rows, with their names, units, descriptions and states. */
 final class ObjectList {
 
     private static final int MOST_OBJECTS = 20_000;
+    private static final int MOST_STATES = 64;
     private static final Set<ObjectType> WITH_UNITS = Set.of(
             ObjectType.analogInput,
             ObjectType.analogOutput,
@@ -51,9 +55,7 @@ final class ObjectList {
                 .distinct()
                 .toList();
         Map<Ref, Answer> answers = reader.read(objects.stream()
-                .flatMap(object -> WITH_UNITS.contains(object.getObjectType())
-                        ? Stream.of(name(object), units(object))
-                        : Stream.of(name(object)))
+                .flatMap(object -> propertiesOf(object).map(property -> new Ref(object, property)))
                 .toList());
         var rows = new ArrayList<Map<String, Object>>();
         for (ObjectIdentifier object : objects) {
@@ -66,9 +68,53 @@ final class ObjectList {
             answers.getOrDefault(units(object), Answer.ABSENT)
                     .as(Enumerated.class)
                     .ifPresent(code -> row.put("unit", Units.name(code.intValue())));
+            text(answers, object, PropertyIdentifier.description).ifPresent(text -> row.put("description", text));
+            Optional.ofNullable(states(peer, answers, object)).ifPresent(states -> row.put("states", states));
             rows.add(row);
         }
         return rows;
+    }
+
+    private static Stream<PropertyIdentifier> propertiesOf(ObjectIdentifier object) {
+        Stream<PropertyIdentifier> own = isBinary(object)
+                ? Stream.of(PropertyIdentifier.inactiveText, PropertyIdentifier.activeText)
+                : WITH_UNITS.contains(object.getObjectType()) ? Stream.of(PropertyIdentifier.units) : Stream.empty();
+        return Stream.concat(Stream.of(PropertyIdentifier.objectName, PropertyIdentifier.description), own);
+    }
+
+    private static @Nullable String states(Peer peer, Map<Ref, Answer> answers, ObjectIdentifier object)
+            throws DeviceException {
+        if (isBinary(object)) {
+            return States.counted(
+                    0,
+                    Stream.of(PropertyIdentifier.inactiveText, PropertyIdentifier.activeText)
+                            .map(property -> text(answers, object, property).orElse(""))
+                            .toList());
+        }
+        if (!object.getObjectType()
+                .isOneOf(ObjectType.multiStateInput, ObjectType.multiStateOutput, ObjectType.multiStateValue)) {
+            return null;
+        }
+        long count = peer.read(new Ref(object, PropertyIdentifier.stateText, UnsignedInteger.ZERO))
+                .as(UnsignedInteger.class)
+                .map(UnsignedInteger::longValue)
+                .orElse(0L);
+        var texts = new ArrayList<String>();
+        for (int state = 1; state <= Math.min(count, MOST_STATES); state++) {
+            texts.add(peer.read(new Ref(object, PropertyIdentifier.stateText, new UnsignedInteger(state)))
+                    .text()
+                    .orElse(""));
+        }
+        return States.counted(1, texts);
+    }
+
+    private static boolean isBinary(ObjectIdentifier object) {
+        return new Target(new Ref(object, PropertyIdentifier.presentValue), false).isBinary();
+    }
+
+    private static Optional<String> text(
+            Map<Ref, Answer> answers, ObjectIdentifier object, PropertyIdentifier property) {
+        return answers.getOrDefault(new Ref(object, property), Answer.ABSENT).text();
     }
 
     /** Element by element, because a device that cannot segment has no way to send a long list whole. */

@@ -97,7 +97,11 @@ final class PropertyReader {
         if (property.isOneOf(PropertyIdentifier.presentValue)) {
             return ref.object().getObjectType().isOneOf(ObjectType.characterstringValue) ? WEIGHT_OF_TEXT : 1;
         }
-        if (property.isOneOf(PropertyIdentifier.objectName, PropertyIdentifier.description)) {
+        if (property.isOneOf(
+                PropertyIdentifier.objectName,
+                PropertyIdentifier.description,
+                PropertyIdentifier.inactiveText,
+                PropertyIdentifier.activeText)) {
             return WEIGHT_OF_TEXT;
         }
         return property.isOneOf(PropertyIdentifier.statusFlags, PropertyIdentifier.objectList) ? 1 : 2;

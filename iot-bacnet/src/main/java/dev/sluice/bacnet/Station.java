@@ -19,6 +19,9 @@ import com.serotonin.bacnet4j.service.unconfirmed.WhoIsRequest;
 import com.serotonin.bacnet4j.transport.DefaultTransport;
 import com.serotonin.bacnet4j.transport.Transport;
 import com.serotonin.bacnet4j.type.constructed.Address;
+import com.serotonin.bacnet4j.type.constructed.ObjectTypesSupported;
+import com.serotonin.bacnet4j.type.constructed.ServicesSupported;
+import com.serotonin.bacnet4j.type.enumerated.ObjectType;
 import com.serotonin.bacnet4j.type.enumerated.PropertyIdentifier;
 import com.serotonin.bacnet4j.type.enumerated.Segmentation;
 import com.serotonin.bacnet4j.type.primitive.CharacterString;
@@ -28,6 +31,7 @@ import com.serotonin.bacnet4j.util.sero.ByteQueue;
 import dev.sluice.iot.driver.DeviceException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -52,6 +56,7 @@ class Station implements DisposableBean {
     private final Routers routers = new Routers();
     private final Object registration = new Object();
     private @Nullable LocalDevice local;
+    private @Nullable BroadcastListener broadcasts;
     private boolean registered;
 
     Station(BacnetSettings settings) {
@@ -74,17 +79,38 @@ class Station implements DisposableBean {
 
     synchronized LocalDevice open() throws DeviceException {
         if (local == null) {
-            LocalDevice device =
-                    localDevice(settings.instance(), "Sluice", settings.bind(), settings.port(), settings.broadcast());
+            LocalDevice device = null;
             try {
-                local = device.initialize();
+                int instance = settings.ownInstance();
+                device = localDevice(
+                        instance, "Sluice " + instance, settings.bind(), settings.port(), settings.broadcast());
+                offerOnlyReading(device);
+                device.initialize();
+                broadcasts = new BroadcastListener(device.getNetwork(), settings);
+                local = device;
             } catch (Exception e) {
-                device.terminate();
+                Optional.ofNullable(device).ifPresent(LocalDevice::terminate);
                 throw DeviceException.unreachable("the poller cannot open its BACnet socket (" + e.getMessage()
                         + "); check SLUICE_BACNET_BIND, _PORT and _BROADCAST");
             }
         }
         return local;
+    }
+
+    /** The library rejects what is not listed here, and would otherwise obey any workstation's order to fall silent. */
+    private static void offerOnlyReading(LocalDevice device) {
+        var services = new ServicesSupported();
+        services.setReadProperty(true);
+        services.setReadPropertyMultiple(true);
+        services.setWhoIs(true);
+        services.setWhoHas(true);
+        services.setIAm(true);
+        services.setConfirmedCovNotification(true);
+        services.setUnconfirmedCovNotification(true);
+        device.writePropertyInternal(PropertyIdentifier.protocolServicesSupported, services);
+        var objects = new ObjectTypesSupported();
+        objects.set(ObjectType.device, true);
+        device.writePropertyInternal(PropertyIdentifier.protocolObjectTypesSupported, objects);
     }
 
     /** The library's own futures never time out. */
@@ -159,6 +185,9 @@ class Station implements DisposableBean {
 
     @Override
     public synchronized void destroy() {
+        if (broadcasts != null) {
+            broadcasts.close();
+        }
         if (local != null) {
             local.terminate();
         }

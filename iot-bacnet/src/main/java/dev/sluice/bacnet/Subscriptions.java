@@ -34,12 +34,18 @@ final class Subscriptions extends DeviceEventAdapter {
     private final Duration lifetime;
     private final Map<ObjectIdentifier, List<Point>> points;
     private final Consumer<List<Reading>> listener;
+    private final RestartWatch restarts;
     private final Map<ObjectIdentifier, Term> terms = new HashMap<>();
     private final Map<PointId, Reading> notified = new ConcurrentHashMap<>();
 
     Subscriptions(
-            Peer peer, Map<ObjectIdentifier, List<Point>> points, Duration lifetime, Consumer<List<Reading>> listener)
+            Peer peer,
+            Map<ObjectIdentifier, List<Point>> points,
+            Duration lifetime,
+            Consumer<List<Reading>> listener,
+            Runnable pollSoon)
             throws DeviceException {
+        this.restarts = new RestartWatch(peer, pollSoon);
         this.peer = peer;
         this.local = peer.station().open();
         // Not a counter: after a restart, that would give one device's notifications the number of another's session.
@@ -51,9 +57,16 @@ final class Subscriptions extends DeviceEventAdapter {
 
     /** Subscribes, and renews each subscription half-way through its life. */
     void maintain() throws DeviceException {
-        if (terms.isEmpty() && !points.isEmpty()) {
-            local.getEventHandler().removeListener(this);
+        if (points.isEmpty()) {
+            return;
+        }
+        if (terms.isEmpty()) {
+            stopListening();
             local.getEventHandler().addListener(this);
+            local.getEventHandler().addListener(restarts);
+        }
+        if (restarts.check()) {
+            terms.clear();
         }
         boolean ignored = false;
         for (ObjectIdentifier object : points.keySet()) {
@@ -89,12 +102,16 @@ final class Subscriptions extends DeviceEventAdapter {
         Reading last = notified.get(polled.point());
         if (covers(target) && (last == null || !Objects.equals(last.value(), polled.value()))) {
             terms.put(target.value().object(), new Term(true, System.nanoTime()));
+            // An analog value may move by less than the device reports.
+            if (last != null && !(polled.value() instanceof Double)) {
+                restarts.suspect();
+            }
         }
     }
 
     /** A goodbye that is lost costs nothing, since subscriptions run out. */
     void cancel(boolean tellDevice) {
-        local.getEventHandler().removeListener(this);
+        stopListening();
         try {
             for (Map.Entry<ObjectIdentifier, Term> term : terms.entrySet()) {
                 if (tellDevice && term.getValue().granted()) {
@@ -124,6 +141,11 @@ final class Subscriptions extends DeviceEventAdapter {
             readings.forEach(reading -> notified.put(reading.point(), reading));
             listener.accept(readings);
         }
+    }
+
+    private void stopListening() {
+        local.getEventHandler().removeListener(this);
+        local.getEventHandler().removeListener(restarts);
     }
 
     private static Answer find(SequenceOf<PropertyValue> values, PropertyIdentifier property) {

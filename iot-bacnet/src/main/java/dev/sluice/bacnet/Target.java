@@ -6,10 +6,13 @@ import com.serotonin.bacnet4j.type.enumerated.ObjectType;
 import com.serotonin.bacnet4j.type.enumerated.PropertyIdentifier;
 import com.serotonin.bacnet4j.type.primitive.Enumerated;
 import com.serotonin.bacnet4j.type.primitive.ObjectIdentifier;
+import com.serotonin.bacnet4j.type.primitive.UnsignedInteger;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.driver.Fields;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 record Target(Ref value, boolean cov) {
 
-    static final List<String> COLUMNS = List.of("objectType", "instance", "property", "cov");
+    static final List<String> COLUMNS =
+            List.of("objectType", "instance", "property", "arrayIndex", "cov", "writePriority", "stateTextReference");
 
     private static final Map<String, Integer> TYPES = byKey(ObjectType.getNameMap());
     private static final Map<String, Integer> PROPERTIES = byKey(PropertyIdentifier.getNameMap());
@@ -44,6 +48,7 @@ record Target(Ref value, boolean cov) {
                 "property",
                 text -> number(text, PROPERTIES, 4_194_303),
                 "a property, such as present-value, or its number");
+        Integer index = row.integer("arrayIndex", 0, Integer.MAX_VALUE);
         boolean cov = row.flag("cov", false);
         if (type == null || instance == null || !row.isValid("property")) {
             return null;
@@ -51,7 +56,8 @@ record Target(Ref value, boolean cov) {
         var target = new Target(
                 new Ref(
                         new ObjectIdentifier(type, instance),
-                        property == null ? PropertyIdentifier.presentValue : PropertyIdentifier.forId(property)),
+                        property == null ? PropertyIdentifier.presentValue : PropertyIdentifier.forId(property),
+                        index == null ? null : new UnsignedInteger(index)),
                 cov);
         if (cov && !target.isPresentValue()) {
             row.reject("cov", "applies only to present-value.");
@@ -60,7 +66,7 @@ record Target(Ref value, boolean cov) {
     }
 
     boolean isPresentValue() {
-        return value.property().intValue() == PropertyIdentifier.presentValue.intValue();
+        return value.index() == null && value.property().intValue() == PropertyIdentifier.presentValue.intValue();
     }
 
     boolean isBinary() {
@@ -80,11 +86,17 @@ record Target(Ref value, boolean cov) {
     }
 
     Map<String, Object> columns() {
-        return Map.of(
-                "objectType", value.object().getObjectType().toString(),
-                "instance", value.object().getInstanceNumber(),
-                "property", value.property().toString(),
-                "cov", cov);
+        var columns = new HashMap<String, Object>(Map.of(
+                "objectType",
+                value.object().getObjectType().toString(),
+                "instance",
+                value.object().getInstanceNumber(),
+                "property",
+                value.property().toString(),
+                "cov",
+                cov));
+        Optional.ofNullable(value.index()).ifPresent(index -> columns.put("arrayIndex", index.intValue()));
+        return columns;
     }
 
     private static @Nullable Integer number(String text, Map<String, Integer> names, int max) {

@@ -7,15 +7,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import com.serotonin.bacnet4j.obj.MultistateValueObject;
 import com.serotonin.bacnet4j.service.confirmed.ReadPropertyMultipleRequest;
 import com.serotonin.bacnet4j.service.confirmed.SubscribeCOVRequest;
+import com.serotonin.bacnet4j.type.constructed.BACnetArray;
 import com.serotonin.bacnet4j.type.enumerated.PropertyIdentifier;
 import com.serotonin.bacnet4j.type.enumerated.Reliability;
 import com.serotonin.bacnet4j.type.primitive.CharacterString;
 import com.serotonin.bacnet4j.type.primitive.Real;
 import dev.sluice.iot.device.Point;
+import dev.sluice.iot.device.PointDefinition;
+import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.driver.Command;
 import dev.sluice.iot.driver.DeviceException;
+import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.driver.Session;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Reading;
@@ -194,6 +199,32 @@ class BacnetSessionTest {
                         tuple("Zone 59", "analog-input", 59, "°C"),
                         tuple("Fan", "binary-input", 1, null),
                         tuple("Setpoint", "analog-value", 1, "inches-of-water"));
+    }
+
+    @Test
+    void listsDescriptionsAndStatesAndReadsOneElementOfAnArray() throws Exception {
+        controller.set(0, PropertyIdentifier.description, new CharacterString("North wing"));
+        new MultistateValueObject(
+                controller.device(),
+                1,
+                "Mode",
+                3,
+                new BACnetArray<>(new CharacterString("Off"), new CharacterString("On"), new CharacterString("Fault")),
+                3,
+                false);
+        Map<String, Object> third = client.driver.pointSettings(
+                Fields.of(Map.of("objectType", "msv", "instance", 1, "property", "state-text", "arrayIndex", 3)));
+        Session session = session(controller.port, List.of());
+
+        List<Map<String, Object>> rows = session.discoverPoints();
+
+        assertThat(rows.get(0)).containsEntry("description", "North wing");
+        assertThat(rows.get(62)).containsEntry("states", "1=Off|2=On|3=Fault");
+        assertThat(session.read(new Point(
+                                new PointId(1),
+                                new PointDefinition("third", null, null, null, null, false, null, null, third)))
+                        .value())
+                .isEqualTo("Fault");
     }
 
     @Test

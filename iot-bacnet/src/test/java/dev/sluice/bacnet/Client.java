@@ -26,11 +26,12 @@ final class Client implements AutoCloseable {
     static final Duration PATIENCE = Duration.ofSeconds(20);
 
     final List<Reading> notified = new CopyOnWriteArrayList<>();
+    final int port = Ports.free();
     final BacnetDriver driver;
     private final Station station;
 
     Client(String bbmd) {
-        station = new Station(new BacnetSettings("127.0.0.1", Ports.free(), "127.255.255.255", 4_194_001, bbmd));
+        station = new Station(new BacnetSettings("127.0.0.1", port, "127.255.255.255", 4_194_001, bbmd));
         driver = new BacnetDriver(station);
     }
 

@@ -1,5 +1,7 @@
 package dev.sluice.bacnet;
 
+import static org.awaitility.Awaitility.await;
+
 import com.serotonin.bacnet4j.LocalDevice;
 import com.serotonin.bacnet4j.event.DeviceEventAdapter;
 import com.serotonin.bacnet4j.obj.AnalogInputObject;
@@ -15,6 +17,9 @@ import com.serotonin.bacnet4j.type.enumerated.Polarity;
 import com.serotonin.bacnet4j.type.enumerated.PropertyIdentifier;
 import com.serotonin.bacnet4j.type.primitive.ObjectIdentifier;
 import dev.sluice.local.Ports;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -53,6 +58,10 @@ final class Controller implements AutoCloseable {
         device.getObject(new ObjectIdentifier(ObjectType.analogInput, input)).writePropertyInternal(property, value);
     }
 
+    LocalDevice device() {
+        return device;
+    }
+
     long count(Class<?> service) {
         return requests.stream().filter(service::isInstance).count();
     }
@@ -60,5 +69,9 @@ final class Controller implements AutoCloseable {
     @Override
     public void close() {
         device.terminate();
+        // The port is free only once the thread that was reading it has woken.
+        await().ignoreExceptions()
+                .pollDelay(Duration.ZERO)
+                .untilAsserted(() -> new DatagramSocket(port, InetAddress.getLoopbackAddress()).close());
     }
 }

@@ -14,7 +14,7 @@ export const alarmColumns = () => [
   ['Rule', (alarm) => alarm.rule, 'text'],
   tenantColumn(),
   ['Point', (alarm) => html`<a href=${path`#/devices/${alarm.tenant}/${alarm.device}`}>${alarm.device}</a> / ${alarm.point}`, 'text'],
-  ['Value', (alarm) => literal(alarm.value), 'number'],
+  ['Value', (alarm) => alarm.valueText ?? literal(alarm.value), 'number'],
   ['Raised', (alarm) => ago(alarm.raisedAt)],
 ];
 

@@ -1,5 +1,5 @@
 import { api, path } from '../api.js';
-import { ago, count, literal } from '../format.js';
+import { ago, count, literal, stateOf } from '../format.js';
 import { html, useState } from '../lib.js';
 import { useLive } from '../live.js';
 import { can, isAdmin } from '../session.js';
@@ -8,7 +8,9 @@ import { act, confirmDelete } from '../ui/dialog.js';
 import { badge, Card, Choice, Empty, Failure, Heading, Search, shown } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
 import { editDevice } from './devices.js';
-import { importObjects, importPoints, wireAddress, writePoint } from './point-forms.js';
+import { isAtExtreme } from './point-extremes.js';
+import { editPoint, importObjects, importPoints, importStateTexts, pointName, wireAddress, writePoint } from './point-forms.js';
+import { templateLink } from './device-templates.js';
 
 const RANGES = [['900', '15 minutes'], ['3600', '1 hour'], ['86400', '1 day'], ['604800', '7 days'], ['2592000', '30 days']];
 const BUCKETS = 450;
@@ -38,12 +40,20 @@ async function pointsWithValues(client, device, page) {
   return { ...points, items: points.items.map((point) => ({ ...point, latest: latest.get(point.name) })) };
 }
 
+const quality = (point) =>
+  point.latest &&
+  html`${badge(point.latest.quality)}<small>${point.latest.reason}</small>
+    ${isAtExtreme(point) && html`<small class="wrong">At the extreme of ${point.type}. If that means no data, set noData.</small>`}`;
+
 function Tools({ client, device }) {
   const route = path`/devices/${device.name}`;
   const remove = () => confirmDelete(`${device.name} and its history`, () => client.delete(route).then(() => void (location.hash = '#/devices')));
   return html`${(isAdmin() || device.protocol === 'push') && html`<button onClick=${() => act(() => editDevice(device))}>Edit</button><button onClick=${remove}>Delete</button>`}
-    ${device.protocol === 'bacnet-ip' && html`<button onClick=${() => importObjects(client, device)}>Import objects</button>`}
-    <button class="primary" onClick=${() => importPoints(client, device)}>Import point list</button>`;
+    ${device.template
+      ? html`<a class="button" href=${templateLink(device.tenant, device.template)}>Template ${device.template}</a>`
+      : html`${device.protocol === 'bacnet-ip' &&
+          html`<button onClick=${() => importObjects(client, device)}>Import objects</button><button onClick=${() => importStateTexts(client, device)}>Import state texts</button>`}
+        <button class="primary" onClick=${() => importPoints(client, route, device)}>Import point list</button>`}`;
 }
 
 export function Device({ at: [tenant, name] }) {
@@ -57,13 +67,17 @@ export function Device({ at: [tenant, name] }) {
     return points;
   }
   const columns = (device) => [
-    ['Point', (point) => point.name, 'text'],
-    ['Value', ({ latest }) => html`<b>${literal(latest?.value)}</b>`, 'number'],
+    ['Point', pointName, 'text'],
+    ['Value', (point) => html`<b title=${literal(point.latest?.value)}>${stateOf(point, point.latest?.value) ?? literal(point.latest?.value)}</b>`, 'number'],
     ['Unit', (point) => point.unit],
-    ['Quality', ({ latest }) => latest && html`${badge(latest.quality)}<small>${latest.reason}</small>`, 'text'],
+    ['Quality', quality, 'text'],
     ['Measured', ({ latest }) => ago(latest?.at)],
     device.protocol !== 'push' && ['Wire address', wireAddress, 'code'],
-    buttonColumn((point) => [point.writable && owned && can('control') && ['Write', () => writePoint(client, device, point)], ['History', () => (chart(point.name), scrollTo(0, 0))]]),
+    buttonColumn((point) => [
+      point.writable && owned && can('control') && ['Write', () => writePoint(client, device, point)],
+      owned && can('configure') && !device.template && ['Change', () => editPoint(client, path`/devices/${name}`, device, point)],
+      ['History', () => (chart(point.name), scrollTo(0, 0))],
+    ]),
   ];
   const tools = html`<${Search} label="Search points" set=${search} />
     <a class="button" href=${client.link(path`/devices/${name}/points`, { format: 'csv' })} download="${name}.csv">Export</a>`;

@@ -6,6 +6,7 @@ import { act, ask } from '../ui/dialog.js';
 import { identityFields } from '../ui/fields.js';
 import { badge, Card, Choice, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
+import { importDevices, PROTOCOLS } from './device-templates.js';
 
 const address = (device) => path`#/devices/${device.tenant}/${device.name}`;
 export const deviceLink = (device) => html`<a href=${address(device)}>${device.name}</a>`;
@@ -13,12 +14,16 @@ export const deviceLink = (device) => html`<a href=${address(device)}>${device.n
 /** Edits a device, or adds one that starts from `draft`. */
 export async function editDevice(existing, draft = {}) {
   const { tenant: owner, name, status, lastError, lastSeenAt, pointCount, ...settings } = existing ?? draft;
-  const { protocol, host, port, unitId, deviceInstance, pollInterval, timeout, enabled = true, sharedWith, ...others } = settings;
+  const { protocol, host, port, unitId, deviceInstance, pollInterval, timeout, enabled = true, sharedWith, template, tls, username, password, ...others } = settings;
+  const isMqtt = (form) => form.protocol === 'mqtt';
   const polled = [
     { name: 'host', label: 'Host', value: host },
     { name: 'port', label: 'Port', type: 'number', value: port },
     { name: 'unitId', label: 'Unit id (Modbus)', type: 'number', value: unitId },
     { name: 'deviceInstance', label: 'Device instance (BACnet)', type: 'number', value: deviceInstance },
+    { name: 'username', label: 'User', value: username, when: isMqtt },
+    { name: 'password', label: 'Password', type: 'password', value: password, when: isMqtt },
+    { name: 'tls', label: 'TLS', type: 'checkbox', value: tls, when: isMqtt },
     { name: 'pollInterval', label: 'Poll interval', value: pollInterval, hint: 'Such as 1s or 5m.' },
     { name: 'timeout', label: 'Timeout', value: timeout },
     { name: 'sharedWith', label: 'Shared with', type: 'list', value: sharedWith, hint: 'Tenants, separated by commas.' },
@@ -28,7 +33,8 @@ export async function editDevice(existing, draft = {}) {
     title: existing ? `Edit ${name}` : 'Add a device',
     fields: [
       ...(await identityFields(existing)),
-      { name: 'protocol', label: 'Protocol', value: protocol, options: isAdmin() ? ['modbus-tcp', 'modbus-rtu-over-tcp', 'modbus-rtu', 'bacnet-ip', 'push'] : ['push'] },
+      { name: 'protocol', label: 'Protocol', value: protocol, options: isAdmin() ? PROTOCOLS : ['push'] },
+      { name: 'template', label: 'Template', value: template, hint: "Its points replace the device's own." },
       { name: 'enabled', label: 'Enabled', type: 'checkbox', value: enabled },
       ...(isAdmin() ? polled : []),
     ],
@@ -73,6 +79,7 @@ export function Devices() {
     <${Choice} label="Status" options=${[['', 'Any status'], 'online', 'offline', 'unknown', 'disabled']} value=${status} set=${setStatus} />`;
   return html`<${Heading} title="Devices">
       ${isAdmin() && html`<button onClick=${discover}>Discover BACnet</button>`}
+      ${can('configure') && html`<button onClick=${() => act(() => importDevices())}>Import devices</button>`}
       ${can('configure') && html`<button class="primary" onClick=${() => act(() => editDevice())}>Add a device</button>`}
     <//>
     <${Card} title="By name" tools=${tools}>

@@ -13,6 +13,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,8 @@ public final class ModbusPeer implements AutoCloseable {
     public static final int DISCRETE = 2;
     public static final int HOLDING = 3;
     public static final int INPUT = 4;
+
+    private static final int LONGEST_FRAME = 512;
 
     /** For a single write, {@code count} is the value. */
     public record Request(int unit, int function, int address, int count) {
@@ -73,6 +76,9 @@ public final class ModbusPeer implements AutoCloseable {
     private volatile Function<Request, Conduct> conduct = request -> Conduct.PROPER;
     private volatile @Nullable ServerSocket listener;
     private volatile @Nullable OutputStream newest;
+    private volatile boolean hangsUp;
+    private volatile boolean echoes;
+    private volatile long deafMillis;
 
     private ModbusPeer(boolean rtu) {
         this.rtu = rtu;
@@ -116,6 +122,19 @@ public final class ModbusPeer implements AutoCloseable {
         conduct = next;
     }
 
+    public void hangUpAfterEachReply() {
+        hangsUp = true;
+    }
+
+    /** As some RS-485 adapters do. */
+    public void echoRequests() {
+        echoes = true;
+    }
+
+    public void ignoreRequestsAfterAConnect(Duration time) {
+        deafMillis = time.toMillis();
+    }
+
     public List<Request> requests() {
         return List.copyOf(requests);
     }
@@ -147,13 +166,22 @@ public final class ModbusPeer implements AutoCloseable {
     public void serve(InputStream from, OutputStream to) throws IOException, InterruptedException {
         var in = new DataInputStream(new BufferedInputStream(from));
         newest = to;
+        long hearsFrom = System.currentTimeMillis() + deafMillis;
         while (true) {
+            in.mark(LONGEST_FRAME);
             byte[] header = new byte[rtu ? 0 : 6];
             in.readFully(header);
             var request = new Request(
                     in.readUnsignedByte(), in.readUnsignedByte(), in.readUnsignedShort(), in.readUnsignedShort());
             byte[] data = in.readNBytes(request.function() >= 15 ? in.readUnsignedByte() : 0);
             in.skipNBytes(rtu ? 2 : 0);
+            if (echoes) {
+                in.reset();
+                to.write(in.readNBytes(request.function() >= 15 ? 9 + data.length : 8));
+            }
+            if (System.currentTimeMillis() < hearsFrom) {
+                continue;
+            }
             requests.add(request);
             Conduct how = conduct.apply(request);
             byte[] reply = carryOut(request, ByteBuffer.wrap(data));
@@ -166,6 +194,9 @@ public final class ModbusPeer implements AutoCloseable {
             if (!how.silent()) {
                 (rtu ? requireNonNull(newest) : to)
                         .write(frame(header, request.unit() + how.unitShift(), reply, how.corrupt()));
+                if (hangsUp) {
+                    return;
+                }
             }
         }
     }

@@ -1,6 +1,8 @@
 package dev.sluice.iot.alarm;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.device.States;
 import dev.sluice.iot.value.ValueJson;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An alarm as GET and the webhook show it. {@code raisedAt} and {@code clearedAt} are measurement times.
  *
+ * @param valueText the name of the value, where the point has states
  * @param late whether it was found in values that came after newer ones
  */
 record Alarm(
@@ -24,6 +27,7 @@ record Alarm(
         AlarmState state,
         Severity severity,
         @Nullable Object value,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String valueText,
         Instant raisedAt,
         @Nullable Instant clearedAt,
         boolean late,
@@ -33,7 +37,8 @@ record Alarm(
 
     /** Follows a definition of {@code a}, a set of rows of {@code alarms}, and gives what {@link #of} reads. */
     static final String SELECT = """
-             SELECT a.*, t.name AS tenant, s.shelved_until FROM a JOIN tenants t ON t.id = a.tenant_id
+             SELECT a.*, t.name AS tenant, s.shelved_until, (SELECT traits ->> 'states' FROM points WHERE id = a.point_id) AS states
+            FROM a JOIN tenants t ON t.id = a.tenant_id
             LEFT JOIN alarm_shelves s ON (s.rule_id, s.point_id) = (a.rule_id, a.point_id) AND s.shelved_until > now()
             """;
 
@@ -44,6 +49,7 @@ record Alarm(
 
     static Alarm of(ResultSet row) throws SQLException {
         Long clearedAt = row.getObject("cleared_at", Long.class);
+        Object value = ValueJson.parseScalar(row.getString("value"));
         return new Alarm(
                 row.getObject("id", UUID.class),
                 row.getString("tenant"),
@@ -52,7 +58,8 @@ record Alarm(
                 row.getString("point"),
                 clearedAt == null ? AlarmState.ACTIVE : AlarmState.CLEARED,
                 WireNames.parse(Severity.class, row.getString("severity")),
-                ValueJson.parseScalar(row.getString("value")),
+                value,
+                States.nameOf(row.getString("states"), value),
                 Instant.ofEpochMilli(row.getLong("raised_at")),
                 clearedAt == null ? null : Instant.ofEpochMilli(clearedAt),
                 row.getBoolean("late"),
@@ -72,6 +79,7 @@ record Alarm(
                 AlarmState.ACTIVE,
                 severity,
                 value,
+                valueText,
                 raisedAt,
                 null,
                 late,

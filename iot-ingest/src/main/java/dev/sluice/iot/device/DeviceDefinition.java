@@ -1,7 +1,9 @@
 package dev.sluice.iot.device;
 
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,22 @@ public record DeviceDefinition(
 
     public static final String PUSH = "push";
     public static final String DEFAULT_SITE = "default";
+
+    /** The setting that names the template whose points the device has. */
+    public static final String TEMPLATE = "template";
+
+    /** The setting under which a driver keeps the field {@code password}, encrypted. No reply shows it. */
+    public static final String SEALED_PASSWORD = "sealedPassword";
+
+    public Optional<String> template() {
+        return Optional.ofNullable(settings.get(TEMPLATE)).map(Object::toString);
+    }
+
+    public DeviceDefinition withSetting(String name, Object value) {
+        var more = new HashMap<>(settings);
+        more.put(name, value);
+        return new DeviceDefinition(protocol, enabled, site, link, pollInterval, timeout, heartbeat, more);
+    }
 
     /** Whether Sluice reads the device, rather than being sent its values. */
     public boolean polled() {

@@ -74,6 +74,13 @@ public class DeviceStore {
                 .list();
     }
 
+    public List<Device> following(Tenant owner, String template) {
+        return jdbc.sql(SELECT + "WHERE d.tenant_id = ? AND d.settings ->> 'template' = ? ORDER BY d.id")
+                .params(owner.id().value(), template)
+                .query(this::device)
+                .list();
+    }
+
     /** The enabled devices that the pollers of a site read. */
     public List<Device> polledAt(JdbcClient snapshot, String site) {
         return snapshot.sql(SELECT + "WHERE d.site = ? AND d.enabled AND d.link IS NOT NULL")

@@ -1,5 +1,8 @@
 package dev.sluice.iot.device;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -21,7 +24,31 @@ public record PointDefinition(
         boolean writable,
         @Nullable BigDecimal min,
         @Nullable BigDecimal max,
-        Map<String, Object> settings) {
+        Map<String, Object> settings,
+        PointTraits traits) {
+
+    /** A poller's copy from an older release has no traits. */
+    @JsonCreator
+    public PointDefinition {
+        traits = requireNonNullElse(traits, PointTraits.NONE);
+    }
+
+    public PointDefinition(
+            String name,
+            @Nullable String unit,
+            @Nullable BigDecimal scale,
+            @Nullable BigDecimal offset,
+            @Nullable BigDecimal deadband,
+            boolean writable,
+            @Nullable BigDecimal min,
+            @Nullable BigDecimal max,
+            Map<String, Object> settings) {
+        this(name, unit, scale, offset, deadband, writable, min, max, settings, PointTraits.NONE);
+    }
+
+    public PointDefinition with(PointTraits others) {
+        return new PointDefinition(name, unit, scale, offset, deadband, writable, min, max, settings, others);
+    }
 
     /** The row as the API shows it and as an import takes it, without its empty cells. */
     public Map<String, Object> columns() {
@@ -40,6 +67,7 @@ public record PointDefinition(
         put.accept("writable", writable);
         put.accept("min", min);
         put.accept("max", max);
+        traits.forEachColumn(put);
         return columns;
     }
 }

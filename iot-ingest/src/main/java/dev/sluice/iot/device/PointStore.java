@@ -38,7 +38,9 @@ public class PointStore {
         return jdbc.sql("SELECT * FROM points WHERE device_id = ? AND NOT removed ORDER BY position, id")
                 .param(device.value())
                 .query((row, n) -> {
-                    RequestMemory.hold(250 + MemoryBudget.bytesOf(row.getString("name")));
+                    RequestMemory.hold(250
+                            + MemoryBudget.bytesOf(row.getString("name"))
+                            + MemoryBudget.bytesOf(row.getString("traits")));
                     return point(row, n);
                 })
                 .list();
@@ -101,20 +103,25 @@ public class PointStore {
 
     private void upsert(DeviceId device, int firstPosition, List<PointDefinition> points) {
         jdbc.sql("""
-                INSERT INTO points (device_id, position, name, unit, scale, "offset", deadband, writable, min, max, settings)
-                SELECT ?, ? + n, name, unit, scale, "offset", deadband, writable, min, max, settings
+                INSERT INTO points (device_id, position, name, unit, scale, "offset", deadband, writable, min, max, settings, traits)
+                SELECT ?, ? + n, name, unit, scale, "offset", deadband, writable, min, max, settings, nullif(traits, ?::jsonb)
                 FROM ROWS FROM (jsonb_to_recordset(?::jsonb) AS (name text, unit text, scale numeric, "offset" numeric,
-                                deadband numeric, writable boolean, min numeric, max numeric, settings jsonb))
-                     WITH ORDINALITY AS listed(name, unit, scale, "offset", deadband, writable, min, max, settings, n)
+                                deadband numeric, writable boolean, min numeric, max numeric, settings jsonb, traits jsonb))
+                     WITH ORDINALITY AS listed(name, unit, scale, "offset", deadband, writable, min, max, settings, traits, n)
                 ON CONFLICT (device_id, name) DO UPDATE SET
                   removed = false, position = excluded.position, unit = excluded.unit, scale = excluded.scale,
                   "offset" = excluded."offset", deadband = excluded.deadband, writable = excluded.writable,
-                  min = excluded.min, max = excluded.max, settings = excluded.settings""")
-                .params(device.value(), firstPosition, json.writeValueAsString(points))
+                  min = excluded.min, max = excluded.max, settings = excluded.settings, traits = excluded.traits""")
+                .params(
+                        device.value(),
+                        firstPosition,
+                        json.writeValueAsString(PointTraits.NONE),
+                        json.writeValueAsString(points))
                 .update();
     }
 
     private Point point(ResultSet row, int number) throws SQLException {
+        String traits = row.getString("traits");
         return new Point(
                 new PointId(row.getLong("id")),
                 new PointDefinition(
@@ -126,6 +133,7 @@ public class PointStore {
                         row.getBoolean("writable"),
                         row.getBigDecimal("min"),
                         row.getBigDecimal("max"),
-                        json.readValue(row.getString("settings"), new TypeReference<>() {})));
+                        json.readValue(row.getString("settings"), new TypeReference<>() {}),
+                        traits == null ? PointTraits.NONE : json.readValue(traits, PointTraits.class)));
     }
 }

@@ -21,6 +21,7 @@ public class DeviceException extends Exception {
     }
 
     private final Kind kind;
+    private boolean silence;
 
     public DeviceException(Kind kind, String message) {
         super(message);
@@ -32,7 +33,14 @@ public class DeviceException extends Exception {
     }
 
     public static DeviceException silent(Duration timeout) {
-        return unreachable("no reply within " + timeout.toMillis() + " ms");
+        return silent("no reply within " + timeout.toMillis() + " ms");
+    }
+
+    /** The request went out, and nothing came back. */
+    public static DeviceException silent(String message) {
+        DeviceException failure = unreachable(message);
+        failure.silence = true;
+        return failure;
     }
 
     public static DeviceException invalid(String message) {
@@ -41,6 +49,10 @@ public class DeviceException extends Exception {
 
     public static DeviceException unsupported(String message) {
         return new DeviceException(Kind.UNSUPPORTED, message);
+    }
+
+    public boolean isSilence() {
+        return silence;
     }
 
     public Kind kind() {

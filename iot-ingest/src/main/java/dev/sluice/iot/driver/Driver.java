@@ -54,6 +54,11 @@ public interface Driver {
         return false;
     }
 
+    /** The priority of a write to the point that names none, where the protocol {@link #hasPriorities}. */
+    default Optional<Integer> writePriority(PointDefinition point) {
+        return Optional.empty();
+    }
+
     /** Whether a second master on this device's link could garble replies, as on a serial line. */
     default boolean allowsOneMaster(Device device) {
         return false;

@@ -2,6 +2,7 @@ package dev.sluice.iot.driver;
 
 import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.DeviceDefinition;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,11 +37,22 @@ public class Drivers {
 
     /** Null for a push device. */
     public @Nullable Driver of(Device device) {
-        return device.definition().polled() ? require(device.definition().protocol()) : null;
+        return of(device.definition().protocol());
+    }
+
+    /** Null for push. */
+    public @Nullable Driver of(String protocol) {
+        return protocol.equals(DeviceDefinition.PUSH) ? null : require(protocol);
     }
 
     public Set<Driver> all() {
         return Set.copyOf(byProtocol.values());
+    }
+
+    /** Whether one point list suits both protocols. */
+    public boolean shareColumns(String protocol, String other) {
+        return protocol.equals(other)
+                || (find(protocol).isPresent() && find(protocol).equals(find(other)));
     }
 
     /** The number by which a point list may name the device; empty if it has none. */

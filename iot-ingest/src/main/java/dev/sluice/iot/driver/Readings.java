@@ -13,6 +13,10 @@ public final class Readings {
         return new Reading(point.id(), point.name(), null, at, Quality.BAD, reason);
     }
 
+    public static Reading noData(Point point, long at) {
+        return bad(point, at, "the device sent its no-data marker");
+    }
+
     /** Casts doubt on a good reading; any other keeps its own reason. */
     public static Reading doubt(Reading reading, String reason) {
         return reading.quality() == Quality.GOOD

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.device.PointDefinition;
+import dev.sluice.iot.device.PointTraits;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Reading;
 import java.math.BigDecimal;
@@ -35,13 +36,20 @@ public record Scaling(BigDecimal scale, BigDecimal offset) {
         return new Scaling(scale.scaleByPowerOfTen(exponent), offset);
     }
 
-    /** The reading for a raw Boolean, String, Long, BigInteger or Double. What is not a finite number is bad. */
+    /** The reading for a raw Boolean, String, Long, BigInteger or Double. It is bad if the point's traits rule it out, or it isn't finite. */
     public Reading reading(Point point, Object raw, long at) {
-        Object value = raw instanceof Number number ? apply(number) : raw;
-        if (value instanceof Double number && !Double.isFinite(number)) {
-            return Readings.bad(point, at, number.isNaN() ? "the value is NaN" : "the value is infinite");
+        if (!(raw instanceof Number number)) {
+            return new Reading(point.id(), point.name(), raw, at, Quality.GOOD, null);
         }
-        return new Reading(point.id(), point.name(), value, at, Quality.GOOD, null);
+        PointTraits traits = point.definition().traits();
+        if (Validity.isNoData(traits, number)) {
+            return Readings.noData(point, at);
+        }
+        Number value = apply(number);
+        String fault = Validity.faultOf(traits, value);
+        return fault == null
+                ? new Reading(point.id(), point.name(), value, at, Quality.GOOD, null)
+                : Readings.bad(point, at, fault);
     }
 
     /** The raw number for a value, for a point that holds fractions. */

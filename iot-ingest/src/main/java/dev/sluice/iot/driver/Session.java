@@ -1,10 +1,13 @@
 package dev.sluice.iot.driver;
 
 import dev.sluice.iot.device.Point;
+import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.value.Reading;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * A driver's conversation with one device. No call may wait longer than the device's timeout for any one reply.
@@ -17,6 +20,19 @@ public interface Session extends AutoCloseable {
      * cannot be reached, and Sluice then marks bad every point that was not reported.
      */
     void poll(Consumer<Reading> readings) throws DeviceException;
+
+    /** Reads the points of one poll interval, where a device has several. Each interval's list is always the same object. */
+    default void poll(List<Point> points, Consumer<Reading> readings) throws DeviceException {
+        Set<PointId> wanted = points.stream().map(Point::id).collect(Collectors.toSet());
+        poll(reading -> {
+            if (wanted.contains(reading.point())) {
+                readings.accept(reading);
+            }
+        });
+    }
+
+    /** Hands over what to run, on any thread, to have the device polled at once. */
+    default void onUrgent(Runnable pollSoon) {}
 
     /** Reads one point now. */
     Reading read(Point point) throws DeviceException;
@@ -39,6 +55,11 @@ public interface Session extends AutoCloseable {
     /** Point-list rows for whatever the device offers beyond the points it already has. */
     default List<Map<String, Object>> discoverPoints() throws DeviceException {
         throw DeviceException.unsupported("this protocol cannot list a device's points; upload a point list");
+    }
+
+    /** When the device last spoke unasked, in milliseconds since the epoch; 0 if never. */
+    default long lastHeardAt() {
+        return 0;
     }
 
     @Override

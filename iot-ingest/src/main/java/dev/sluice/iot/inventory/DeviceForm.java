@@ -2,6 +2,7 @@ package dev.sluice.iot.inventory;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.core.problem.Names;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Drivers;
@@ -25,7 +26,7 @@ public class DeviceForm {
     }
 
     public DeviceDefinition read(Fields body) {
-        body.require("protocol", "Use push, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu or bacnet-ip.");
+        body.require("protocol", "Use push, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip or mqtt.");
         if (!body.isValid("protocol")) {
             body.throwIfInvalid();
         }
@@ -35,12 +36,16 @@ public class DeviceForm {
                 ? new DeviceDefinition(
                         protocol, enabled, DeviceDefinition.DEFAULT_SITE, null, SECOND, SECOND, MINUTE, Map.of())
                 : polled(protocol, enabled, body);
+        String template = body.text(DeviceDefinition.TEMPLATE);
+        if (template != null) {
+            Names.fault(template).ifPresent(fault -> body.reject(DeviceDefinition.TEMPLATE, fault));
+        }
         body.rejectUnread("is not a setting of a " + protocol + " device.");
         body.throwIfInvalid();
-        return device;
+        return template == null ? device : device.withSetting(DeviceDefinition.TEMPLATE, template);
     }
 
-    static String site(Fields body) {
+    public static String site(Fields body) {
         return requireNonNullElse(
                 body.matching("site", PollingSettings.SITE, "a site name, of letters, digits, dots and dashes"),
                 DeviceDefinition.DEFAULT_SITE);

@@ -1,7 +1,7 @@
 package dev.sluice.iot.inventory;
 
 /** Unknown means that no poller has reported lately, which is always so for a push device. */
-enum DeviceStatus {
+public enum DeviceStatus {
     ONLINE,
     OFFLINE,
     UNKNOWN,

@@ -8,7 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A device as a reader may see it. A tenant that it is only shared with sees none of its settings. */
-record DeviceView(
+public record DeviceView(
         String tenant,
         String name,
         String protocol,

@@ -6,6 +6,7 @@ import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.page.SearchText;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.secret.Redactor;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceStore;
@@ -79,6 +80,9 @@ class DeviceViews {
             settings.put(
                     "sharedWith", List.of((String[]) row.getArray("shared_with").getArray()));
             settings.putAll(definition.settings());
+            if (settings.remove(DeviceDefinition.SEALED_PASSWORD) != null) {
+                settings.put("password", Redactor.HIDDEN);
+            }
             if (definition.polled()) {
                 settings.putAll(Map.of(
                         "site",

@@ -9,6 +9,7 @@ import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.secret.Redactor;
 import dev.sluice.iot.catalog.Footprint;
 import dev.sluice.iot.catalog.SettingsBudget;
 import dev.sluice.iot.device.Device;
@@ -20,15 +21,19 @@ import dev.sluice.iot.driver.Fields;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
 
 /** Decides who may register, change and delete which device. */
 @Service
 @ConditionalOnRole(Role.API)
-class Inventory {
+public class Inventory {
+
+    public record Saved(Device device, boolean created, boolean changed) {}
 
     private static final String NAMING_AN_ADDRESS = "Changing a device that Sluice connects to";
 
@@ -39,6 +44,7 @@ class Inventory {
     private final Drivers drivers;
     private final Tenants tenants;
     private final SettingsBudget budget;
+    private final ApplicationEventPublisher events;
 
     Inventory(
             DeviceStore devices,
@@ -47,7 +53,9 @@ class Inventory {
             DeviceForm form,
             Drivers drivers,
             Tenants tenants,
-            SettingsBudget budget) {
+            SettingsBudget budget,
+            ApplicationEventPublisher events) {
+        this.events = events;
         this.budget = budget;
         this.devices = devices;
         this.points = points;
@@ -59,29 +67,52 @@ class Inventory {
 
     @Transactional
     public DeviceView put(Caller caller, String name, Map<String, @Nullable Object> body) {
-        Tenant owner = caller.tenant();
-        Names.check("name", name);
         var settings = new LinkedHashMap<>(body);
         settings.keySet().removeAll(DeviceView.REPORTED);
         Object sharedWith = settings.remove("sharedWith");
+        Saved saved = save(caller, name, settings);
+        if (saved.created()) {
+            devices.checkCount(caller.tenant());
+        }
+        if (body.containsKey("sharedWith")) {
+            share(caller, saved.device(), requireNonNullElse(sharedWith, List.of()));
+        }
+        return views.of(caller.tenant(), saved.device());
+    }
+
+    /** Call it in a transaction, and {@link DeviceStore#checkCount} afterwards. */
+    public Saved save(Caller caller, String name, Map<String, ? extends @Nullable Object> settings) {
+        Tenant owner = caller.tenant();
+        Names.check("name", name);
         Fields fields = Fields.of(settings);
         if (drivers.find(fields.text("protocol", "")).isPresent()) {
             caller.requireAdmin(NAMING_AN_ADDRESS);
         }
-        DeviceDefinition definition = form.read(fields);
+        DeviceDefinition given = form.read(fields);
         devices.lockDevicesOf(owner.id());
         Optional<Device> before = devices.find(owner, name);
+        DeviceDefinition definition =
+                Redactor.HIDDEN.equals(settings.get("password")) ? withPasswordOf(before, given) : given;
         before.ifPresent(old -> checkChange(caller, old, definition));
-        Device device = before.filter(old -> old.definition().equals(definition))
-                .orElseGet(() -> devices.save(owner, name, definition));
+        if (before.isPresent() && before.get().definition().equals(definition)) {
+            return new Saved(before.get(), false, false);
+        }
+        Device device = devices.save(owner, name, definition);
         if (before.isEmpty()) {
-            devices.checkCount(owner);
             budget.open(owner.id()).add(Footprint.ofDevice());
         }
-        if (body.containsKey("sharedWith")) {
-            share(caller, device, requireNonNullElse(sharedWith, List.of()));
-        }
-        return views.of(owner, device);
+        events.publishEvent(new DeviceSaved(caller, device));
+        return new Saved(device, before.isEmpty(), true);
+    }
+
+    /** A stored password never goes to another address or user. */
+    private static DeviceDefinition withPasswordOf(Optional<Device> before, DeviceDefinition next) {
+        Object stored = before.map(Device::definition)
+                .filter(old -> Objects.equals(old.link(), next.link()))
+                .map(old -> old.settings().get(DeviceDefinition.SEALED_PASSWORD))
+                .orElseThrow(
+                        () -> Problem.invalid("password", "must be given again for a new device, address or user."));
+        return next.withSetting(DeviceDefinition.SEALED_PASSWORD, stored);
     }
 
     @Transactional
@@ -102,9 +133,8 @@ class Inventory {
         if (old.definition().polled()) {
             caller.requireAdmin(NAMING_AN_ADDRESS);
         }
-        boolean sameDriver = drivers.find(old.definition().protocol()).equals(drivers.find(next.protocol()))
-                && old.definition().polled() == next.polled();
-        if (!sameDriver && !points.of(old.id()).isEmpty()) {
+        if (!drivers.shareColumns(old.definition().protocol(), next.protocol())
+                && !points.of(old.id()).isEmpty()) {
             throw Problem.conflict(
                     "The points of this %s device mean nothing under %s. Empty its point list first; history is kept."
                             .formatted(old.definition().protocol(), next.protocol()));

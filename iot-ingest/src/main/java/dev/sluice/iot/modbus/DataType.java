@@ -9,6 +9,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** How registers hold a value. */
 enum DataType {
     BOOL(1),
+    INT8(1),
+    UINT8(1),
     INT16(1),
     UINT16(1),
     INT32(2),
@@ -24,6 +27,9 @@ enum DataType {
     UINT64(4),
     FLOAT32(2),
     FLOAT64(4),
+    BCD16(1),
+    BCD32(2),
+    MOD10K32(2),
     STRING(1);
 
     final int registers;
@@ -56,11 +62,25 @@ enum DataType {
         return isNumber() && this != FLOAT32 && this != FLOAT64;
     }
 
-    /** A Boolean, Long, BigInteger, Double or String, from big-endian bytes. */
+    /** Whether its bits can be picked out. */
+    boolean isBinary() {
+        return isInteger() && this != BCD16 && this != BCD32 && this != MOD10K32;
+    }
+
+    /** It lies in the low byte of its register. */
+    boolean isOneByte() {
+        return this == INT8 || this == UINT8;
+    }
+
+    /** A Boolean, Long, BigInteger, Double or String, from big-endian bytes. NaN for digits that the type doesn't have. */
     Object decode(byte[] bytes) {
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
         return switch (this) {
             case BOOL -> buffer.getShort() != 0;
+            case INT8 -> (long) bytes[1];
+            case UINT8 -> Byte.toUnsignedLong(bytes[1]);
+            case BCD16, BCD32 -> decodeDigits(HexFormat.of().formatHex(bytes));
+            case MOD10K32 -> decodeTenThousands(buffer.getChar(), buffer.getChar());
             case INT16 -> (long) buffer.getShort();
             case UINT16 -> Short.toUnsignedLong(buffer.getShort());
             case INT32 -> (long) buffer.getInt();
@@ -74,12 +94,16 @@ enum DataType {
     }
 
     byte[] encodeInteger(BigInteger raw) throws DeviceException {
-        int bits = registers * 16;
-        if (isSigned() ? raw.bitLength() >= bits : (raw.signum() < 0 || raw.bitLength() > bits)) {
+        if (!holds(raw)) {
             throw doesNotFit(raw);
         }
-        return Arrays.copyOfRange(
-                ByteBuffer.allocate(8).putLong(raw.longValue()).array(), 8 - registers * 2, 8);
+        long number = raw.longValue();
+        long bits = switch (this) {
+            case BCD16, BCD32 -> Long.parseLong(Long.toString(number), 16);
+            case MOD10K32 -> (number / 10_000) << 16 | number % 10_000;
+            default -> number;
+        };
+        return Arrays.copyOfRange(ByteBuffer.allocate(8).putLong(bits).array(), 8 - registers * 2, 8);
     }
 
     byte[] encodeReal(BigDecimal raw) throws DeviceException {
@@ -94,11 +118,34 @@ enum DataType {
     boolean isSunSpecAbsent(byte[] bytes) {
         BigInteger bits = new BigInteger(1, bytes);
         int width = bytes.length * 8;
-        return isInteger() && (isSigned() ? bits.getLowestSetBit() == width - 1 : bits.bitCount() == width);
+        return isBinary()
+                && !isOneByte()
+                && (isSigned() ? bits.getLowestSetBit() == width - 1 : bits.bitCount() == width);
+    }
+
+    private boolean holds(BigInteger raw) {
+        int bits = isOneByte() ? 8 : registers * 16;
+        if (isSigned()) {
+            return raw.bitLength() < bits;
+        }
+        BigInteger tooLarge = switch (this) {
+            case BCD16, BCD32 -> BigInteger.TEN.pow(bits / 4);
+            case MOD10K32 -> BigInteger.valueOf(65_536 * 10_000L);
+            default -> BigInteger.TWO.pow(bits);
+        };
+        return raw.signum() >= 0 && raw.compareTo(tooLarge) < 0;
+    }
+
+    private static Number decodeDigits(String digits) {
+        return digits.chars().allMatch(Character::isDigit) ? (Number) Long.valueOf(digits) : Double.NaN;
+    }
+
+    private static Number decodeTenThousands(int high, int low) {
+        return low < 10_000 ? (Number) (high * 10_000L + low) : Double.NaN;
     }
 
     private boolean isSigned() {
-        return this == INT16 || this == INT32 || this == INT64;
+        return this == INT8 || this == INT16 || this == INT32 || this == INT64;
     }
 
     private DeviceException doesNotFit(Number raw) {

@@ -28,7 +28,11 @@ final class ExceptionReply extends DeviceException {
             default -> "unknown";
         };
         String message = "Modbus exception " + code + ": " + meaning;
-        return code == 10 || code == 11 ? unreachable(message) : new ExceptionReply(code, message);
+        return switch (code) {
+            case 10 -> unreachable(message);
+            case 11 -> silent(message);
+            default -> new ExceptionReply(code, message);
+        };
     }
 
     /** Whether the unit may yet carry out the request, or take it another time. */

@@ -14,6 +14,9 @@ interface Line extends AutoCloseable {
     /** Reads up to {@code count} bytes; 0 if none came in time. */
     int read(byte[] into, int offset, int count, int timeoutMillis) throws IOException;
 
+    /** Says that a whole reply has come. */
+    default void noteReply() {}
+
     @Override
     void close();
 }

@@ -20,11 +20,25 @@ record Location(
         DataType type,
         WordOrder order,
         @Nullable Integer bit,
+        @Nullable BitRange bits,
         int length,
         @Nullable Integer scaleFactorAddress) {
 
     static Location of(PointDefinition point) {
         return requireNonNull(LocationColumns.read(Fields.of(point.settings())));
+    }
+
+    boolean isBoolean() {
+        return type == DataType.BOOL || bit != null;
+    }
+
+    /** The bits that hold the value; null if it fills its registers. */
+    @Nullable
+    BitRange part() {
+        if (bit != null) {
+            return new BitRange(bit, bit);
+        }
+        return bits == null && type.isOneByte() ? BitRange.LOW_BYTE : bits;
     }
 
     Span span() {
@@ -53,6 +67,9 @@ record Location(
         }
         if (bit != null) {
             columns.put("bit", bit);
+        }
+        if (bits != null) {
+            columns.put("bits", bits.toString());
         }
         if (type == DataType.STRING) {
             columns.put("length", length);

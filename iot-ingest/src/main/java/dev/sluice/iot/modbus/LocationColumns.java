@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** Reads the Modbus columns of a point list, and guesses nothing that could give a believable wrong number. */
 final class LocationColumns {
 
-    static final List<String> NAMES =
-            List.of("table", "address", "addressing", "type", "byteOrder", "bit", "length", "scaleFactorAddress");
+    static final List<String> NAMES = List.of(
+            "table", "address", "addressing", "type", "byteOrder", "bit", "bits", "length", "scaleFactorAddress");
 
     private LocationColumns() {}
 
@@ -21,7 +21,9 @@ final class LocationColumns {
         Addressing addressing = addressing(row);
         Addressing.Place place = place(row, addressing);
         ModbusTable table = place == null ? null : place.table();
-        Integer bit = row.integer("bit", 0, 15);
+        Integer bit = row.integer("bit", 0, 63);
+        BitRange bits = row.read(
+                "bits", BitRange::parse, "a range such as 4-7. If the column gives the width, pass map=ignore:bits");
         DataType type = type(row, table);
         WordOrder order = order(row, type);
         int length = length(row, type);
@@ -30,7 +32,7 @@ final class LocationColumns {
             return null;
         }
         var location = new Location(
-                table, place.address(), type, order, bit, length, factor == null ? null : factor.address());
+                table, place.address(), type, order, bit, bits, length, factor == null ? null : factor.address());
         checkAgreement(row, location);
         return row.faults().isEmpty() ? location : null;
     }
@@ -105,14 +107,13 @@ final class LocationColumns {
                     "is %s, but the %s table holds only bool. Check the table and the addressing."
                             .formatted(at.type(), at.table()));
         }
-        if (at.bit() != null && (at.type() != DataType.BOOL || at.table().holdsBits())) {
-            row.reject("bit", "picks a bit of a holding or input register, and needs the type bool.");
-        }
-        if (!at.type().isNumber()) {
-            row.rejectUnless("scale", BigDecimal.ONE, "does not apply to a " + at.type() + ".");
-            row.rejectUnless("offset", BigDecimal.ZERO, "does not apply to a " + at.type() + ".");
+        checkBits(row, at);
+        if (at.isBoolean() || at.type() == DataType.STRING) {
+            String unsuited = "does not apply to a " + (at.isBoolean() ? DataType.BOOL : at.type()) + ".";
+            row.rejectUnless("scale", BigDecimal.ONE, unsuited);
+            row.rejectUnless("offset", BigDecimal.ZERO, unsuited);
             if (at.scaleFactorAddress() != null) {
-                row.reject("scaleFactorAddress", "does not apply to a " + at.type() + ".");
+                row.reject("scaleFactorAddress", unsuited);
             }
         }
         Span factor = at.scaleFactorSpan();
@@ -123,6 +124,26 @@ final class LocationColumns {
         }
         if (row.flag("writable", false) && !at.table().isWritable()) {
             row.reject("writable", "cannot be true: Modbus has no way to write the " + at.table() + " table.");
+        }
+    }
+
+    private static void checkBits(Fields row, Location at) {
+        BitRange part = at.part();
+        String column = at.bit() != null ? "bit" : "bits";
+        if (part == null) {
+            return;
+        }
+        if (at.bit() != null && at.bits() != null) {
+            row.reject("bits", "cannot come with bit. Give one or the other.");
+        } else if (at.table().holdsBits()) {
+            row.reject(column, "applies only to holding and input registers.");
+        } else if (!at.type().isBinary() && !(at.type() == DataType.BOOL && at.bit() != null)) {
+            row.reject(column, "does not apply to a " + at.type() + ". Give a type such as uint16 or uint32.");
+        } else if (part.high() >= at.length() * 16) {
+            row.reject(
+                    column,
+                    "goes past bit %d, the last of a %s. Give a wider type, such as uint32."
+                            .formatted(at.length() * 16 - 1, at.type()));
         }
     }
 }

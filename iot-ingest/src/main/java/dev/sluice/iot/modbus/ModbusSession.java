@@ -9,6 +9,7 @@ import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.driver.Session;
 import dev.sluice.iot.value.Reading;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -16,26 +17,38 @@ import java.util.function.Consumer;
 /** Polls, reads and writes one unit's points. */
 final class ModbusSession implements Session {
 
+    private record Batch(List<PointCodec> codecs, ReadPlan plan) {}
+
     private final Unit unit;
+    private final Witness witness;
     private final ReadLimits limits;
-    private final List<PointCodec> codecs;
-    private final ReadPlan plan;
+    private final List<Point> all;
+    private final IdentityHashMap<List<Point>, Batch> batches = new IdentityHashMap<>();
 
     ModbusSession(Channel channel, ModbusSettings settings, List<Point> points) {
         this.unit = new Unit(channel, settings);
         this.limits = settings.limits();
-        this.codecs = points.stream().map(PointCodec::new).toList();
-        this.plan = new ReadPlan(
-                codecs.stream().map(codec -> codec.location().wholeSpan()).toList(), limits);
+        this.all = points;
+        this.witness = new Witness(
+                unit,
+                points.stream()
+                        .map(point -> Location.of(point.definition()).span())
+                        .toList());
     }
 
     @Override
     public void poll(Consumer<Reading> readings) throws DeviceException {
-        var blocks = new HashMap<Span, Block>(codecs.size() * 2);
+        poll(all, readings);
+    }
+
+    @Override
+    public void poll(List<Point> points, Consumer<Reading> readings) throws DeviceException {
+        Batch batch = batches.computeIfAbsent(points, this::plan);
+        var blocks = new HashMap<Span, Block>(points.size() * 2);
         try {
-            plan.run(unit, blocks);
+            batch.plan().run(witness, blocks);
         } finally {
-            for (PointCodec codec : codecs) {
+            for (PointCodec codec : batch.codecs()) {
                 Reading reading = codec.decode(blocks);
                 if (reading != null) {
                     readings.accept(reading);
@@ -73,9 +86,20 @@ final class ModbusSession implements Session {
         return TestRead.describe(span, unit.read(span.table(), span.start(), span.count()));
     }
 
+    private Batch plan(List<Point> points) {
+        List<PointCodec> codecs = points.stream().map(PointCodec::new).toList();
+        return new Batch(
+                codecs,
+                new ReadPlan(
+                        codecs.stream()
+                                .map(codec -> codec.location().wholeSpan())
+                                .toList(),
+                        limits));
+    }
+
     private Map<Span, Block> fetch(Location location) throws DeviceException {
         var blocks = new HashMap<Span, Block>();
-        new ReadPlan(List.of(location.wholeSpan()), limits).run(unit, blocks);
+        new ReadPlan(List.of(location.wholeSpan()), limits).run(witness, blocks);
         return blocks;
     }
 }

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param endpoint a host, or the name of a serial port
  * @param requestDelay the pause before each request, for units that need one
+ * @param connectDelay the pause between connecting and the first request
+ * @param localEcho whether each request comes back before its reply, as with some RS-485 adapters; null without RTU
  * @param multipleWritesOnly whether the unit lacks functions 5 and 6
  */
 record ModbusSettings(
@@ -25,6 +28,8 @@ record ModbusSettings(
         int unitId,
         ReadLimits limits,
         Duration requestDelay,
+        Duration connectDelay,
+        @Nullable Boolean localEcho,
         boolean multipleWritesOnly,
         Duration timeout) {
 
@@ -66,6 +71,8 @@ record ModbusSettings(
                         given.integer("maxBits", 1, ReadLimits.MAX_BITS, ReadLimits.MAX_BITS),
                         given.integer("maxGap", 0, ReadLimits.MAX_BITS, 16)),
                 given.duration("requestDelay", "0ms", "1s", Duration.ZERO),
+                given.duration("connectDelay", "0ms", "10s", Duration.ZERO),
+                protocol.equals(TCP) ? null : given.flag("localEcho", false),
                 given.flag("multipleWritesOnly", false),
                 timeout);
     }
@@ -92,6 +99,8 @@ record ModbusSettings(
         fields.put("maxBits", limits.maxBits());
         fields.put("maxGap", limits.maxGap());
         fields.put("requestDelay", Durations.format(requestDelay));
+        fields.put("connectDelay", Durations.format(connectDelay));
+        Optional.ofNullable(localEcho).ifPresent(echo -> fields.put("localEcho", echo));
         fields.put("multipleWritesOnly", multipleWritesOnly);
         return fields;
     }

@@ -3,11 +3,14 @@ package dev.sluice.iot.modbus;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.iot.device.Point;
+import dev.sluice.iot.device.PointTraits;
 import dev.sluice.iot.driver.Command;
 import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Readings;
 import dev.sluice.iot.driver.Scaling;
+import dev.sluice.iot.driver.Validity;
 import dev.sluice.iot.value.Reading;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -24,6 +27,7 @@ final class PointCodec {
     private final Span span;
     private final Span wholeSpan;
     private final Scaling scaling;
+    private final @Nullable BitRange part;
     private @Nullable Integer lastFactor;
 
     PointCodec(Point point) {
@@ -32,6 +36,7 @@ final class PointCodec {
         this.span = location.span();
         this.wholeSpan = location.wholeSpan();
         this.scaling = Scaling.of(point.definition());
+        this.part = location.part();
     }
 
     Location location() {
@@ -52,13 +57,12 @@ final class PointCodec {
             return scaling.reading(point, data.bit(location.address()), data.at());
         }
         byte[] bytes = data.registers(location.address(), location.length(), order());
-        Integer bit = location.bit();
-        if (bit != null) {
-            return scaling.reading(point, (ByteBuffer.wrap(bytes).getShort() >> bit & 1) == 1, data.at());
+        if (isNoData(bytes)) {
+            return Readings.noData(point, data.at());
         }
         Span factorSpan = location.scaleFactorSpan();
         if (factorSpan == null) {
-            return scaling.reading(point, location.type().decode(bytes), data.at());
+            return reading(scaling, bytes, data.at());
         }
         Block factorBlock = blockOf(factorSpan, blocks);
         return factorBlock == null ? null : withFactor(bytes, data, factorBlock);
@@ -66,7 +70,7 @@ final class PointCodec {
 
     /** Whether {@link #encode} needs the registers as they are now. */
     boolean needsCurrent() {
-        return location.bit() != null || location.scaleFactorAddress() != null;
+        return part != null || location.scaleFactorAddress() != null;
     }
 
     /** The registers to write, in wire order. */
@@ -75,18 +79,63 @@ final class PointCodec {
         byte[] bytes;
         if (type == DataType.STRING) {
             bytes = padded(command.text().getBytes(StandardCharsets.UTF_8));
-        } else if (type == DataType.BOOL) {
-            bytes = ByteBuffer.allocate(2)
-                    .putShort((short) word(command.flag(), current))
-                    .array();
+        } else if (location.isBoolean()) {
+            bytes = whole(command.flag() ? BigInteger.ONE : BigInteger.ZERO, current);
         } else {
             Span factorSpan = location.scaleFactorSpan();
             Scaling now = factorSpan == null ? scaling : scaling.timesPowerOfTen(factor(blockOf(factorSpan, current)));
             bytes = type.isInteger()
-                    ? type.encodeInteger(now.wholeRaw(command.number(), point.definition()))
+                    ? whole(now.wholeRaw(command.number(), point.definition()), current)
                     : type.encodeReal(now.raw(command.number()));
         }
         return order().rearrange(bytes, 0, location.length());
+    }
+
+    /** Manuals give a marker as the bits of the registers, whatever the type's sign. */
+    private boolean isNoData(byte[] bytes) {
+        PointTraits traits = point.definition().traits();
+        return !traits.noData().isEmpty()
+                && (Validity.isNoData(traits, new BigInteger(1, bytes))
+                        || Validity.isNoData(traits, new BigInteger(bytes))
+                        || isByteMarker(traits, bytes));
+    }
+
+    private boolean isByteMarker(PointTraits traits, byte[] bytes) {
+        return part != null && isSignedByte(part) && Validity.isNoData(traits, part.of(bytes));
+    }
+
+    private boolean isSignedByte(BitRange bits) {
+        return location.type() == DataType.INT8 && bits.count() == Byte.SIZE;
+    }
+
+    private Reading reading(Scaling now, byte[] bytes, long at) {
+        Object raw = part == null ? location.type().decode(bytes) : valueOf(part, bytes);
+        if (raw instanceof Double && location.type().isInteger()) {
+            return Readings.bad(point, at, "the registers don't hold a " + location.type());
+        }
+        return now.reading(point, raw, at);
+    }
+
+    private Object valueOf(BitRange bits, byte[] bytes) {
+        BigInteger number = bits.of(bytes);
+        if (location.isBoolean()) {
+            return number.signum() != 0;
+        }
+        return isSignedByte(bits) ? (Number) (long) number.byteValue() : Scaling.narrow(number);
+    }
+
+    /** Bits that aren't the point's stay as they are. */
+    private byte[] whole(BigInteger raw, Map<Span, Block> current) throws DeviceException {
+        if (part == null) {
+            return location.type().encodeInteger(raw);
+        }
+        boolean fits =
+                isSignedByte(part) ? raw.bitLength() < Byte.SIZE : raw.signum() >= 0 && raw.bitLength() <= part.count();
+        if (!fits) {
+            throw DeviceException.invalid(
+                    "the raw value " + raw + " does not fit the point's " + part.count() + " bits");
+        }
+        return part.into(registers(blockOf(span, current), span, "the register"), raw);
     }
 
     private Reading withFactor(byte[] bytes, Block.Data data, Block factorBlock) {
@@ -97,8 +146,7 @@ final class PointCodec {
             int factor = factor(factorBlock);
             boolean moved = lastFactor != null && lastFactor != factor && !factorBlock.equals(data);
             lastFactor = factor;
-            Reading reading = scaling.timesPowerOfTen(factor)
-                    .reading(point, location.type().decode(bytes), data.at());
+            Reading reading = reading(scaling.timesPowerOfTen(factor), bytes, data.at());
             return moved
                     ? Readings.doubt(reading, "the scale factor changed, and was read apart from the value")
                     : reading;
@@ -108,7 +156,8 @@ final class PointCodec {
     }
 
     private int factor(@Nullable Block block) throws DeviceException {
-        int factor = register(block, requireNonNull(location.scaleFactorAddress()), "the scale factor");
+        int factor = ByteBuffer.wrap(registers(block, requireNonNull(location.scaleFactorSpan()), "the scale factor"))
+                .getShort();
         if (Math.abs(factor) > MAX_SCALE_FACTOR) {
             throw new DeviceException(
                     DeviceException.Kind.REFUSED, "the scale factor is " + factor + ", outside -10 to 10");
@@ -116,18 +165,9 @@ final class PointCodec {
         return factor;
     }
 
-    private int word(boolean on, Map<Span, Block> current) throws DeviceException {
-        Integer bit = location.bit();
-        if (bit == null) {
-            return on ? 1 : 0;
-        }
-        int word = register(current.get(span), location.address(), "the register");
-        return on ? word | 1 << bit : word & ~(1 << bit);
-    }
-
-    private int register(@Nullable Block block, int address, String what) throws DeviceException {
+    private byte[] registers(@Nullable Block block, Span wanted, String what) throws DeviceException {
         if (block instanceof Block.Data data) {
-            return ByteBuffer.wrap(data.registers(address, 1, location.order())).getShort();
+            return data.registers(wanted.start(), wanted.count(), location.order());
         }
         String cause = block instanceof Block.Refused refused ? ": " + refused.reason() : "";
         throw new DeviceException(DeviceException.Kind.REFUSED, what + " cannot be read" + cause);
@@ -141,9 +181,9 @@ final class PointCodec {
         return Arrays.copyOf(text, room);
     }
 
-    private @Nullable Block blockOf(Span part, Map<Span, Block> blocks) {
+    private @Nullable Block blockOf(Span piece, Map<Span, Block> blocks) {
         Block whole = blocks.get(wholeSpan);
-        return whole != null ? whole : blocks.get(part);
+        return whole != null ? whole : blocks.get(piece);
     }
 
     private WordOrder order() {

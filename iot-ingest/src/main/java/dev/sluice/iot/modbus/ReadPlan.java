@@ -1,5 +1,7 @@
 package dev.sluice.iot.modbus;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.iot.driver.DeviceException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -7,10 +9,12 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** Runs planned reads, and keeps the smaller ones that it had to put in place of any that were refused. */
+/** Runs planned reads, and keeps the smaller ones that it had to put in place of any that were refused or ignored. */
 final class ReadPlan {
 
     /** A unit may refuse for a while only, as when it boots, so merging is tried again now and then. */
@@ -18,6 +22,7 @@ final class ReadPlan {
 
     private final List<Read> merged;
     private final Map<Span, List<Span>> factorsByValue = new HashMap<>();
+    private final Silences silences = new Silences();
     private List<Read> reads = new ArrayList<>();
     private long plannedAt = System.nanoTime();
 
@@ -37,8 +42,9 @@ final class ReadPlan {
      * Fills {@code blocks} as replies come, so that it holds what was read before any failure. No scale factor in it
      * is older than its value: one that moved in between would put the value out by a power of ten, unnoticed.
      */
-    void run(Unit unit, Map<Span, Block> blocks) throws DeviceException {
-        if (System.nanoTime() - plannedAt > FORGET_AFTER) {
+    void run(Witness unit, Map<Span, Block> blocks) throws DeviceException {
+        silences.beginPoll();
+        if (System.nanoTime() - plannedAt > FORGET_AFTER && silences.isEmpty()) {
             reads = new ArrayList<>(merged);
             plannedAt = System.nanoTime();
         }
@@ -46,21 +52,15 @@ final class ReadPlan {
         int next = 0;
         while (next < reads.size()) {
             Read read = reads.get(next);
-            Block block;
-            try {
-                block = unit.read(read.table(), read.start(), read.count());
-            } catch (ExceptionReply reply) {
-                List<Read> smaller = reply.blamesRange() ? Planner.split(read) : List.of();
-                if (!smaller.isEmpty()) {
-                    reads.remove(next);
-                    reads.addAll(
-                            next,
-                            smaller.stream()
-                                    .filter(part -> !reads.contains(part))
-                                    .toList());
-                    continue;
-                }
-                block = new Block.Refused(reply.reason(), System.currentTimeMillis());
+            Block block = fetch(unit, read);
+            if (block == null) {
+                reads.remove(next);
+                reads.addAll(
+                        next,
+                        Planner.split(read).stream()
+                                .filter(part -> !reads.contains(part))
+                                .toList());
+                continue;
             }
             for (Span span : read.spans()) {
                 for (Span factor : factorsByValue.getOrDefault(span, List.of())) {
@@ -76,16 +76,36 @@ final class ReadPlan {
         }
         for (Span factor : outdated) {
             if (!blocks.containsKey(factor)) {
-                blocks.put(factor, readAlone(unit, factor));
+                blocks.put(factor, requireNonNull(fetch(unit, Read.of(List.of(factor)))));
             }
         }
     }
 
-    private static Block readAlone(Unit unit, Span span) throws DeviceException {
-        try {
-            return unit.read(span.table(), span.start(), span.count());
-        } catch (ExceptionReply reply) {
-            return new Block.Refused(reply.reason(), System.currentTimeMillis());
+    /** Null if smaller reads should be tried in its place. */
+    private @Nullable Block fetch(Witness unit, Read read) throws DeviceException {
+        Optional<String> excuse = silences.excuse(read);
+        if (excuse.isPresent()) {
+            return refused(excuse.get());
         }
+        try {
+            Optional<Block.Data> data = unit.read(read, !silences.isIgnored(read));
+            if (data.isPresent()) {
+                silences.noteAnswer(read);
+                return data.get();
+            }
+            List<Read> smaller = Planner.split(read);
+            silences.noteSilence(read, smaller);
+            return smaller.isEmpty() ? refused(Silences.reason(read)) : null;
+        } catch (ExceptionReply reply) {
+            silences.noteAnswer(read);
+            return reply.blamesRange() && !Planner.split(read).isEmpty() ? null : refused(reply.reason());
+        } catch (DeviceException e) {
+            silences.doubt();
+            throw e;
+        }
+    }
+
+    private static Block refused(String reason) {
+        return new Block.Refused(reason, System.currentTimeMillis());
     }
 }

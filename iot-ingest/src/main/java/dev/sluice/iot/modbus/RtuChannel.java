@@ -69,6 +69,7 @@ final class RtuChannel implements Channel {
         }
         ask(request, settings);
         outOfStep.add(request.getUnitID());
+        line.prepare(settings);
         byte[] noise = new byte[MAX_FRAME];
         for (int reads = 0; line.read(noise, 0, noise.length, settings.timeoutMillis()) > 0; reads++) {
             if (reads == MAX_NOISE_READS) {
@@ -81,13 +82,18 @@ final class RtuChannel implements Channel {
     private byte[] ask(ModbusRequest request, ModbusSettings settings) throws DeviceException, IOException {
         int unit = request.getUnitID();
         outOfStep.add(unit);
-        line.write(frame(request));
+        byte[] sent = frame(request);
+        line.write(sent);
         long deadline = System.nanoTime() + settings.timeout().toNanos();
+        if (Boolean.TRUE.equals(settings.localEcho())) {
+            skipEcho(sent, deadline);
+        }
         DeviceException failure = DeviceException.silent(settings.timeout());
-        for (byte[] reply = nextFrame(deadline); reply != null; reply = nextFrame(deadline)) {
+        for (byte[] reply = nextFrame(sent, deadline); reply != null; reply = nextFrame(sent, deadline)) {
             int sender = Byte.toUnsignedInt(reply[0]);
             if (sender == unit && (reply[1] & 0x7F) == request.getFunctionCode()) {
                 outOfStep.remove(unit);
+                line.noteReply();
                 return reply;
             }
             // Probably a neighbour's late reply, with ours still to come.
@@ -100,7 +106,15 @@ final class RtuChannel implements Channel {
         throw failure;
     }
 
-    private byte @Nullable [] nextFrame(long deadline) throws DeviceException, IOException {
+    private void skipEcho(byte[] sent, long deadline) throws DeviceException, IOException {
+        byte[] echo = new byte[sent.length];
+        if (!fill(echo, 0, echo.length, deadline) || !Arrays.equals(echo, sent)) {
+            line.close();
+            throw DeviceException.unreachable("the line did not echo the request; check localEcho");
+        }
+    }
+
+    private byte @Nullable [] nextFrame(byte[] sent, long deadline) throws DeviceException, IOException {
         byte[] frame = new byte[MAX_FRAME];
         if (!fill(frame, 0, 3, deadline)) {
             return null;
@@ -110,7 +124,15 @@ final class RtuChannel implements Channel {
                 function >= 0x80 ? 3 : function <= Modbus.READ_INPUT_REGISTERS ? 3 + Byte.toUnsignedInt(frame[2]) : 6;
         boolean whole = fill(frame, 3, length + 2, deadline);
         int[] crc = ModbusUtil.calculateCRC(frame, 0, length);
-        if (!whole || frame[length] != (byte) crc[0] || frame[length + 1] != (byte) crc[1]) {
+        boolean intact = whole && frame[length] == (byte) crc[0] && frame[length + 1] == (byte) crc[1];
+        int compared = Math.min(length + 2, sent.length);
+        boolean likeRequest =
+                function <= Modbus.READ_INPUT_REGISTERS && Arrays.equals(frame, 0, compared, sent, 0, compared);
+        if (likeRequest && (!intact || length + 2 == sent.length)) {
+            line.close();
+            throw DeviceException.unreachable("the line echoes each request; set localEcho");
+        }
+        if (!intact) {
             line.close();
             throw DeviceException.unreachable(whole ? "the reply failed its CRC check" : "the reply was cut short");
         }

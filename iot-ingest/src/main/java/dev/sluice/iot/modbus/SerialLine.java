@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fazecast.jSerialComm.SerialPort;
 import com.fazecast.jSerialComm.SerialPortInvalidPortException;
+import com.ghgande.j2mod.modbus.util.ModbusUtil;
 import dev.sluice.iot.driver.DeviceException;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
@@ -26,6 +27,7 @@ final class SerialLine implements Line {
             close();
             port = open(settings.endpoint(), serial);
             current = serial;
+            ModbusUtil.sleep(settings.connectDelay().toMillis());
         }
         // Frames are told apart by 3.5 characters of silence, and by no less than 1.75 ms.
         LockSupport.parkNanos(Math.max(1_750_000, 38_500_000_000L / serial.baudRate()));

@@ -13,13 +13,12 @@ import org.jspecify.annotations.Nullable;
 /** A serial line behind a transparent TCP gateway. */
 final class SocketLine implements Line {
 
+    private final Connection connection = new Connection();
     private @Nullable Socket socket;
 
     @Override
     public void prepare(ModbusSettings settings) throws DeviceException, IOException {
-        if (socket == null) {
-            socket = Sockets.connect(settings);
-        }
+        socket = connection.open(settings);
         InputStream in = socket.getInputStream();
         in.skipNBytes(in.available());
     }
@@ -41,12 +40,19 @@ final class SocketLine implements Line {
             return read;
         } catch (SocketTimeoutException e) {
             return 0;
+        } catch (IOException e) {
+            connection.noteLoss();
+            throw e;
         }
     }
 
     @Override
+    public void noteReply() {
+        connection.noteReply();
+    }
+
+    @Override
     public void close() {
-        Sockets.close(socket);
-        socket = null;
+        connection.close();
     }
 }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TcpChannel implements Channel {
 
+    private final Connection connection = new Connection();
     private @Nullable Socket socket;
     private @Nullable ModbusTCPTransport transport;
     private int transaction;
@@ -23,8 +24,9 @@ final class TcpChannel implements Channel {
     @Override
     public byte[] exchange(ModbusRequest request, ModbusSettings settings, @Nullable Command write)
             throws DeviceException {
-        if (transport == null) {
-            socket = Sockets.connect(settings);
+        Socket open = connection.open(settings);
+        if (transport == null || !open.equals(socket)) {
+            socket = open;
             transport = new ModbusTCPTransport(socket);
         }
         transaction = (transaction + 1) & 0xFFFF;
@@ -39,12 +41,17 @@ final class TcpChannel implements Channel {
             transport.writeRequest(request);
             reply = transport.readResponse();
         } catch (ModbusIOException e) {
-            close();
-            boolean waitedOut = System.nanoTime() - sentAt > settings.timeout().toNanos() * 0.9;
-            throw waitedOut
-                    ? DeviceException.silent(settings.timeout())
-                    : DeviceException.unreachable("the connection was lost, or the reply was not Modbus TCP");
+            if (System.nanoTime() - sentAt > settings.timeout().toNanos() * 0.9) {
+                close();
+                throw DeviceException.silent(settings.timeout());
+            }
+            // A read is safe to repeat, and a new connection has not worked before, so this ends.
+            if (connection.noteLoss() && write == null) {
+                return exchange(request, settings, null);
+            }
+            throw DeviceException.unreachable("the connection was lost, or the reply was not Modbus TCP");
         }
+        connection.noteReply();
         if (reply.getUnitID() != request.getUnitID()) {
             throw stray("unit " + reply.getUnitID() + " answered a request to unit " + request.getUnitID());
         }
@@ -69,8 +76,6 @@ final class TcpChannel implements Channel {
 
     @Override
     public void close() {
-        Sockets.close(socket);
-        socket = null;
-        transport = null;
+        connection.close();
     }
 }

@@ -1,7 +1,5 @@
 package dev.sluice.iot.pointlist;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.problem.Problem;
@@ -12,15 +10,11 @@ import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.device.PointStore;
-import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Drivers;
-import dev.sluice.iot.driver.Fields;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,18 +41,10 @@ class DeviceLists {
     }
 
     ImportResult replace(Caller caller, String name, PointList list, boolean dryRun) {
-        Map<String, List<Sheet.Row>> byDevice = list.byDevice();
-        if (byDevice.size() > 1) {
-            List<String> named = List.copyOf(byDevice.keySet());
-            throw Problem.invalid(
-                    requireNonNull(byDevice.get(named.get(1))).get(0).line(),
-                    "device",
-                    "the file covers %d devices, such as %s and %s. Send it to POST /point-imports, or pick one with the parameter only."
-                            .formatted(named.size(), Problem.quote(named.get(0)), Problem.quote(named.get(1))));
-        }
+        String only = list.onlyDevice();
         return keeper.change(caller, dryRun, () -> {
             Device device = devices.require(caller.tenant(), name);
-            byDevice.keySet().stream()
+            Stream.of(only)
                     .filter(label ->
                             !label.isEmpty() && !label.equals(name) && !label.equals(drivers.identityOf(device)))
                     .forEach(label -> list.report()
@@ -76,8 +62,7 @@ class DeviceLists {
     ImportResult extend(Caller caller, String name, JsonNode discovered, boolean dryRun) {
         return keeper.change(caller, dryRun, () -> {
             Device device = devices.require(caller.tenant(), name);
-            List<PointDefinition> known =
-                    points.of(device.id()).stream().map(Point::definition).toList();
+            List<PointDefinition> known = keeper.listOf(device);
             Set<String> taken =
                     known.stream().map(PointDefinition::name).collect(Collectors.toCollection(HashSet::new));
             var rows = new ArrayList<JsonNode>();
@@ -104,16 +89,14 @@ class DeviceLists {
     Map<String, Object> edit(Caller caller, String name, String pointName, Map<String, @Nullable Object> changes) {
         return keeper.change(caller, false, () -> {
             Device device = devices.require(caller.tenant(), name);
+            ListKeeper.refuseIfTemplated(device);
             List<Point> all = points.of(device.id());
             Point point = all.stream()
                     .filter(other -> other.name().equals(pointName))
                     .findFirst()
                     .orElseThrow(() -> Problem.notFound("point", pointName));
-            PointDefinition edited = edited(point.definition(), changes, drivers.of(device));
-            if (!edited.name().equals(pointName) && !points.rename(point.id(), edited.name())) {
-                throw Problem.conflict(
-                        "The device has, or once had, another point called " + Problem.quote(edited.name()) + ".");
-            }
+            PointDefinition edited = PointColumns.edited(point.definition(), changes, drivers.of(device));
+            keeper.rename(point, edited.name());
             if (edited.writable()) {
                 caller.require(Scope.CONTROL);
             }
@@ -126,37 +109,10 @@ class DeviceLists {
         });
     }
 
-    private static PointDefinition edited(
-            PointDefinition point, Map<String, @Nullable Object> changes, @Nullable Driver driver) {
-        var columns = new LinkedHashMap<String, @Nullable Object>(point.columns());
-        columns.putAll(changes);
-        Fields fields = Fields.of(columns);
-        changes.keySet().stream()
-                .filter(column -> !Vocabulary.COMMON.contains(column)
-                        && (driver == null || !driver.pointColumns().contains(column)))
-                .forEach(column -> fields.reject(column, "is not a column of this device's points."));
-        if (!Objects.equals(columns.get("addressing"), point.settings().get("addressing"))) {
-            Stream.of("address", "scaleFactorAddress")
-                    .filter(column -> fields.has(column) && !changes.containsKey(column))
-                    .forEach(column -> fields.reject(column, "must be given again when the addressing changes."));
-        }
-        PointDefinition edited = PointColumns.read(fields, driver);
-        fields.throwIfInvalid();
-        return edited;
-    }
-
     private ImportResult store(
             Caller caller, Device device, PointList list, List<PointDefinition> kept, boolean dryRun) {
         var all = new ArrayList<>(kept);
-        all.addAll(list.parse(
-                list.byDevice().values().stream().flatMap(List::stream).toList(), drivers.of(device)));
-        list.report().throwIfInvalid();
-        List<String> removed = keeper.replace(caller, device, all);
-        return new ImportResult(
-                all.stream().map(PointDefinition::columns).toList(),
-                removed,
-                list.report().warnings(),
-                list.ignoredColumns(),
-                dryRun);
+        all.addAll(list.parseAll(drivers.of(device)));
+        return ImportResult.of(list, all, keeper.replace(caller, device, all), dryRun);
     }
 }

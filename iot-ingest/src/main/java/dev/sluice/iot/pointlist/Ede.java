@@ -57,8 +57,14 @@ final class Ede implements Dialect {
             if (NOT_POINTS.contains(type)) {
                 report.warn(row.line(), "skipped, as an object of type " + type + " has no value to read.");
                 each.remove();
-            } else if (!fields.has("name")) {
+                continue;
+            }
+            if (!fields.has("name")) {
                 fields.set("name", fields.text("keyName"));
+            }
+            if (fields.has("stateTextReference") && !fields.has("states")) {
+                report.warn(
+                        "The names of the states are in the EDE set's state texts file. Send it to POST /state-texts after this one.");
             }
         }
     }

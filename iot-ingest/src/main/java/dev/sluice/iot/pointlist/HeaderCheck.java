@@ -14,8 +14,9 @@ final class HeaderCheck {
 
     private static final Pattern CHANGES_VALUES = Pattern.compile(
             ".*(scal(e|ing)|fa[ck]tor|multipl|gain|divi[sd]|formul|formel|transform|expression|conversion|coefficient|exponent"
-                    + "|resolution|decimals|decimalplaces|slope|intercept|offset|endian|swap|wordorder|byteorder|mask|invert|arrayindex"
-                    + "|equation|calculat|skalier|teiler|auflösung|bit(no|nr|num|pos|index)|startbit).*|sf|ratio|(is|un)?signed");
+                    + "|resolution|decimals|decimalplaces|slope|intercept|offset|endian|swap|wordorder|byteorder|mask|invert"
+                    + "|equation|calculat|skalier|teiler|auflösung|bit(no|nr|num|pos|index)|startbit"
+                    + "|nodata|sentinel|(invalid|null|error|missing)val|notavail|notimpl).*|nan(val.*)?|sf|ratio|(is|un)?signed");
     private static final Pattern NEUTRAL = Pattern.compile("(?i)|-|n/?a|none|no|false");
     private static final Pattern ONE = Pattern.compile("[x*]?1([.,]0+)?");
     private static final Pattern MULTIPLIES = Pattern.compile(
@@ -50,7 +51,7 @@ final class HeaderCheck {
                 errors.add(
                         sheet.headerLine(),
                         name,
-                        "looks as if it changes the values, so it cannot be ignored unasked. Pass map=scale:%s if it multiplies, map=divisor:%1$s if it divides, map=formula:%1$s, or map=ignore:%1$s."
+                        "looks as if it changes the values, so it cannot be ignored unasked. Pass map=scale:%s if it multiplies, map=divisor:%1$s if it divides, map=formula:%1$s, map=noData:%1$s, or map=ignore:%1$s."
                                 .formatted(name));
             } else if (!column.isEmpty() && !column.equals(Vocabulary.IGNORE) && columns.indexOf(column) < i) {
                 errors.add(

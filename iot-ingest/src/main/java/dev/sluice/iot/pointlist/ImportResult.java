@@ -1,5 +1,6 @@
 package dev.sluice.iot.pointlist;
 
+import dev.sluice.iot.device.PointDefinition;
 import java.util.List;
 import java.util.Map;
 
@@ -15,6 +16,15 @@ record ImportResult(
         List<String> warnings,
         List<String> ignoredColumns,
         boolean dryRun) {
+
+    static ImportResult of(PointList list, List<PointDefinition> points, List<String> removed, boolean dryRun) {
+        return new ImportResult(
+                points.stream().map(PointDefinition::columns).toList(),
+                removed,
+                list.warnings(),
+                list.ignoredColumns(),
+                dryRun);
+    }
 
     /** One device's part of a file that covers many. */
     record OfDevice(String device, boolean created, List<Map<String, Object>> points, List<String> removed) {}

@@ -18,6 +18,7 @@ import java.util.regex.Pattern;
 final class IoBroker implements Dialect {
 
     private static final Pattern TYPE = Pattern.compile("(?i)(u?int(?:16|32|64)|float|double|string)(be|le|sw|sb)?");
+    private static final Pattern HALF_REGISTER = Pattern.compile("(?i)(u?int8)(be|le)");
     private static final Map<String, String> ORDERS = Map.of("be", "ABCD", "le", "DCBA", "sw", "CDAB", "sb", "BADC");
 
     @Override
@@ -59,6 +60,12 @@ final class IoBroker implements Dialect {
     }
 
     private static void translateType(Fields row) {
+        Matcher half = HALF_REGISTER.matcher(row.text("type", ""));
+        if (half.matches()) {
+            row.set("type", half.group(1));
+            row.set("byteOrder", half.group(2).equalsIgnoreCase("be") ? "ABCD" : "BADC");
+            row.set("length", null);
+        }
         Matcher type = TYPE.matcher(row.text("type", ""));
         if (type.matches()) {
             row.set("type", type.group(1));

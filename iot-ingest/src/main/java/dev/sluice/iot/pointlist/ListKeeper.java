@@ -48,7 +48,7 @@ class ListKeeper {
         }));
     }
 
-    void admit(Device device, List<String> pointNames) {
+    private void admit(Device device, List<String> pointNames) {
         budget.open(device.tenant().id()).addPoints(device.name(), pointNames);
     }
 
@@ -58,29 +58,65 @@ class ListKeeper {
 
     /** Returns the names that left the list. */
     List<String> replace(Caller caller, Device device, List<PointDefinition> list) {
-        List<PointDefinition> before =
-                points.of(device.id()).stream().map(Point::definition).toList();
-        if (!caller.scopes().contains(Scope.CONTROL)) {
-            Set<PointDefinition> allowed = Set.copyOf(before);
-            list.stream()
-                    .filter(point -> point.writable() && !allowed.contains(point))
-                    .findFirst()
-                    .ifPresent(point -> {
-                        throw Problem.of(
-                                403,
-                                "missing-scope",
-                                "Making " + Problem.quote(point.name())
-                                        + " writable, or changing it while it is, needs a key with the control scope. To import a list for reading only, pass readOnly=true.");
-                    });
-        }
+        refuseIfTemplated(device);
+        List<PointDefinition> before = listOf(device);
+        checkScope(caller, before, list);
         if (!before.equals(list)) {
-            admit(device, list.stream().map(PointDefinition::name).toList());
-            points.replace(device.id(), list);
+            store(device, list);
         }
+        return removed(before, list);
+    }
+
+    List<PointDefinition> listOf(Device device) {
+        return points.of(device.id()).stream().map(Point::definition).toList();
+    }
+
+    void store(Device device, List<PointDefinition> list) {
+        admit(device, list.stream().map(PointDefinition::name).toList());
+        points.replace(device.id(), list);
+    }
+
+    void rename(Point point, String name) {
+        if (!name.equals(point.name()) && !points.rename(point.id(), name)) {
+            throw Problem.conflict("The device has, or once had, another point called " + Problem.quote(name) + ".");
+        }
+    }
+
+    static void refuseIfTemplated(Device device) {
+        device.definition().template().ifPresent(template -> {
+            throw Problem.conflict(
+                    "The points of %s come from the template %s. Edit that, or save the device without it."
+                            .formatted(Problem.quote(device.name()), Problem.quote(template)));
+        });
+    }
+
+    static void checkScope(Caller caller, List<PointDefinition> before, List<PointDefinition> list) {
+        if (caller.scopes().contains(Scope.CONTROL)) {
+            return;
+        }
+        Set<PointDefinition> allowed =
+                before.stream().map(ListKeeper::undescribed).collect(Collectors.toSet());
+        list.stream()
+                .filter(point -> point.writable() && !allowed.contains(undescribed(point)))
+                .findFirst()
+                .ifPresent(point -> {
+                    throw Problem.of(
+                            403,
+                            "missing-scope",
+                            "Making " + Problem.quote(point.name())
+                                    + " writable, or changing it while it is, needs a key with the control scope. To import a list for reading only, pass readOnly=true.");
+                });
+    }
+
+    static List<String> removed(List<PointDefinition> before, List<PointDefinition> list) {
         Set<String> kept = list.stream().map(PointDefinition::name).collect(Collectors.toSet());
         return before.stream()
                 .map(PointDefinition::name)
                 .filter(name -> !kept.contains(name))
                 .toList();
+    }
+
+    private static PointDefinition undescribed(PointDefinition point) {
+        return point.with(point.traits().withDescription(null));
     }
 }

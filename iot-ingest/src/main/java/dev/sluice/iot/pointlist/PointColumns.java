@@ -8,10 +8,13 @@ import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Fields;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the columns that every protocol has, and lets the driver read its own. */
@@ -21,12 +24,16 @@ final class PointColumns {
     private static final int MAX_UNIT = 64;
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cs}]");
 
+    /** Such as 0.1V, 1/10 °C, x100 or kW/10, but not 1/min. */
+    private static final Pattern UNIT_WITH_FACTOR = Pattern.compile(
+            "(?!1(?![\\d.,]|/\\d))[(\\[]?[.,]?\\d.*|.*[x×*/]\\s*[.,]?\\d[\\d.,]*[)\\]]?|[x×*]\\s*\\d.*");
+
     private PointColumns() {}
 
     /** The result means something only if the row has no faults afterwards. */
     static PointDefinition read(Fields row, @Nullable Driver driver) {
         foldIntoScale(row);
-        for (String column : List.of("scaleFactorAddress", "bit")) {
+        for (String column : List.of("scaleFactorAddress", "bit", "bits")) {
             if (row.has(column) && (driver == null || !driver.pointColumns().contains(column))) {
                 row.reject(column, "applies only to Modbus points.");
             }
@@ -42,7 +49,8 @@ final class PointColumns {
                 row.flag("writable", false),
                 row.decimal("min"),
                 row.decimal("max"),
-                settings);
+                settings,
+                TraitColumns.read(row));
         check(row, point);
         if (driver == null) {
             checkPushed(row, point);
@@ -83,6 +91,12 @@ final class PointColumns {
     }
 
     private static void check(Fields row, PointDefinition point) {
+        if (point.scale() == null
+                && point.unit() != null
+                && UNIT_WITH_FACTOR.matcher(point.unit()).matches()) {
+            row.warn("The unit " + Problem.quote(point.unit()) + " of " + Problem.quote(point.name())
+                    + " holds a factor, which Sluice doesn't apply. Move it to a scale column.");
+        }
         if (point.scale() != null && point.scale().signum() == 0) {
             row.reject("scale", "cannot be 0. Leave it empty for no scaling.");
         }
@@ -95,7 +109,7 @@ final class PointColumns {
     }
 
     private static void checkPushed(Fields row, PointDefinition point) {
-        for (String column : List.of("scale", "offset", "deadband")) {
+        for (String column : List.of("scale", "offset", "deadband", "noData", "validMin", "validMax")) {
             if (point.columns().containsKey(column)) {
                 row.reject(column, "does not apply to a push device, whose values are stored as they are sent.");
             }
@@ -116,5 +130,29 @@ final class PointColumns {
 
     private static @Nullable BigDecimal unless(BigDecimal neutral, @Nullable BigDecimal value) {
         return value == null || value.compareTo(neutral) == 0 ? null : value;
+    }
+
+    /** The point with some columns set; null clears one. */
+    static PointDefinition edited(
+            PointDefinition point, Map<String, @Nullable Object> changes, @Nullable Driver driver) {
+        var columns = new LinkedHashMap<String, @Nullable Object>(point.columns());
+        columns.putAll(changes);
+        Fields fields = Fields.of(columns);
+        changes.keySet().stream()
+                .filter(column -> !Vocabulary.COMMON.contains(column)
+                        && (driver == null || !driver.pointColumns().contains(column)))
+                .forEach(column -> fields.reject(column, "is not a column of this device's points."));
+        if (!Objects.equals(columns.get("addressing"), point.settings().get("addressing"))) {
+            Stream.of("address", "scaleFactorAddress")
+                    .filter(column -> fields.has(column) && !changes.containsKey(column))
+                    .forEach(column -> fields.reject(column, "must be given again when the addressing changes."));
+        }
+        PointDefinition edited = read(fields, driver);
+        TraitColumns.LENIENT.stream()
+                .filter(column -> fields.has(column) && !edited.columns().containsKey(column))
+                .forEach(column -> fields.reject(
+                        column, "must be like " + (column.equals("states") ? "0=Off|1=On." : "30s, from 10ms to 1d.")));
+        fields.throwIfInvalid();
+        return edited;
     }
 }

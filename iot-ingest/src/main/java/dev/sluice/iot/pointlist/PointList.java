@@ -1,5 +1,6 @@
 package dev.sluice.iot.pointlist;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.input.Decimals;
@@ -20,16 +21,22 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An uploaded list whose columns are understood. It turns the rows of each device into point definitions. */
 final class PointList {
 
-    private static final Set<String> NUMBERS = Set.of("scale", "offset", "deadband", "min", "max", "divisor");
+    private static final Set<String> NUMBERS =
+            Set.of("scale", "offset", "deadband", "min", "max", "divisor", "validMin", "validMax");
     /** A comma that cannot separate thousands. */
     private static final Pattern DECIMAL_COMMA = Pattern.compile("[+-]?(0,\\d+|\\d+,(\\d{1,2}|\\d{4,}))");
 
     private static final Pattern DECIMAL_POINT = Pattern.compile("[+-]?(0?\\.\\d+|\\d+\\.(\\d{1,2}|\\d{4,}))");
+
+    /** Also a range or a ratio, such as 4-7 or 200:5. */
+    private static final Pattern NUMERIC =
+            Pattern.compile("0[xX]\\p{XDigit}+|[+\\-\u2212x×*/]?[.,]?\\d[\\d.,]*([eE][+-]?\\d+| ?[-:/] ?\\d+)?");
 
     private final Sheet sheet;
     private final ImportOptions options;
@@ -51,13 +58,15 @@ final class PointList {
         used.addAll(Vocabulary.TRANSIENT);
         used.addAll(dialect.columns(keys).values());
         used.remove(Vocabulary.IGNORE);
+        sheet.notes().forEach(report::warn);
         sheet.faults()
                 .forEach(fault -> report.error(requireNonNullElse(fault.line(), 1L), fault.field(), fault.message()));
     }
 
     static PointList read(Upload upload, Collection<Driver> drivers, ImportOptions options) throws IOException {
         var vocabulary = new Vocabulary(drivers, options);
-        return new PointList(Sheet.read(upload, options, vocabulary::isHeader), vocabulary, options);
+        return new PointList(
+                Sheet.read(upload, options.charset(), options.sheet(), vocabulary::isHeader), vocabulary, options);
     }
 
     Report report() {
@@ -80,6 +89,27 @@ final class PointList {
             throw Problem.invalid("only", "no row has " + Problem.quote(only) + " in a device column.");
         }
         return Map.of(only, chosen);
+    }
+
+    /** What the device column says, in a file that may cover only one device. */
+    String onlyDevice() {
+        Map<String, List<Sheet.Row>> byDevice = byDevice();
+        List<String> named = List.copyOf(byDevice.keySet());
+        if (named.size() > 1) {
+            throw Problem.invalid(
+                    requireNonNull(byDevice.get(named.get(1))).get(0).line(),
+                    "device",
+                    "the file covers %d devices, such as %s and %s. Send it to POST /point-imports, or pick one with the parameter only."
+                            .formatted(named.size(), Problem.quote(named.get(0)), Problem.quote(named.get(1))));
+        }
+        return named.isEmpty() ? "" : named.get(0);
+    }
+
+    /** Throws if any row has a fault. */
+    List<PointDefinition> parseAll(@Nullable Driver driver) {
+        List<PointDefinition> points = parse(byDevice().getOrDefault(onlyDevice(), List.of()), driver);
+        report.throwIfInvalid();
+        return points;
     }
 
     /** The definitions of the valid rows; the faults of the others go to the report. A push device has no driver. */
@@ -119,11 +149,28 @@ final class PointList {
 
     /** The file's columns that played no part in what was parsed. */
     List<String> ignoredColumns() {
-        return IntStream.range(0, columns.size())
-                .filter(i -> !used.contains(columns.get(i)))
+        return ignored()
                 .mapToObj(sheet.header()::get)
                 .filter(name -> !name.isEmpty())
                 .toList();
+    }
+
+    /** No list of names covers all that can change a value, so any numbers that were passed over unasked get a warning. */
+    List<String> warnings() {
+        Stream<String> passedOver = ignored()
+                .filter(i -> !columns.get(i).equals(Vocabulary.IGNORE))
+                .filter(i -> sheet.rows().stream()
+                        .anyMatch(row -> NUMERIC.matcher(row.cell(i).strip()).matches()))
+                .mapToObj(i -> sheet.header().get(i).isEmpty()
+                        ? "number " + (i + 1)
+                        : Problem.quote(sheet.header().get(i)))
+                .map(name -> "The column " + name
+                        + " holds numbers, and is ignored. If they change the values, apply it with map.");
+        return Stream.concat(passedOver, report.warnings().stream()).toList();
+    }
+
+    private IntStream ignored() {
+        return IntStream.range(0, columns.size()).filter(i -> !used.contains(columns.get(i)));
     }
 
     private Map<String, String> named(Sheet.Row row) {

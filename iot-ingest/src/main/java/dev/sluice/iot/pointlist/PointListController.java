@@ -4,6 +4,7 @@ import dev.sluice.core.access.Caller;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.driver.Drivers;
@@ -15,6 +16,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
@@ -40,9 +42,16 @@ class PointListController {
     private final DeviceLists lists;
     private final SiteImport siteImport;
     private final Questions questions;
+    private final StateTexts stateTexts;
 
     PointListController(
-            DeviceStore devices, Drivers drivers, DeviceLists lists, SiteImport siteImport, Questions questions) {
+            DeviceStore devices,
+            Drivers drivers,
+            DeviceLists lists,
+            SiteImport siteImport,
+            Questions questions,
+            StateTexts stateTexts) {
+        this.stateTexts = stateTexts;
         this.devices = devices;
         this.drivers = drivers;
         this.lists = lists;
@@ -53,7 +62,7 @@ class PointListController {
     @Operation(
             summary = "Replace a device's point list",
             description =
-                    "Takes CSV, TSV, .xlsx or a JSON array: Sluice's own columns, VOLTTRON, ioBroker, EDE, or any other with map. History is kept.",
+                    "Takes CSV, TSV, .xlsx or a JSON array: Sluice's own columns, VOLTTRON, ioBroker, EDE, or any other with map. With application/yaml, Home Assistant's. History is kept.",
             requestBody =
                     @io.swagger.v3.oas.annotations.parameters.RequestBody(
                             content = @Content(mediaType = "text/csv", schema = @Schema(type = "string"))))
@@ -101,7 +110,7 @@ class PointListController {
     @Operation(
             summary = "Replace the point lists of all the devices that a file covers",
             description =
-                    "Its device column holds names, BACnet instances or unit ids. createAs registers missing devices under that protocol.",
+                    "Its device column holds names, BACnet instances or unit ids. createAs registers missing devices under that protocol. Numbers are looked up within site.",
             requestBody =
                     @io.swagger.v3.oas.annotations.parameters.RequestBody(
                             content = @Content(mediaType = "text/csv", schema = @Schema(type = "string"))))
@@ -111,13 +120,34 @@ class PointListController {
             @ParameterObject ImportOptions options,
             @RequestParam(required = false) @Nullable String createAs,
             @RequestParam(defaultValue = "true") boolean enabled,
+            @RequestParam(required = false) @Nullable String site,
             HttpServletRequest request)
             throws IOException {
         if (createAs != null && !createAs.equals(DeviceDefinition.PUSH)) {
             caller.requireAdmin("Registering devices that Sluice connects to");
         }
-        SiteImport.Template template = createAs == null ? null : new SiteImport.Template(createAs, enabled);
-        return siteImport.run(caller, read(request, options), template, Boolean.TRUE.equals(options.dryRun()));
+        SiteImport.Creation creation = createAs == null ? null : new SiteImport.Creation(createAs, enabled);
+        return siteImport.run(caller, read(request, options), site, creation, Boolean.TRUE.equals(options.dryRun()));
+    }
+
+    @Operation(
+            summary = "Name the states of points from an EDE state texts file",
+            description = "It applies to one device, or to those of a site.",
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content = @Content(mediaType = "text/csv", schema = @Schema(type = "string"))))
+    @PostMapping("/state-texts")
+    StateTexts.StatesNamed importStateTexts(
+            Caller caller,
+            @RequestParam(defaultValue = DeviceDefinition.DEFAULT_SITE) String site,
+            @RequestParam(required = false) @Nullable String device,
+            @RequestParam(required = false) @Nullable String charset,
+            HttpServletRequest request)
+            throws IOException {
+        Predicate<Device> chosen = device == null
+                ? any -> any.definition().site().equals(site)
+                : devices.require(caller.tenant(), device)::equals;
+        return stateTexts.apply(caller, Upload.of(request, Sheet.MAX_BYTES), charset, chosen);
     }
 
     private PointList read(HttpServletRequest request, ImportOptions options) throws IOException {

@@ -11,6 +11,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The errors and warnings of one import. The same complaint about many rows is shown for the first few only. */
@@ -18,9 +20,12 @@ final class Report {
 
     private static final int REPEATS_SHOWN = 10;
     private static final int MOST_SHOWN = 1000;
+    private static final int LIKE_WARNINGS_SHOWN = 3;
+    private static final Pattern PARTICULARS = Pattern.compile("\"[^\"]*\"|\\d+");
 
     private final Map<InputError, List<Long>> errors = new LinkedHashMap<>();
-    private final Set<String> warnings = new LinkedHashSet<>();
+    /** By what is left of each without its names and numbers. */
+    private final Map<String, Set<String>> warnings = new LinkedHashMap<>();
 
     void error(long line, @Nullable String field, String message) {
         errors.computeIfAbsent(new InputError(null, field, message), unused -> new ArrayList<>())
@@ -28,13 +33,24 @@ final class Report {
     }
 
     void warn(String message) {
-        if (warnings.size() < MOST_SHOWN) {
-            warnings.add(message);
-        }
+        warnings.computeIfAbsent(PARTICULARS.matcher(message).replaceAll(""), kind -> new LinkedHashSet<>())
+                .add(message);
     }
 
     void warn(long line, String message) {
         warn("line " + line + ": " + message);
+    }
+
+    /** Takes what is wrong with the input as faults of the line. Any other refusal ends the import. */
+    void noteProblemsOf(long line, Runnable work) {
+        try {
+            work.run();
+        } catch (Problem problem) {
+            if (problem.errors().isEmpty()) {
+                throw problem;
+            }
+            problem.errors().forEach(error -> error(line, error.field(), error.message()));
+        }
     }
 
     void take(ListedRow row) {
@@ -43,7 +59,16 @@ final class Report {
     }
 
     List<String> warnings() {
-        return List.copyOf(warnings);
+        return warnings.values().stream()
+                .flatMap(Report::summarised)
+                .limit(MOST_SHOWN)
+                .toList();
+    }
+
+    private static Stream<String> summarised(Set<String> alike) {
+        return alike.size() <= LIKE_WARNINGS_SHOWN
+                ? alike.stream()
+                : Stream.of(alike.iterator().next() + " There are " + (alike.size() - 1) + " more like this.");
     }
 
     void throwIfInvalid() {

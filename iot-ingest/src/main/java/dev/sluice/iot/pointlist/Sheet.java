@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -27,13 +28,20 @@ import tools.jackson.databind.JsonNode;
  *
  * @param decimals what the form alone says about numbers
  * @param faults the rows that could not be read
+ * @param notes warnings about the form
  */
-record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimals decimals, List<InputError> faults) {
+record Sheet(
+        List<String> header,
+        long headerLine,
+        List<Sheet.Row> rows,
+        Decimals decimals,
+        List<InputError> faults,
+        List<String> notes) {
 
     static final int MAX_ROWS = 100_000;
     static final int MAX_BYTES = 16 << 20;
 
-    private static final int MAX_ROW_CHARS = 1 << 16;
+    static final int MAX_ROW_CHARS = 1 << 16;
     private static final int MAX_COLUMNS = 100;
 
     /** Its cells may end before the header does. */
@@ -52,22 +60,20 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
         }
     }
 
-    static Sheet read(Upload upload, ImportOptions options, Predicate<List<String>> isHeader) throws IOException {
+    static Sheet read(Upload upload, @Nullable String charset, @Nullable String sheet, Predicate<List<String>> isHeader)
+            throws IOException {
+        if (upload.isYaml()) {
+            return HomeAssistant.read(whole(upload.reader(charset, UnaryOperator.identity())));
+        }
         Upload.Format format = upload.format();
         if (format == Upload.Format.WORKBOOK) {
             try (Workbook workbook = upload.workbook(UnaryOperator.identity())) {
-                return of(workbook.rowsUnder(options.sheet(), isHeader));
+                return of(workbook.rowsUnder(sheet, isHeader));
             }
         }
-        Reader reader = upload.reader(options.charset(), UnaryOperator.identity());
+        Reader reader = upload.reader(charset, UnaryOperator.identity());
         if (format == Upload.Format.TABLE) {
-            var text = new StringBuilder();
-            char[] buffer = new char[8192];
-            for (int count = reader.read(buffer); count >= 0; count = reader.read(buffer)) {
-                RequestMemory.hold(2L * count);
-                text.append(buffer, 0, count);
-            }
-            return ofTable(text.toString(), isHeader);
+            return ofTable(whole(reader), isHeader);
         }
         var pushback = new PushbackReader(reader);
         int first = pushback.read();
@@ -80,13 +86,23 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
         while (json.next()) {
             objects.add(json.line(), json.tree());
         }
-        return objects.sheet();
+        return objects.sheet(List.of());
     }
 
     static Sheet of(List<JsonNode> objects) {
         var rows = new ObjectRows();
         objects.forEach(object -> rows.add(1, object));
-        return rows.sheet();
+        return rows.sheet(List.of());
+    }
+
+    private static String whole(Reader reader) throws IOException {
+        var text = new StringBuilder();
+        char[] buffer = new char[8192];
+        for (int count = reader.read(buffer); count >= 0; count = reader.read(buffer)) {
+            RequestMemory.hold(2L * count);
+            text.append(buffer, 0, count);
+        }
+        return text.toString();
     }
 
     private static Sheet ofTable(String text, Predicate<List<String>> isHeader) {
@@ -120,7 +136,7 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
             throw Problem.invalid(
                     table.headerLine(), null, "there are no rows below the header. To remove every point, use DELETE.");
         }
-        return new Sheet(table.header(), table.headerLine(), rows, table.suggestedDecimals(), faults);
+        return new Sheet(table.header(), table.headerLine(), rows, table.suggestedDecimals(), faults, List.of());
     }
 
     /** A workbook's 1.125 becomes 1.1250, which no decimal mark can make thousands of. */
@@ -133,43 +149,10 @@ record Sheet(List<String> header, long headerLine, List<Sheet.Row> rows, Decimal
         return cells;
     }
 
-    private static void checkSize(long rows, long columns) {
+    static void checkSize(long rows, long columns) {
         if (rows > MAX_ROWS || columns > MAX_COLUMNS) {
             throw Problem.tooLarge("A point list has at most %d rows, %d columns and %d cells. Split the file."
                     .formatted(MAX_ROWS, MAX_COLUMNS, MAX_ROWS * 40));
-        }
-    }
-
-    /** Lays JSON objects out as rows, with a column for each field that any of them has. */
-    private static final class ObjectRows {
-
-        private final List<String> header = new ArrayList<>();
-        private final List<Row> rows = new ArrayList<>();
-        private final List<InputError> faults = new ArrayList<>();
-
-        void add(long line, JsonNode object) {
-            checkSize(rows.size() + faults.size() + 1L, 0);
-            if (!object.isObject()) {
-                faults.add(InputError.at(line, null, "a point is a JSON object, such as {\"name\": \"power\"}."));
-                return;
-            }
-            checkSize(0, object.size());
-            object.propertyNames().stream()
-                    .filter(name -> !header.contains(name))
-                    .forEach(header::add);
-            checkSize(0, header.size());
-            rows.add(Row.held(
-                    line, header.stream().map(name -> cell(object.path(name))).toList()));
-        }
-
-        private static String cell(JsonNode value) {
-            return value.isContainer()
-                    ? value.toString()
-                    : value.isNull() || value.isMissingNode() ? "" : value.asString();
-        }
-
-        Sheet sheet() {
-            return new Sheet(header.isEmpty() ? List.of("name") : header, 1, rows, Decimals.POINT, faults);
         }
     }
 }

@@ -1,15 +1,17 @@
 package dev.sluice.iot.pointlist;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.device.PointDefinition;
-import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Drivers;
 import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.inventory.DeviceForm;
@@ -17,7 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Service;
 
@@ -32,7 +34,7 @@ class SiteImport {
     private final ListKeeper keeper;
 
     /** How to register the devices that the file names and the tenant lacks. */
-    record Template(String protocol, boolean enabled) {}
+    record Creation(String protocol, boolean enabled) {}
 
     private record Part(Device device, boolean created, List<PointDefinition> points) {}
 
@@ -43,74 +45,64 @@ class SiteImport {
         this.keeper = keeper;
     }
 
-    ImportResult.OfMany run(Caller caller, PointList list, @Nullable Template template, boolean dryRun) {
+    ImportResult.OfMany run(
+            Caller caller, PointList list, @Nullable String site, @Nullable Creation creation, boolean dryRun) {
         return keeper.change(caller, dryRun, () -> {
-            List<Device> owned = devices.ownedBy(caller.tenant());
-            Map<String, List<Device>> byName = owned.stream().collect(Collectors.groupingBy(Device::name));
-            Map<String, List<Device>> byNumber = owned.stream().collect(Collectors.groupingBy(drivers::identityOf));
+            var known = new SiteDevices(devices.ownedBy(caller.tenant()), drivers, site);
             var parts = new LinkedHashMap<DeviceId, Part>();
-            list.byDevice().forEach((label, rows) -> {
-                List<Device> matches = byName.getOrDefault(label, byNumber.getOrDefault(label, List.of()));
-                try {
-                    Device device = choose(caller, label, matches, template);
-                    if (parts.put(
-                                    device.id(),
-                                    new Part(device, matches.isEmpty(), list.parse(rows, drivers.of(device))))
-                            != null) {
-                        throw Problem.invalid(
-                                "device",
-                                "the file names " + Problem.quote(device.name())
-                                        + " both by name and by number. Use one.");
-                    }
-                } catch (Problem problem) {
-                    if (problem.errors().isEmpty()) {
-                        throw problem;
-                    }
-                    problem.errors()
-                            .forEach(error -> list.report().error(rows.get(0).line(), error.field(), error.message()));
-                }
-            });
+            list.byDevice()
+                    .forEach((label, rows) -> list.report()
+                            .noteProblemsOf(rows.get(0).line(), () -> {
+                                Optional<Device> found = known.find(label);
+                                Device device = found.orElseGet(
+                                        () -> create(caller, known.newName(label), label, site, creation));
+                                if (parts.put(
+                                                device.id(),
+                                                new Part(device, found.isEmpty(), list.parse(rows, drivers.of(device))))
+                                        != null) {
+                                    throw Problem.invalid(
+                                            "device",
+                                            "the file names " + Problem.quote(device.name())
+                                                    + " both by name and by number. Use one.");
+                                }
+                            }));
             list.report().throwIfInvalid();
             devices.checkCount(caller.tenant());
             List<ImportResult.OfDevice> results = parts.values().stream()
-                    .map(part -> new ImportResult.OfDevice(
-                            part.device().name(),
-                            part.created(),
-                            part.points().stream().map(PointDefinition::columns).toList(),
-                            keeper.replace(caller, part.device(), part.points())))
+                    .map(part -> store(caller, part, list.report()))
                     .toList();
-            return new ImportResult.OfMany(results, list.report().warnings(), list.ignoredColumns(), dryRun);
+            return new ImportResult.OfMany(results, list.warnings(), list.ignoredColumns(), dryRun);
         });
     }
 
-    private Device choose(Caller caller, String label, List<Device> matches, @Nullable Template template) {
-        if (label.isEmpty()) {
-            throw Problem.invalid(
-                    "device", "is missing. Add a device column, or name yours with map=device:YourColumn.");
+    private ImportResult.OfDevice store(Caller caller, Part part, Report report) {
+        List<String> removed = keeper.replace(caller, part.device(), part.points());
+        if (!removed.isEmpty()) {
+            report.warn("This removes %d points of %s. If the file is for another building, pass its site."
+                    .formatted(removed.size(), Problem.quote(part.device().name())));
         }
-        if (matches.size() > 1) {
-            throw Problem.invalid(
-                    "device",
-                    "%s is the number of both %s and %s. Use names in the device column."
-                            .formatted(
-                                    label,
-                                    Problem.quote(matches.get(0).name()),
-                                    Problem.quote(matches.get(1).name())));
-        }
-        if (matches.size() == 1) {
-            return matches.get(0);
-        }
-        if (template == null) {
+        return new ImportResult.OfDevice(
+                part.device().name(),
+                part.created(),
+                part.points().stream().map(PointDefinition::columns).toList(),
+                removed);
+    }
+
+    private Device create(
+            Caller caller, String name, String label, @Nullable String site, @Nullable Creation creation) {
+        if (creation == null) {
             throw Problem.invalid(
                     "device",
                     "no device has the name or number " + Problem.quote(label)
+                            + (site == null ? "" : " at the site " + Problem.quote(site))
                             + ". Register it first, or pass createAs=bacnet-ip or createAs=push.");
         }
-        var body = new HashMap<String, Object>(Map.of("protocol", template.protocol(), "enabled", template.enabled()));
-        drivers.find(template.protocol())
-                .flatMap(Driver::identitySetting)
-                .ifPresent(setting -> body.put(setting, label));
+        var body = new HashMap<String, Object>(Map.of("protocol", creation.protocol(), "enabled", creation.enabled()));
+        drivers.find(creation.protocol()).ifPresent(driver -> {
+            driver.identitySetting().ifPresent(setting -> body.put(setting, label));
+            body.put("site", requireNonNullElse(site, DeviceDefinition.DEFAULT_SITE));
+        });
         keeper.admitDevice(caller);
-        return devices.save(caller.tenant(), Names.check("device", label), form.read(Fields.of(body)));
+        return devices.save(caller.tenant(), Names.check("device", name), form.read(Fields.of(body)));
     }
 }

@@ -17,27 +17,38 @@ import java.util.stream.Stream;
 /** The names by which a file's columns are known: Sluice's own, a dialect's, and those of the request's mapping. */
 final class Vocabulary {
 
-    static final List<String> COMMON = List.of("name", "unit", "scale", "offset", "deadband", "writable", "min", "max");
+    static final List<String> COMMON = List.of(
+            "name",
+            "unit",
+            "scale",
+            "offset",
+            "deadband",
+            "writable",
+            "min",
+            "max",
+            "noData",
+            "validMin",
+            "validMax",
+            "pollInterval",
+            "states",
+            "description");
     /** Columns that an import works into the others. */
     static final List<String> TRANSIENT = List.of("device", "formula", "divisor");
 
     static final String IGNORE = ColumnMap.IGNORE;
 
-    private static final Map<String, String> ALIASES = Map.of(
-            "units",
-            "unit",
-            "datatype",
-            "type",
-            "writeable",
-            "writable",
-            "deviceid",
-            "device",
-            "unitid",
-            "device",
-            "slaveid",
-            "device",
-            "deviceinstance",
-            "device");
+    private static final Map<String, String> ALIASES = Map.ofEntries(
+            Map.entry("units", "unit"),
+            Map.entry("datatype", "type"),
+            Map.entry("writeable", "writable"),
+            Map.entry("deviceid", "device"),
+            Map.entry("unitid", "device"),
+            Map.entry("slave", "device"),
+            Map.entry("slaveid", "device"),
+            Map.entry("deviceinstance", "device"),
+            Map.entry("nan", "noData"),
+            Map.entry("nanvalue", "noData"),
+            Map.entry("nodatavalue", "noData"));
 
     private final Map<String, String> own = new HashMap<>();
     private final Map<String, String> mapped = new LinkedHashMap<>();
@@ -85,7 +96,7 @@ final class Vocabulary {
                         return column;
                     }
                     column = dialect.getOrDefault(key, own.getOrDefault(key, ""));
-                    if (column.isEmpty() && ALIASES.containsKey(key) && !keys.contains(ALIASES.get(key))) {
+                    if (column.isEmpty() && ALIASES.containsKey(key) && !keys.contains(Fields.key(ALIASES.get(key)))) {
                         column = ALIASES.getOrDefault(key, "");
                     }
                     return mapped.containsValue(column) ? IGNORE : column;

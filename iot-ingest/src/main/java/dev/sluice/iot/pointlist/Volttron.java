@@ -4,6 +4,7 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.driver.Fields;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -15,7 +16,7 @@ final class Volttron implements Dialect {
     private static final Pattern STRUCT = Pattern.compile("([<>!]?)([hHiIlLqQfd])");
     private static final Pattern STRING = Pattern.compile("(?i)string\\[(\\d{1,3})]");
     private static final Pattern TRANSFORM = Pattern.compile("(\\w+)\\((.*)\\)");
-    private static final Map<String, String> STRUCT_TYPES = Map.of(
+    static final Map<String, String> STRUCT_TYPES = Map.of(
             "h", "int16", "H", "uint16", "i", "int32", "I", "uint32", "l", "int32", "L", "uint32", "q", "int64", "Q",
             "uint64", "f", "float32", "d", "float64");
     private static final Map<String, String> TABLES = Map.of(
@@ -27,6 +28,9 @@ final class Volttron implements Dialect {
             "coil",
             "discreteinputcontacts",
             "discrete");
+
+    private static final Map<String, String> WORDS_REVERSED =
+            Map.of("ABCD", "CDAB", "CDAB", "ABCD", "BADC", "DCBA", "DCBA", "BADC");
 
     @Override
     public boolean recognises(Set<String> keys) {
@@ -42,7 +46,7 @@ final class Volttron implements Dialect {
                 "pointaddress",
                 "address",
                 "modbusregister",
-                "type",
+                "format",
                 "mixedendian",
                 "mixedEndian",
                 "mixed",
@@ -79,7 +83,8 @@ final class Volttron implements Dialect {
     }
 
     private static void translateType(Fields row) {
-        String type = row.text("type", "");
+        String type = row.text("type", classicFormat(row));
+        row.set("type", type);
         Matcher struct = STRUCT.matcher(type);
         Matcher string = STRING.matcher(type);
         if (string.matches()) {
@@ -105,6 +110,21 @@ final class Volttron implements Dialect {
             row.warn(
                     "Byte orders follow Mixed Endian: CDAB where it is true, else ABCD. If the device's VOLTTRON configuration says endian: little, pass byteOrder=DCBA.");
         }
+    }
+
+    /** The classic driver hands the format to Python as it is, where no prefix means the machine's own order and sizes. */
+    private static String classicFormat(Fields row) {
+        String format = row.text("format", "");
+        if (format.matches("[lL]")) {
+            row.reject(
+                    "type",
+                    Problem.quote(format)
+                            + " has 32 or 64 bits, depending on the machine that ran VOLTTRON. Write <i, <I, <q or <Q.");
+        } else if (format.matches("[hHiIqQfd]")) {
+            row.warn(
+                    "A format with no prefix, such as H, is read little-endian, as VOLTTRON reads it on x86 and ARM. If the device is big-endian, write >H.");
+        }
+        return format.matches("[hHiIlLqQfd]") ? "<" + format : format;
     }
 
     private static void translateTable(Fields row) {
@@ -141,11 +161,21 @@ final class Volttron implements Dialect {
                 && factor.has("address")
                 && !factor.has("transform")) {
             row.set("scaleFactorAddress", factor.text("address"));
+        } else if (function.equals("mod10k")
+                && argument.matches("True|False")
+                && row.text("type", "").equals("uint32")) {
+            row.set("type", "mod10k32");
+            if (argument.equals("True")) {
+                row.inherit("byteOrder");
+                row.set(
+                        "byteOrder",
+                        WORDS_REVERSED.get(row.text("byteOrder", "").toUpperCase(Locale.ROOT)));
+            }
         } else {
             row.reject(
                     "transform",
                     Problem.quote(transform)
-                            + " cannot be applied. Sluice takes scale(n), and scale_reg_pow_10 of a plain register in the list. Remove the row, or clear the transform to take the raw value.");
+                            + " cannot be applied. Sluice takes scale(n), mod10k of a uint32, and scale_reg_pow_10 of a plain register in the list. Remove the row, or clear the transform to take the raw value.");
         }
     }
 }

@@ -13,13 +13,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Holds back readings that say nothing new, for the points that have a deadband, until a heartbeat is due. */
-final class Deadbands {
+public final class Deadbands {
 
     private final Map<PointId, BigDecimal> bands = new HashMap<>();
     private final Map<PointId, Reading> reported = new HashMap<>();
     private final long heartbeatMillis;
 
-    Deadbands(List<Point> points, Duration heartbeat) {
+    public Deadbands(List<Point> points, Duration heartbeat) {
         heartbeatMillis = heartbeat.toMillis();
         for (Point point : points) {
             BigDecimal band = point.definition().deadband();
@@ -29,7 +29,7 @@ final class Deadbands {
         }
     }
 
-    synchronized List<Reading> filter(List<Reading> readings) {
+    public synchronized List<Reading> filter(List<Reading> readings) {
         if (bands.isEmpty()) {
             return readings;
         }

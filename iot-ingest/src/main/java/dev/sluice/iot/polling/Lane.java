@@ -145,7 +145,7 @@ public final class Lane {
         }
         now.forEach((id, assignment) -> {
             try {
-                devices.computeIfAbsent(id, unused -> new PolledDevice(assignment, link, outlet));
+                devices.computeIfAbsent(id, unused -> new PolledDevice(assignment, link, outlet, loop::wake));
             } catch (RuntimeException | LinkageError e) {
                 log.error(
                         "The driver cannot serve device {}", assignment.device().name(), e);

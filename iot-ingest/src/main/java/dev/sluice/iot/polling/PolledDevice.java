@@ -34,23 +34,28 @@ public final class PolledDevice {
     private final Assignment assignment;
     private final Consumer<ValueBatch> outlet;
     private final Deadbands deadbands;
-    private final Timetable timetable;
+    private final List<Cadence> cadences;
     private final Session session;
     private volatile @Nullable Health health;
     /** Starts at now, since this may replace a device that has only just published. */
     private volatile long publishedAt = System.currentTimeMillis();
 
+    private volatile boolean urgent;
     private long due = System.nanoTime();
     private int failures;
     private long outageReportedAt;
 
-    PolledDevice(Assignment assignment, Link link, Consumer<ValueBatch> outlet) {
+    PolledDevice(Assignment assignment, Link link, Consumer<ValueBatch> outlet, Runnable wakeLane) {
         this.assignment = assignment;
         this.outlet = outlet;
         this.deadbands =
                 new Deadbands(assignment.points(), device().definition().heartbeat());
-        this.timetable = Timetable.of(device());
+        this.cadences = Cadence.of(assignment);
         this.session = link.session(device(), assignment.points(), this::publish);
+        session.onUrgent(() -> {
+            urgent = true;
+            wakeLane.run();
+        });
     }
 
     public Device device() {
@@ -72,7 +77,7 @@ public final class PolledDevice {
 
     /** Has the next poll start at once, to learn whether the device is still there. */
     public void pollSoon() {
-        due = System.nanoTime();
+        urgent = true;
     }
 
     /**
@@ -110,6 +115,10 @@ public final class PolledDevice {
     }
 
     long due() {
+        if (urgent) {
+            long now = System.nanoTime();
+            due = due - now < 0 ? due : now;
+        }
         return due;
     }
 
@@ -121,16 +130,23 @@ public final class PolledDevice {
     void poll(boolean sharesLink, PollMeters meters) {
         awaitNewMillisecond();
         long start = System.nanoTime();
-        if (health != null && failures == 0) {
-            meters.late().increment((double) timetable.lateness(due, start));
+        boolean steady = health != null && failures == 0 && !urgent;
+        urgent = false;
+        List<Cadence> wanted = steady
+                ? cadences.stream()
+                        .filter(cadence -> cadence.due - due <= 0 || cadence.due - start <= 0)
+                        .toList()
+                : cadences;
+        if (steady) {
+            meters.late().increment((double) wanted.get(0).timetable.lateness(wanted.get(0).due, start));
         }
         var readings = new ArrayList<Reading>(points().size());
-        String error = attempt(readings);
+        String error = attempt(wanted, readings);
         long end = System.nanoTime();
         (error == null ? meters.good() : meters.failed()).record(end - start, TimeUnit.NANOSECONDS);
         Health before = health;
-        health = new Health(
-                error, !readings.isEmpty() ? System.currentTimeMillis() : before == null ? 0 : before.lastSeenAt());
+        long heardAt = readings.isEmpty() ? session.lastHeardAt() : System.currentTimeMillis();
+        health = new Health(error, Math.max(heardAt, before == null ? 0 : before.lastSeenAt()));
         if (error == null) {
             if (failures > 0) {
                 log.info(
@@ -139,20 +155,31 @@ public final class PolledDevice {
                         device().tenant().name());
             }
             failures = 0;
-            due = timetable.nextTick(start);
+            wanted.forEach(cadence -> cadence.due = cadence.timetable.nextTick(start));
+            due = start
+                    + cadences.stream()
+                            .mapToLong(cadence -> cadence.due - start)
+                            .min()
+                            .orElseThrow();
         } else {
             markUnread(readings, error, end);
-            due = end + timetable.pause(++failures, end - start, sharesLink);
+            due = end + cadences.get(0).timetable.pause(++failures, end - start, sharesLink);
         }
         publish(readings);
     }
 
     /** Returns why the device cannot be reached, or null. */
-    private @Nullable String attempt(List<Reading> readings) {
+    private @Nullable String attempt(List<Cadence> wanted, List<Reading> readings) {
         try {
             patiently(() -> {
                 readings.clear();
-                session.poll(readings::add);
+                if (cadences.size() == 1) {
+                    session.poll(readings::add);
+                } else {
+                    for (Cadence cadence : wanted) {
+                        session.poll(cadence.points, readings::add);
+                    }
+                }
                 return readings;
             });
             return null;

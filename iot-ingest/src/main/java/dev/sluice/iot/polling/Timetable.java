@@ -1,6 +1,7 @@
 package dev.sluice.iot.polling;
 
 import dev.sluice.iot.device.Device;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** When a device is polled next. Times are monotonic nanoseconds. */
@@ -17,8 +18,8 @@ record Timetable(long interval, long timeout, long phase) {
      * Devices are spread over slots, so that 500 of them are not all asked in the same instant. Those of one slot then
      * share a stream entry, whose journey costs far more than its values do.
      */
-    static Timetable of(Device device) {
-        long interval = device.definition().pollInterval().toNanos();
+    static Timetable of(Device device, Duration pollInterval) {
+        long interval = pollInterval.toNanos();
         return new Timetable(
                 interval,
                 device.definition().timeout().toNanos(),

@@ -7,14 +7,14 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * Times the values that come without one. Two pushes in one millisecond would otherwise give a point the same time
  * twice, and the second value would be dropped as a repeat.
  */
-final class PushClock {
+public final class PushClock {
 
     /** Points that share a slot only nudge each other by a millisecond. */
     private static final int SLOTS = 1 << 17;
 
     private final AtomicLongArray lastGiven = new AtomicLongArray(SLOTS);
 
-    long stamp(PointId point, long now) {
-        return lastGiven.updateAndGet((int) (point.value() % SLOTS), last -> Math.max(now, last + 1));
+    public long stamp(PointId point, long now) {
+        return lastGiven.updateAndGet(Math.floorMod(point.value(), SLOTS), last -> Math.max(now, last + 1));
     }
 }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -26,6 +27,9 @@ final class PushParser {
     private static final int MOST_TIMES_KEPT = 1000;
     private static final int BYTES_FOR_A_VALUE = 170;
     private static final int BYTES_FOR_A_NAME = 130;
+
+    private static final Pattern EPOCH = Pattern.compile("\\d{1,18}");
+    private static final int DIGITS_OF_EPOCH_MILLIS = 12;
 
     private final InputErrors errors;
     private final long earliest;
@@ -152,7 +156,7 @@ final class PushParser {
         String text = in.getString();
         long at;
         try {
-            at = times.computeIfAbsent(text, unseen -> Times.parse(unseen).toEpochMilli());
+            at = times.computeIfAbsent(text, PushParser::millis);
         } catch (IllegalArgumentException e) {
             fault("at", String.valueOf(e.getMessage()));
             return null;
@@ -169,6 +173,16 @@ final class PushParser {
                             + ".");
         }
         return at;
+    }
+
+    private static long millis(String text) {
+        if (!EPOCH.matcher(text).matches()) {
+            return Times.parse(text).toEpochMilli();
+        }
+        if (text.length() < DIGITS_OF_EPOCH_MILLIS) {
+            throw new IllegalArgumentException(text + " looks like seconds. A number is milliseconds since 1970.");
+        }
+        return Long.parseLong(text);
     }
 
     private Quality quality(JsonParser in) {

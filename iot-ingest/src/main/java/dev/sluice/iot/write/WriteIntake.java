@@ -85,7 +85,7 @@ class WriteIntake {
                                 request.device(),
                                 request.point(),
                                 request.value(),
-                                request.priority()),
+                                requireNonNullElse(request.priority(), WriteRequest.LOWEST_PRIORITY)),
                         refused.outcome());
             }
             receipts.add(receipt);
@@ -118,23 +118,20 @@ class WriteIntake {
         if (!device.definition().enabled()) {
             return refused(WriteFailure.DEVICE_DISABLED, "The device is disabled.");
         }
-        boolean hasPriorities = drivers.find(device.definition().protocol())
-                .filter(Driver::hasPriorities)
-                .isPresent();
-        if (request.value().isNull() && !hasPriorities) {
+        Optional<Driver> prioritising =
+                drivers.find(device.definition().protocol()).filter(Driver::hasPriorities);
+        if (request.value().isNull() && prioritising.isEmpty()) {
             return refused(
                     WriteFailure.INVALID_VALUE,
                     "A " + device.definition().protocol()
                             + " point has no priority to release. Write the previous value instead.");
         }
         // Without priorities every write goes to the same place, so all are ordered as one.
-        return store(
-                group,
-                index,
-                request,
-                device,
-                point,
-                hasPriorities ? request.priority() : WriteRequest.LOWEST_PRIORITY);
+        int priority = prioritising
+                .flatMap(driver ->
+                        Optional.ofNullable(request.priority()).or(() -> driver.writePriority(point.definition())))
+                .orElse(WriteRequest.LOWEST_PRIORITY);
+        return store(group, index, request, device, point, priority);
     }
 
     private Receipt store(WriteGroup group, int index, WriteRequest request, Device device, Point point, int priority) {

@@ -15,12 +15,13 @@ import tools.jackson.databind.node.NullNode;
  * One item of a group of writes.
  *
  * @param value a number, boolean or string, or a JSON null to release the priority
+ * @param priority null for the point's own
  */
 public record WriteRequest(
         String device,
         String point,
         JsonNode value,
-        int priority,
+        @Nullable Integer priority,
         @Nullable Instant expiresAt) {
 
     static final int LOWEST_PRIORITY = 16;
@@ -40,7 +41,7 @@ public record WriteRequest(
         fields.require("point", "Name the point to write to.");
         String device = fields.matching("device", "\\P{Cc}{1,300}", "the name of a device");
         String point = fields.matching("point", "\\P{Cc}{1,300}", "the name of a point");
-        int priority = fields.integer("priority", 1, LOWEST_PRIORITY, LOWEST_PRIORITY);
+        Integer priority = fields.integer("priority", 1, LOWEST_PRIORITY);
         Instant expiresAt = expiry(fields);
         boolean release = fields.flag("release", false);
         checkValue(fields, item.path("value"), release);

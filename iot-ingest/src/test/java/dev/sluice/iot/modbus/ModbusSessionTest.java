@@ -28,9 +28,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -59,7 +61,7 @@ class ModbusSessionTest {
 
     @AfterEach
     void close() throws IOException {
-        link.close();
+        Optional.ofNullable(link).ifPresent(Link::close);
         peer.close();
     }
 
@@ -238,6 +240,99 @@ class ModbusSessionTest {
 
         await().atMost(PATIENT)
                 .untilAsserted(() -> assertThat(peer.requests()).containsExactly(new Request(200, 6, 0, 3)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 100, 101, 200})
+    void onlyThePointAtAnAddressThatTheUnitIgnoresIsBad(int ignored) throws DeviceException {
+        List<Integer> addresses = List.of(0, 100, 101, 102, 200);
+        addresses.forEach(address -> peer.set(200, HOLDING, address, address));
+        peer.behave(request -> request.address() <= ignored && ignored < request.address() + request.count()
+                ? Conduct.SILENT
+                : Conduct.PROPER);
+        Session session = session(
+                Duration.ofMillis(150), addresses.stream().map(this::register).toArray(Point[]::new));
+
+        await().ignoreExceptionsInstanceOf(DeviceException.class)
+                .pollInSameThread()
+                .atMost(PATIENT)
+                .untilAsserted(() -> assertThat(poll(session))
+                        .map(reading -> reading.value() == null ? reading.reason() : reading.value())
+                        .containsExactlyElementsOf(addresses.stream()
+                                .<Object>map(address -> address == ignored
+                                        ? Silences.reason(Read.of(List.of(Span.of(ModbusTable.HOLDING, ignored, 1))))
+                                        : (Object) (long) address)
+                                .toList()));
+        int learning = peer.requests().size();
+        poll(session);
+
+        assertThat(peer.requests().stream().skip(learning))
+                .extracting(Request::address)
+                .doesNotContain(ignored);
+    }
+
+    @Test
+    void aUnitThatIgnoresEverythingIsUnreachable() throws DeviceException {
+        peer.set(200, HOLDING, 0, 1).set(200, HOLDING, 100, 2);
+        Session session = session(HASTY, register(0), register(100));
+        poll(session);
+        peer.behave(request -> Conduct.SILENT);
+
+        assertThatThrownBy(() -> poll(session)).hasMessageContaining("no reply within");
+        assertThatThrownBy(() -> poll(session)).hasMessageContaining("no reply within");
+    }
+
+    @Test
+    void aUnitThatHangsUpAfterEachReplyIsReadAndWritten() throws DeviceException {
+        peer.set(200, HOLDING, 0, 1).set(200, HOLDING, 500, 2).hangUpAfterEachReply();
+        Session session = session(PATIENT, register(0), register(500));
+
+        assertThat(poll(session)).map(Reading::value).containsExactly(1L, 2L);
+        session.write(register(500), command("9"));
+
+        assertThat(poll(session)).map(Reading::value).containsExactly(1L, 9L);
+        assertThat(peer.requests()).filteredOn(Request::isWrite).hasSize(1);
+    }
+
+    @Test
+    void connectDelayWaitsForAUnitThatIsDeafAtFirst() throws DeviceException {
+        peer.set(200, HOLDING, 0, 1).ignoreRequestsAfterAConnect(Duration.ofMillis(200));
+        body.put("connectDelay", "800ms");
+
+        assertThat(poll(session(PATIENT, register(0)))).map(Reading::value).containsExactly(1L);
+    }
+
+    @Test
+    void anEchoIsNamedAndThenSkipped() throws DeviceException {
+        Assumptions.assumeTrue(rtu, "only a serial line echoes");
+        peer.set(200, HOLDING, 0, 1).echoRequests();
+        body.put("localEcho", true);
+        Session session = session(HASTY, register(0));
+        session.write(register(0), command("5"));
+        assertThat(poll(session)).map(Reading::value).containsExactly(5L);
+        peer.behave(request -> Conduct.SILENT);
+        assertThatThrownBy(() -> session.write(register(0), command("6")))
+                .as("an echo is no confirmation")
+                .hasMessageContaining("no reply");
+        link.close();
+
+        body.put("localEcho", false);
+        assertThatThrownBy(() -> poll(session(HASTY, register(0)))).hasMessageContaining("set localEcho");
+    }
+
+    @Test
+    void writingPartOfANumberKeepsTheRest() throws DeviceException {
+        peer.set(200, HOLDING, 0, 0xABCD, 0x0001, 0x0000, 0x1234);
+        Session session = session(PATIENT);
+
+        session.write(point("table=holding address=0 type=uint16 bits=4-7"), command("3"));
+        session.write(point("table=holding address=1 type=uint32 byteOrder=CDAB bit=20"), command(true));
+        session.write(point("table=holding address=3 type=int8"), command("-2"));
+
+        assertThat(IntStream.range(0, 4).map(address -> peer.get(200, HOLDING, address)))
+                .containsExactly(0xAB3D, 0x0001, 0x0010, 0x12FE);
+        assertThatThrownBy(() -> session.write(point("table=holding address=0 type=uint16 bits=4-7"), command("16")))
+                .hasMessageContaining("does not fit");
     }
 
     private Session session(Duration timeout, Point... points) {

@@ -18,6 +18,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -242,6 +243,143 @@ class PointListTest {
                 .startsWith("line 1, " + column);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"noData", "nan_value", "No-data value"})
+    void aListsOwnNoDataColumnIsApplied(String column) {
+        assertThat(parse("name,address,type,%s\na,40001,int16,0x8000 -1".formatted(column), "addressing=modicon")
+                        .get(0))
+                .containsEntry("noData", "32768 -1");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Invalid value | 65535    | map=noData:
+            noData        | FFFF     | raw numbers
+            bits          | 16       | such as 4-7
+            bits          | 12-19    | past bit 15
+            """)
+    void whatCannotBeAppliedIsRefused(String column, String cell, String advice) {
+        assertThat(errors("name,address,type,%s\na,40001,uint16,%s".formatted(column, cell), "addressing=modicon"))
+                .singleElement()
+                .asString()
+                .contains(advice);
+    }
+
+    @Test
+    void everyIgnoredColumnOfNumbersGetsAWarningUnlessItIsIgnoredOnPurpose() {
+        String csv = "name,address,type,CT ratio,Wandler,Remark\na,40001,uint16,40,200/5,phase A";
+
+        parse(csv, "addressing=modicon");
+        assertThat(list.warnings())
+                .satisfiesExactly(
+                        first -> assertThat(first).contains("CT ratio"),
+                        second -> assertThat(second).contains("Wandler"));
+        parse(csv, "addressing=modicon&map=scale:CT ratio,ignore:Wandler");
+        assertThat(list.warnings()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0.1V,1",
+        "10 Wh,1",
+        "1/10 °C,1",
+        "kW/100,1",
+        "°C x 0.1,1",
+        "x10,1",
+        "1/min,0",
+        "m3/h,0",
+        "l/100km,0",
+        "m³,0",
+        "m/s2,0"
+    })
+    void aUnitThatHoldsAFactorGetsAWarning(String unit, int warnings) {
+        parse("name,address,type,unit\na,40001,uint16," + unit, "addressing=modicon");
+
+        assertThat(list.warnings()).hasSize(warnings);
+    }
+
+    @Test
+    void twoSlavesAreTwoDevices() {
+        assertThat(errors("name,address,type,slave\na,40001,uint16,1\nb,40001,uint16,2", "addressing=modicon"))
+                .singleElement()
+                .asString()
+                .contains("covers 2 devices");
+    }
+
+    @Test
+    void repeatedWarningsAreSummarised() {
+        parse(
+                IntStream.range(0, 276)
+                        .mapToObj(n -> "p%d,%d,uint16,0.1V".formatted(n, 40_001 + n))
+                        .collect(Collectors.joining("\n", "name,address,type,unit\n", "")),
+                "addressing=modicon");
+
+        assertThat(list.warnings()).singleElement().asString().endsWith("There are 275 more like this.");
+    }
+
+    @Test
+    void aClassicVolttronFormatWithNoPrefixIsLittleEndian() {
+        String registry = "Volttron Point Name,Modbus Register,Writable,Point Address\nspeed,H,FALSE,1";
+
+        assertThat(parse(registry, "addressing=wire").get(0)).containsEntry("byteOrder", "DCBA");
+        assertThat(errors(registry.replace(",H,", ",L,"), "addressing=wire"))
+                .singleElement()
+                .asString()
+                .contains("32 or 64 bits");
+    }
+
+    @Test
+    void readsHomeAssistantYaml() {
+        String yaml = """
+                modbus:
+                  - name: inverter
+                    host: !secret inverter_host
+                    sensors:
+                      - &usual
+                        name: Power
+                        slave: 3
+                        address: 0x10
+                        input_type: input
+                        data_type: uint32
+                        swap: word
+                        scale: 0.1
+                        nan_value: 0xFFFFFFFF
+                        scan_interval: 10
+                        unit_of_measurement: W
+                      - <<: *usual
+                        name: Energy
+                        address: 20
+                        virtual_count: 1
+                      - {name: Mode, slave: 3, address: 010, max_value: 7}
+                    binary_sensors:
+                      - {name: Running, slave: 3, address: 5}
+                    switches:
+                      - {name: Relay, address: 1}
+                """;
+        String usual =
+                "addressing=wire, byteOrder=CDAB, table=input, type=uint32, unit=W, scale=0.1, writable=false, noData=4294967295, pollInterval=10s}";
+
+        assertThat(parse(yaml, "form=application/yaml"))
+                .map(Object::toString)
+                .containsExactly(
+                        "{name=Power, address=16, " + usual,
+                        "{name=Energy, address=20, " + usual,
+                        "{name=Energy 1, address=22, " + usual,
+                        "{name=Mode, address=8, addressing=wire, table=holding, type=int16, writable=false, validMax=7}",
+                        "{name=Running, address=5, addressing=wire, table=coil, type=bool, writable=false}");
+        assertThat(list.warnings())
+                .anyMatch(warning -> warning.contains("switches"))
+                .anyMatch(warning -> warning.contains("clamps"));
+        assertThat(errors(yaml.replace("uint32", "float16"), "form=application/yaml"))
+                .first()
+                .asString()
+                .startsWith("line 5, type");
+        assertThat(errors(yaml.replace("  address: 20", "address: 20"), "form=application/yaml"))
+                .singleElement()
+                .asString()
+                .contains("line 18", "not valid YAML");
+    }
+
     private List<String> errors(String csv, String query) {
         Problem problem = catchThrowableOfType(Problem.class, () -> parse(csv, query));
         return problem.errors().stream().map(InputError::describe).toList();
@@ -269,14 +407,17 @@ class PointListTest {
                 null);
         try {
             list = PointList.read(
-                    new Upload(new ByteArrayInputStream(csv), MediaType.valueOf("text/csv"), false, 1 << 20),
+                    new Upload(
+                            new ByteArrayInputStream(csv),
+                            MediaType.valueOf(given.getOrDefault("form", "text/csv")),
+                            false,
+                            1 << 20),
                     List.of(modbus),
                     options);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        List<PointDefinition> points = list.parse(list.byDevice().get(""), modbus);
-        list.report().throwIfInvalid();
+        List<PointDefinition> points = list.parseAll(modbus);
         return points.stream().map(PointDefinition::columns).toList();
     }
 }

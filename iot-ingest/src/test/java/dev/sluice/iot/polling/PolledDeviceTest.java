@@ -61,6 +61,7 @@ class PolledDeviceTest {
         return new PolledDevice(
                 assignment,
                 (device, points, unsolicited) -> session,
-                batch -> times.add(batch.readings().get(0).at()));
+                batch -> times.add(batch.readings().get(0).at()),
+                () -> {});
     }
 }

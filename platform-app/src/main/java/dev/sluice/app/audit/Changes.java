@@ -25,6 +25,7 @@ final class Changes {
             "lastError",
             "lastSeenAt",
             "pointCount",
+            "deviceCount",
             "backlog",
             "pending",
             "oldestAgeMs",

@@ -21,12 +21,21 @@ import org.springframework.stereotype.Component;
 class StoredSecrets implements SmartInitializingSingleton {
     private static final Logger log = LoggerFactory.getLogger(StoredSecrets.class);
 
-    private record Column(String table, String name) {}
+    /** {@code name} reads the value, and {@code assignment} sets it to {@code sealed}. */
+    private record Column(String table, String name, String assignment) {
+        Column(String table, String name) {
+            this(table, name, name + " = sealed");
+        }
+    }
 
     private static final List<Column> COLUMNS = List.of(
             new Column("bulk_actions", "registration"),
             new Column("action_credentials", "credentials"),
-            new Column("tenants", "webhook_secret"));
+            new Column("tenants", "webhook_secret"),
+            new Column(
+                    "devices",
+                    "settings ->> 'sealedPassword'",
+                    "settings = settings || jsonb_build_object('sealedPassword', sealed)"));
 
     private final JdbcClient jdbc;
     private final SecretBox box;
@@ -72,8 +81,8 @@ class StoredSecrets implements SmartInitializingSingleton {
         String[] stored = notCurrent(column).toArray(String[]::new);
         String[] resealed = Stream.of(stored).map(box::open).map(box::seal).toArray(String[]::new);
         return jdbc.sql(
-                        "UPDATE %1$s SET %2$s = sealed FROM unnest(?::text[], ?::text[]) change (stored, sealed) WHERE %2$s = stored"
-                                .formatted(column.table(), column.name()))
+                        "UPDATE %1$s SET %3$s FROM unnest(?::text[], ?::text[]) change (stored, sealed) WHERE %2$s = stored"
+                                .formatted(column.table(), column.name(), column.assignment()))
                 .params(stored, resealed)
                 .update();
     }

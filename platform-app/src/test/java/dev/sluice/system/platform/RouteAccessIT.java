@@ -177,6 +177,7 @@ class RouteAccessIT {
                         Map.of("action", action, "cron", "0 0 29 2 *", "timeZone", "UTC", "items", List.of(Map.of())))
                 .ok();
         api.put("/devices/" + SECRET, Map.of("protocol", "push")).ok();
+        api.put("/device-templates/" + SECRET, Map.of("protocol", "push")).ok();
         api.put("/subscriptions/" + SECRET, Map.of("points", EVERY_POINT, "deliveryReliability", "both"))
                 .ok();
         api.put("/subscriptions/" + SECRET + "/groups/" + SECRET, Map.of("startFrom", "earliest"))
@@ -215,7 +216,7 @@ class RouteAccessIT {
                 "webhook-deliveries",
                 api.get("/webhook-deliveries").items().get(0).get("id").asString()));
         names.putAll(Map.of("actions", action, "items", "0", "schedules", SECRET));
-        List.of("devices", "device", "point", "subscriptions", "groups", "alarm-rules")
+        List.of("devices", "device-templates", "device", "point", "subscriptions", "groups", "alarm-rules")
                 .forEach(kind -> names.put(kind, SECRET));
         return names;
     }

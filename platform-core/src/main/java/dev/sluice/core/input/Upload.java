@@ -57,6 +57,11 @@ public final class Upload {
         WORKBOOK
     }
 
+    /** Only point lists take YAML, so it is no {@link Format}. */
+    public boolean isYaml() {
+        return type.getSubtype().matches("(x-)?yaml");
+    }
+
     /** What Content-Type says the body is, or a 415 that lists the choices. */
     public Format format() {
         return switch (type.getType() + "/" + type.getSubtype()) {

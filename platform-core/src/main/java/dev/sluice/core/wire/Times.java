@@ -11,8 +11,7 @@ public final class Times {
 
     public static Instant parse(String text) {
         try {
-            // An unescaped + in a query string arrives as a space.
-            OffsetDateTime time = OffsetDateTime.parse(text.replaceFirst(" (\\d\\d:\\d\\d)$", "+$1"));
+            OffsetDateTime time = OffsetDateTime.parse(usual(text));
             if (time.getYear() < 1 || time.getYear() > 9999) {
                 throw new IllegalArgumentException(Problem.quote(text) + " is outside the years 1 to 9999.");
             }
@@ -21,5 +20,12 @@ public final class Times {
             throw new IllegalArgumentException(
                     Problem.quote(text) + " is not a time with an offset. Write it like 2030-01-31T09:00:00Z.", e);
         }
+    }
+
+    /** Takes a space for the T, and an offset with no colon. An unescaped + in a query string arrives as a space. */
+    private static String usual(String text) {
+        return text.replaceFirst("^(\\d{4}-\\d\\d-\\d\\d) ", "$1T")
+                .replaceFirst(" (\\d\\d:?\\d\\d)$", "+$1")
+                .replaceFirst(" ?([+-]\\d\\d):?(\\d\\d)$", "$1:$2");
     }
 }

@@ -1,0 +1,61 @@
+package dev.sluice.iot.mqtt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonPointer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A message's bytes as text or JSON, read once for all the points of its topic. */
+final class Payload {
+
+    /** Why a point gets no value from a payload. */
+    static final class Unreadable extends Exception {
+        private static final long serialVersionUID = 1L;
+
+        Unreadable(String reason) {
+            super(reason, null, false, false);
+        }
+    }
+
+    private static final int MOST_BYTES = 256 * 1024;
+
+    private final ByteBuffer bytes;
+    private @Nullable String text;
+    private @Nullable JsonNode json;
+
+    Payload(ByteBuffer bytes) {
+        this.bytes = bytes;
+    }
+
+    String text() throws Unreadable {
+        if (bytes.remaining() > MOST_BYTES) {
+            throw new Unreadable("the payload is over 256 KB");
+        }
+        try {
+            text = text != null
+                    ? text
+                    : UTF_8.newDecoder().decode(bytes.duplicate()).toString().trim();
+        } catch (CharacterCodingException e) {
+            throw new Unreadable("the payload is not UTF-8 text");
+        }
+        return text;
+    }
+
+    JsonNode at(JsonPointer pointer) throws Unreadable {
+        try {
+            json = json != null ? json : JsonMapper.shared().readTree(text());
+        } catch (JacksonException e) {
+            throw new Unreadable("the payload is not JSON");
+        }
+        JsonNode found = json.at(pointer);
+        if (!found.isValueNode() || found.isNull()) {
+            throw new Unreadable("the payload has no single value at " + pointer);
+        }
+        return found;
+    }
+}

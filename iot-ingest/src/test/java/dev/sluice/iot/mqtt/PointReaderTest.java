@@ -1,0 +1,82 @@
+package dev.sluice.iot.mqtt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.core.redis.Stage;
+import dev.sluice.core.secret.SecretBox;
+import dev.sluice.core.secret.SecretKeys;
+import dev.sluice.iot.device.Point;
+import dev.sluice.iot.driver.Fixtures;
+import dev.sluice.iot.push.PushClock;
+import dev.sluice.iot.value.Quality;
+import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.ValueSettings;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.integration.channel.DirectChannel;
+
+class PointReaderTest {
+
+    private static final long NOW = Instant.parse("2030-01-31T09:00:00Z").toEpochMilli();
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+                                                         | 21.5                                          | 21.5                 | 0
+                                                         | 18446744073709551615                          | 18446744073709551615 | 0
+                                                         | TRUE                                          | true                 | 0
+                                                         | 0042                                          | 0042                 | 0
+            pointer=/a/1 scale=0.1                       | {"a": [1, "215"]}                             | 21.5                 | 0
+            pointer=/v timePointer=/t                    | {"v": 1, "t": "2030-01-31 09:59:00+0100"}     | 1                    | 60000
+            pointer=/v timePointer=/t timeFormat=epoch-s | {"v": 1, "t": 1896080398.5}                   | 1                    | 1500
+            pointer=/v timePointer=/t timeFormat=epoch-ms| {"v": 1, "t": 1896080399000}                  | 1                    | 1000
+            """)
+    void reads(String columns, String payload, String value, long age) {
+        Reading reading = read(columns, payload, false);
+
+        assertThat(reading.value()).hasToString(value);
+        assertThat(reading.at()).isEqualTo(NOW - age);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+                                                         | nan                                   | not a number
+                                                         | 1e999                                 | infinite
+                                                         | {"v": 1}                              | give the point a pointer
+            scale=2                                      | 21,5                                  | not a number
+            pointer=/v                                   | {"v": 1                               | not JSON
+            pointer=/v                                   | {"v": 1} 2                            | not JSON
+            pointer=/v                                   | {"v": null}                           | no single value
+            pointer=/v timePointer=/t                    | {"v": 1, "t": "2030-01-31T09:00:00"}  | with an offset
+            pointer=/v timePointer=/t timeFormat=epoch-s | {"v": 1, "t": 1896080399000}          | in the future
+            """)
+    void whatCannotBeReadIsBad(String columns, String payload, String reason) {
+        Reading reading = read(columns, payload, false);
+
+        assertThat(reading.quality()).isEqualTo(Quality.BAD);
+        assertThat(reading.reason()).contains(reason);
+    }
+
+    @Test
+    void aRetainedMessageCountsOnlyAtItsOwnTime() {
+        assertThat(read(null, "1", true)).isNull();
+        assertThat(read("pointer=/v timePointer=/t", "{}", true)).isNull();
+        assertThat(read("pointer=/v timePointer=/t timeFormat=epoch-ms", "{\"v\": 1, \"t\": 1896080399000}", true)
+                        .at())
+                .isEqualTo(NOW - 1000);
+    }
+
+    private static Reading read(String columns, String payload, boolean retained) {
+        ValueSettings limits = new Binder().bindOrCreate("values", ValueSettings.class);
+        Point point = Fixtures.point(
+                new MqttDriver(new DirectChannel(), new SecretBox(new SecretKeys("")), new Stage("test"), limits),
+                "topic=t " + requireNonNullElse(columns, ""));
+        var message = new BrokerMessage("t", ByteBuffer.wrap(payload.getBytes(UTF_8)), retained, NOW, () -> {});
+        return new PointReader(point, limits, new PushClock()).read(message, new Payload(message.payload()));
+    }
+}

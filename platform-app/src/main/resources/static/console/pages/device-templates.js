@@ -1,0 +1,92 @@
+import { api, path } from '../api.js';
+import { count, literal } from '../format.js';
+import { html } from '../lib.js';
+import { useLive } from '../live.js';
+import { can } from '../session.js';
+import { act, ask, confirmDelete } from '../ui/dialog.js';
+import { identityFields, tenantField } from '../ui/fields.js';
+import { Card, Heading, shown } from '../ui/parts.js';
+import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
+import { editPoint, importPoints, pointName, warningList, wireAddress } from './point-forms.js';
+
+export const PROTOCOLS = ['modbus-tcp', 'modbus-rtu-over-tcp', 'modbus-rtu', 'bacnet-ip', 'mqtt', 'push'];
+export const templateLink = (tenant, name) => path`#/templates/${tenant}/${name}`;
+
+const SHOWN = 1000;
+
+async function addTemplate() {
+  ask({
+    title: 'Add a template',
+    fields: [...(await identityFields()), { name: 'protocol', label: 'Protocol', options: PROTOCOLS }],
+    async action({ tenant, name, protocol }) {
+      const made = await api(tenant).put(path`/device-templates/${name}`, { protocol });
+      location.hash = templateLink(made.tenant, made.name);
+    },
+  });
+}
+
+function importSummary({ devices, warnings }) {
+  const added = devices.filter(({ created }) => created).length;
+  const changed = devices.filter((device) => device.changed).length - added;
+  return html`<p>${count(added)} new, ${count(changed)} changed and ${count(devices.length - added - changed)} as they are. Nothing is stored yet.</p>
+    ${warningList(warnings)}`;
+}
+
+export async function importDevices(template) {
+  const send = ({ file, tenant = template?.tenant, ...parameters }) => api(tenant).post('/device-imports', file, parameters);
+  ask({
+    title: 'Import devices',
+    text: 'Each row of the table is a device, with columns such as name, host, port and unitId.',
+    fields: [
+      !template && (await tenantField()),
+      { name: 'file', label: 'File', type: 'file', required: true },
+      { name: 'template', label: 'Template', value: template?.name, hint: 'For rows that name none.' },
+      { name: 'site', label: 'Site' },
+      { name: 'charset', label: 'Charset', hint: 'UTF-8 unless stated.' },
+    ],
+    review: { label: 'Dry run', action: (values) => send({ ...values, dryRun: true }).then(importSummary) },
+    submit: 'Import',
+    action: send,
+  });
+}
+
+export function Templates() {
+  const columns = [
+    ['Template', ({ tenant, name }) => html`<a href=${templateLink(tenant, name)}>${name}</a>`, 'text'],
+    tenantColumn(),
+    ['Protocol', (template) => template.protocol],
+    ['Points', (template) => count(template.pointCount), 'number'],
+    ['Devices', (template) => count(template.deviceCount), 'number'],
+  ];
+  return html`<${Heading} title="Templates">
+      ${can('configure') && html`<button class="primary" onClick=${() => act(addTemplate)}>Add a template</button>`}
+    <//>
+    <${Card} title="By name">
+      <${PagedTable} load=${(page) => api().get('/device-templates', page)} columns=${columns} empty="No templates yet. One gives the same points to many devices." />
+    <//>`;
+}
+
+export function Template({ at: [tenant, name] }) {
+  const client = api(tenant);
+  const route = path`/device-templates/${name}`;
+  const remove = () => confirmDelete(name, () => client.delete(route).then(() => void (location.hash = '#/templates')));
+  const columns = (template) => [
+    ['Point', pointName, 'text'],
+    ['Wire address', wireAddress, 'code'],
+    ['Scale', (point) => literal(point.scale), 'number'],
+    ['Unit', (point) => point.unit],
+    can('configure') && buttonColumn((point) => [['Change', () => editPoint(client, route, template, point)]]),
+  ];
+  return shown(useLive(() => Promise.all([client.get(route), client.get(`${route}/points`)]), [], 15_000), ([template, { items }]) =>
+    html`<${Heading} title=${name} back=${['#/templates', 'Templates']}
+        note=${[tenant, template.protocol, `${count(template.pointCount)} points`, `${count(template.deviceCount)} devices`].join(' · ')}>
+        ${can('configure') &&
+        html`<button onClick=${remove}>Delete</button>
+          <button onClick=${() => act(() => importDevices(template))}>Import devices</button>
+          <button class="primary" onClick=${() => importPoints(client, route, template)}>Import point list</button>`}
+      <//>
+      <${Card} title=${items.length > SHOWN ? `The first ${count(SHOWN)} points` : 'Points'}>
+        <${Table} rows=${items.slice(0, SHOWN)} columns=${columns(template)} empty="No points yet. Import a point list." />
+      <//>`,
+  );
+}

@@ -1,0 +1,133 @@
+package dev.sluice.system.devices;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+
+import dev.sluice.testing.Installation;
+import java.io.IOException;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class MqttIT {
+
+    @AutoClose
+    private final Site site = Site.shared();
+
+    @AutoClose
+    private Mosquitto broker;
+
+    @BeforeEach
+    void start() throws IOException {
+        broker = new Mosquitto();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"5", "3.1.1"})
+    void takesNewMessagesAndMarksWhatItCannotRead(String version) {
+        broker.publish("flat/1/plain", true, Stream.of("99"));
+        site.device("flat", broker.device(), "version", version, "topicPrefix", "flat/1/");
+        site.points("flat", "", "name,topic,pointer,scale\nplain,plain,,\nheat,json,/t,0.1\ndoor,json,/open,")
+                .ok();
+        broker.awaitSubscription("flat/1/plain");
+        broker.awaitSubscription("flat/1/json");
+
+        broker.publish("flat/1/json", "{broken");
+        site.awaitLatest("flat", Map.of("heat", "bad", "door", "bad"));
+        assertThat(site.latest("flat")).doesNotContainKey("plain");
+        broker.publish("flat/1/json", "{\"t\": 215, \"open\": true}");
+        broker.publish("flat/1/plain", false, IntStream.range(0, 300).mapToObj(Integer::toString));
+
+        site.awaitLatest("flat", Map.of("heat", "21.5", "door", "true", "plain", "299"));
+        Site.patiently()
+                .untilAsserted(() -> assertThat(site.history("flat", "plain"))
+                        .map(value -> value.get("value").asInt())
+                        .containsExactlyElementsOf(
+                                IntStream.range(0, 300).boxed().toList()));
+        Site.patiently().until(() -> site.awaitStatus("flat", "online").hasNonNull("lastSeenAt"));
+    }
+
+    @Test
+    void checksTheBrokersCertificateAndKeepsThePasswordToItself() {
+        site.device("flat", broker.device(), "port", broker.tlsPort, "tls", true);
+        site.points("flat", "", "name,topic\nheat,heat").ok();
+        awaitError("TLS failed");
+        site.device(
+                "flat",
+                broker.device(),
+                "port",
+                broker.tlsPort,
+                "tls",
+                true,
+                "trustedCertificates",
+                broker.certificate.toString(),
+                "host",
+                "localhost");
+        awaitError("TLS failed");
+        site.device(
+                "flat",
+                broker.device(),
+                "port",
+                broker.tlsPort,
+                "tls",
+                true,
+                "trustedCertificates",
+                broker.certificate.toString(),
+                "password",
+                "wrong");
+        awaitError("not authorized");
+        site.device(
+                "flat",
+                broker.device(),
+                "port",
+                broker.tlsPort,
+                "tls",
+                true,
+                "trustedCertificates",
+                broker.certificate.toString());
+
+        ObjectNode shown = (ObjectNode) site.api().get("/devices/flat").json();
+        site.admin().put("/devices/flat", shown.put("timeout", "6s")).ok();
+        assertThat(site.admin()
+                        .put("/devices/flat", shown.deepCopy().put("port", broker.port))
+                        .expect(400)
+                        .detail())
+                .contains("must be given again");
+        broker.stop();
+        awaitError("cannot connect");
+        assertThatNoException().isThrownBy(broker::start);
+        broker.awaitSubscription("heat");
+        broker.publish("heat", "20");
+
+        site.awaitLatest("flat", Map.of("heat", "20"));
+        String stored = Installation.shared()
+                .servers()
+                .jdbc()
+                .sql("SELECT string_agg(settings::text, '') FROM devices")
+                .query(String.class)
+                .single();
+        assertThat(shown
+                        + stored
+                        + site.admin()
+                                .get("/admin/audit?tenant=" + site.customer().name())
+                                .ok()
+                                .body())
+                .doesNotContain(Mosquitto.PASSWORD);
+    }
+
+    private void awaitError(String text) {
+        Site.patiently()
+                .untilAsserted(() -> assertThat(site.api()
+                                .get("/devices/flat")
+                                .json()
+                                .path("lastError")
+                                .asString(""))
+                        .contains(text));
+    }
+}
