@@ -8,6 +8,7 @@ import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.driver.Drivers;
@@ -118,6 +119,7 @@ class DeviceImport {
                     if (first != null) {
                         throw Problem.invalid("name", Problem.quote(name) + " is also the name on line " + first + ".");
                     }
+                    refuseOtherSite(caller, name, settings.getOrDefault("site", DeviceDefinition.DEFAULT_SITE));
                     saved.add(inventory.save(caller, name, settings));
                 });
             }
@@ -183,6 +185,19 @@ class DeviceImport {
                             .protocol());
         }
         return settings;
+    }
+
+    /** Two buildings may both have a "flat 1". */
+    private void refuseOtherSite(Caller caller, String name, String site) {
+        devices.find(caller.tenant(), name)
+                .map(Device::definition)
+                .filter(old -> old.polled() && !old.site().equals(site))
+                .ifPresent(old -> {
+                    throw Problem.invalid(
+                            "name",
+                            "%s is a device of the site %s. Give that site, or another name."
+                                    .formatted(Problem.quote(name), Problem.quote(old.site())));
+                });
     }
 
     /** A row that was copied and not finished would have two flats read one meter. */

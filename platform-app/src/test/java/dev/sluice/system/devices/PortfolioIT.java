@@ -113,6 +113,8 @@ class PortfolioIT {
         assertThat(site.api().all("/devices")).isEmpty();
         importDevices(site.admin(), "", table).ok();
         assertThat(importDevices(site.admin(), "", table).ok().body()).doesNotContain("true");
+        assertThat(importDevices(site.admin(), "&site=south", table).expect(400).detail())
+                .contains("a device of the site");
         patiently().until(() -> !site.history("flat%20200", "energy").isEmpty());
 
         site.api()
