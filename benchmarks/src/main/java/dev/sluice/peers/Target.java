@@ -1,11 +1,11 @@
 package dev.sluice.peers;
 
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.util.UUID;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 import org.apache.hc.client5.http.impl.classic.HttpClients;
@@ -35,7 +35,10 @@ final class Target {
         HttpPost request = new HttpPost(url);
         request.setHeader("webhook-id", id);
         request.setHeader("webhook-timestamp", Long.toString(System.currentTimeMillis() / 1000));
-        send(request, "{\"id\":\"" + id + "\",\"taskGroupId\":\"" + group + "\",\"tenant\":\"tenant-0\",\"attempt\":1,\"index\":" + index + ",\"item\":" + item + "}");
+        send(
+                request,
+                "{\"id\":\"" + id + "\",\"taskGroupId\":\"" + group
+                        + "\",\"tenant\":\"tenant-0\",\"attempt\":1,\"index\":" + index + ",\"item\":" + item + "}");
     }
 
     void post(String item) {
