@@ -8,11 +8,12 @@ import { neighbours } from './workloads/neighbours.mjs';
 import { latency, poll } from './workloads/polling.mjs';
 import { promises } from './workloads/promises.mjs';
 import { push } from './workloads/push.mjs';
+import { query } from './workloads/query.mjs';
 import { scale } from './workloads/scale.mjs';
 import { soak } from './workloads/soak.mjs';
 import { spread } from './workloads/spread.mjs';
 
-const workloads = { bulk, tiny, spread, large, idle, promises, push, mqtt, poll, latency, catchUp, history, scale, neighbours, soak };
+const workloads = { bulk, tiny, spread, large, idle, promises, push, mqtt, poll, latency, catchUp, history, query, scale, neighbours, soak };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
 if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
   console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);

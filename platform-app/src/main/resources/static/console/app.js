@@ -1,3 +1,4 @@
+import { keep, place } from './address.js';
 import { api, request } from './api.js';
 import { html, render, useEffect, useState } from './lib.js';
 import { useLive } from './live.js';
@@ -13,6 +14,7 @@ import { SignIn } from './pages/sign-in.js';
 import { Subscriptions } from './pages/subscriptions.js';
 import { TaskGroup } from './pages/task-group.js';
 import { TaskGroups } from './pages/task-groups.js';
+import { Trends } from './pages/trends.js';
 import { can, currentTenant, isAdmin, session, setUser, view } from './session.js';
 import { Empty } from './ui/parts.js';
 import { toggleTheme } from './ui/theme.js';
@@ -24,6 +26,7 @@ const SECTIONS = [
   { at: 'partitions', title: 'Partitions', Page: Partitions, admin: true },
   { at: 'devices', title: 'Devices', Page: Devices, Detail: Device },
   { at: 'templates', title: 'Templates', Page: Templates, Detail: Template },
+  { at: 'trends', title: 'Trends', Page: Trends },
   { at: 'subscriptions', title: 'Subscriptions', Page: Subscriptions },
   { at: 'alarms', title: 'Alarms', Page: Alarms },
   { at: 'settings', title: 'Settings', Page: Settings },
@@ -35,14 +38,14 @@ function TenantPicker() {
   useEffect(() => {
     if (names && session.viewing && !names.includes(session.viewing)) view('');
   }, [data]);
-  return html`<select aria-label="Tenant" value=${session.viewing} onChange=${(event) => view(event.target.value)}>
+  return html`<select aria-label="Tenant" value=${session.viewing} onChange=${(event) => (keep({ tenant: null }), view(event.target.value))}>
     <option value="">All tenants</option>
     ${names?.map((name) => html`<option value=${name}>${name}</option>`)}
   </select>`;
 }
 
 function Console() {
-  const [at = '', ...rest] = location.hash.split('/').slice(1).map(decodeURIComponent);
+  const [at = '', ...rest] = place().split('/').slice(1).map(decodeURIComponent);
   const sections = SECTIONS.filter(({ admin }) => !admin || isAdmin());
   const section = sections.find((one) => one.at === at) ?? sections[0];
   const Page = (rest.length > 1 && section.Detail) || section.Page;
@@ -50,7 +53,7 @@ function Console() {
     document.title = `${section.title} · Sluice`;
     document.querySelector('main').focus({ preventScroll: true });
     scrollTo(0, 0);
-  }, [location.hash]);
+  }, [place()]);
   return html`<div class="shell">
     <aside>
       <a class="brand" href="#/"><img src="/console/logo.svg" alt="" />Sluice</a>
@@ -66,7 +69,7 @@ function Console() {
     </aside>
     <main tabindex="-1">
       ${can('read')
-        ? html`<${Page} key=${currentTenant() + location.hash} at=${rest} />`
+        ? html`<${Page} key=${currentTenant() + place()} at=${rest} />`
         : html`<${Empty}>This key lacks the read scope, so there is nothing to show. Sign in with another.<//>`}
     </main>
   </div>`;

@@ -1,6 +1,13 @@
 import { html } from './lib.js';
 
 export const count = (number) => number?.toLocaleString('en-US', { maximumFractionDigits: number < 10 ? 1 : 0 }) ?? '–';
+/** A measured number, with all the digits that mean something. */
+export const figure = (number, unit) => (number == null ? '–' : `${number.toLocaleString('en-US', { maximumSignificantDigits: Math.abs(number) < 1e4 ? 7 : 12 })}${unit ? ` ${unit}` : ''}`);
+
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
+
+export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 export const words = (name) => name.replaceAll('-', ' ');
 
 /** A value or item exactly as it is. */

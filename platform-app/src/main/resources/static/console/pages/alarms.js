@@ -1,11 +1,17 @@
+import { keep, parameters } from '../address.js';
 import { api, path } from '../api.js';
-import { ago, literal, patterns, words } from '../format.js';
-import { html } from '../lib.js';
+import { ago, count, literal, plural } from '../format.js';
+import { html, useState } from '../lib.js';
+import { useLive } from '../live.js';
 import { can } from '../session.js';
-import { act, ask, confirmDelete } from '../ui/dialog.js';
-import { identityFields, pointsField } from '../ui/fields.js';
-import { badge, Card, Heading } from '../ui/parts.js';
+import { act, ask } from '../ui/dialog.js';
+import { badge, Card, Choice, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
+import { editRule, Rules, SEVERITIES } from './alarm-rules.js';
+
+const NOTE = { name: 'note', label: 'Note', wide: true };
+const placeOf = ({ device, point }) => (point == null ? device : `${device} / ${point}`);
+const valueOf = ({ value, valueText, unit }) => valueText ?? [literal(value), value != null && unit].filter(Boolean).join(' ');
 
 const isShelved = (alarm) => Date.parse(alarm.shelvedUntil) > Date.now();
 
@@ -13,19 +19,19 @@ export const alarmColumns = () => [
   ['Severity', (alarm) => badge(alarm.severity)],
   ['Rule', (alarm) => alarm.rule, 'text'],
   tenantColumn(),
-  ['Point', (alarm) => html`<a href=${path`#/devices/${alarm.tenant}/${alarm.device}`}>${alarm.device}</a> / ${alarm.point}`, 'text'],
-  ['Value', (alarm) => alarm.valueText ?? literal(alarm.value), 'number'],
+  ['Point', (alarm) => html`<a href=${path`#/devices/${alarm.tenant}/${alarm.device}`}>${alarm.device}</a>${alarm.point != null && ` / ${alarm.point}`}`, 'text'],
+  ['Value', valueOf, 'text'],
   ['Raised', (alarm) => ago(alarm.raisedAt)],
 ];
 
 function handlingColumns() {
   const send = (alarm, command, body) => api(alarm.tenant).post(`/alarms/${alarm.id}/${command}`, body);
   const acknowledge = (alarm) =>
-    ask({ title: `Acknowledge ${alarm.rule}`, fields: [{ name: 'note', label: 'Note', wide: true }], submit: 'Acknowledge', action: (body) => send(alarm, 'acknowledge', body) });
+    ask({ title: `Acknowledge ${alarm.rule}`, fields: [NOTE], submit: 'Acknowledge', action: (body) => send(alarm, 'acknowledge', body) });
   const shelve = (alarm) =>
     ask({
       title: `Shelve ${alarm.rule}`,
-      text: `This silences the rule on ${alarm.device} / ${alarm.point} for a while.`,
+      text: `This silences the rule on ${placeOf(alarm)} for a while.`,
       fields: [{ name: 'for', label: 'For', value: '1h', required: true, hint: 'Such as 30m, 8h or 7d.' }],
       submit: 'Shelve',
       action: (body) => send(alarm, 'shelve', body),
@@ -42,45 +48,46 @@ function handlingColumns() {
   ];
 }
 
-async function editRule(existing) {
-  ask({
-    title: existing ? `Edit ${existing.name}` : 'Add an alarm rule',
-    fields: [
-      ...(await identityFields(existing)),
-      { name: 'condition', label: 'Condition', options: ['above', 'below', 'equals', 'stale', 'bad-quality'], value: existing?.condition },
-      { name: 'threshold', label: 'Threshold', type: 'scalar', value: existing?.threshold },
-      { name: 'clearAt', label: 'Clear at', type: 'number', value: existing?.clearAt },
-      { name: 'for', label: 'For at least', value: existing?.for, hint: 'Such as 30s.' },
-      { name: 'severity', label: 'Severity', options: ['info', 'warning', 'critical'], value: existing?.severity ?? 'warning' },
-      pointsField(existing),
-    ],
-    action: ({ tenant = existing?.tenant, name, ...body }) => api(tenant).put(path`/alarm-rules/${name}`, body),
-  });
+function Active({ filter }) {
+  const [ticked, tick] = useState([]);
+  const [onPage, setOnPage] = useState([]);
+  const counts = useLive(() => api().get('/alarms/counts', filter), [filter]).data;
+  async function load(page) {
+    const reply = await api().get('/alarms', page);
+    setOnPage(reply.items.filter((alarm) => !alarm.acknowledgedAt).map(({ id }) => id));
+    return reply;
+  }
+  // Only what is in view, so that nobody acknowledges an alarm unseen.
+  const ids = ticked.filter((id) => onPage.includes(id));
+  const acknowledge = () =>
+    ask({ title: `Acknowledge ${plural(ids.length, 'alarm')}`, fields: [NOTE], submit: 'Acknowledge', action: (body) => api().post('/alarms/acknowledge', { ids, ...body }) });
+  const box = (label, checked, set) => html`<input type="checkbox" aria-label=${label} checked=${checked} onChange=${(event) => set(event.target.checked)} />`;
+  const ticks = can('configure') && [
+    box('Select all on this page', ids.length > 0 && ids.length === onPage.length, (all) => tick(all ? onPage : [])),
+    (alarm) => !alarm.acknowledgedAt && box(`Select ${alarm.rule} on ${placeOf(alarm)}`, ids.includes(alarm.id), (on) => tick(on ? [...ids, alarm.id] : ids.filter((id) => id !== alarm.id))),
+  ];
+  const summary = counts && [...SEVERITIES.map((severity) => `${count(counts[severity])} ${severity}`), `${count(counts.unacknowledged)} not acknowledged`].join(' · ');
+  const tools = html`<span class="muted">${summary}</span>
+    ${can('configure') && html`<button disabled=${!ids.length} onClick=${acknowledge}>Acknowledge selected</button>`}`;
+  return html`<${Card} title="Active" tools=${tools}>
+    <${PagedTable} load=${load} filter=${{ ...filter, sort: 'severity' }} limit=${100} columns=${[ticks, ...alarmColumns(), ...handlingColumns()]}
+      empty=${filter.q || filter.severity || filter.acknowledged ? 'No active alarm matches.' : 'No alarm is active.'} />
+  <//>`;
 }
 
-const condition = (rule) =>
-  [words(rule.condition), rule.threshold != null && literal(rule.threshold), rule.for !== '0s' && `for ${rule.for}`, rule.clearAt != null && `(clears at ${rule.clearAt})`].filter(Boolean).join(' ');
-
 export function Alarms() {
-  const load = (page) => api().get('/alarms', page);
-  const ruleColumns = [
-    ['Severity', (rule) => badge(rule.severity)],
-    ['Rule', (rule) => rule.name, 'text'],
-    tenantColumn(),
-    ['Points', (rule) => patterns(rule.points), 'text'],
-    ['Condition', condition, 'text'],
-    can('configure') && buttonColumn((rule) => [
-      ['Edit', () => act(() => editRule(rule))],
-      ['Delete', () => confirmDelete(rule.name, () => api(rule.tenant).delete(path`/alarm-rules/${rule.name}`))],
-    ]),
-  ];
-  return html`<${Heading} title="Alarms">${can('configure') && html`<button class="primary" onClick=${() => act(() => editRule())}>Add a rule</button>`}<//>
-    <${Card} title="Active"><${PagedTable} load=${load} filter=${{ state: 'active' }} columns=${[...alarmColumns(), ...handlingColumns()]} empty="No alarm is active." /><//>
+  const filter = Object.fromEntries(['q', 'severity', 'acknowledged'].map((name) => [name, parameters().get(name) ?? '']));
+  return html`<${Heading} title="Alarms">
+      <${Search} label="Search alarms" value=${filter.q} set=${(q) => keep({ q })} />
+      <${Choice} label="Show severity" options=${[['', 'Any severity'], ...SEVERITIES]} value=${filter.severity} set=${(severity) => keep({ severity })} />
+      <${Choice} label="Show handling" options=${[['', 'Acknowledged or not'], ['false', 'Not acknowledged'], ['true', 'Acknowledged']]} value=${filter.acknowledged}
+        set=${(acknowledged) => keep({ acknowledged })} />
+      ${can('configure') && html`<button class="primary" onClick=${() => act(() => editRule())}>Add a rule</button>`}
+    <//>
+    <${Active} filter=${{ ...filter, state: 'active' }} />
     <${Card} title="Past">
-      <${PagedTable} load=${load} filter=${{ state: 'cleared' }} limit=${10} empty="No alarm has cleared yet."
+      <${PagedTable} load=${(page) => api().get('/alarms', page)} filter=${{ ...filter, state: 'cleared' }} limit=${10} empty="No cleared alarm to show."
         columns=${[...alarmColumns(), ['Cleared', (alarm) => ago(alarm.clearedAt)], ...handlingColumns()]} />
     <//>
-    <${Card} title="Rules">
-      <${PagedTable} load=${(page) => api().get('/alarm-rules', page)} columns=${ruleColumns} empty="No rules yet. Add one to be told when a value leaves its range or stops arriving." />
-    <//>`;
+    <${Rules} />`;
 }

@@ -1,5 +1,5 @@
 import { api, path } from '../api.js';
-import { ago, count, literal, stateOf } from '../format.js';
+import { ago, count, literal, stateOf, timeZone } from '../format.js';
 import { html, useState } from '../lib.js';
 import { useLive } from '../live.js';
 import { can, isAdmin } from '../session.js';
@@ -11,23 +11,31 @@ import { editDevice } from './devices.js';
 import { isAtExtreme } from './point-extremes.js';
 import { editPoint, importObjects, importPoints, importStateTexts, pointName, wireAddress, writePoint } from './point-forms.js';
 import { templateLink } from './device-templates.js';
+import { last, lineOver, RANGES, refreshEvery } from './time-range.js';
+import { trendLink } from './trends.js';
 
-const RANGES = [['900', '15 minutes'], ['3600', '1 hour'], ['86400', '1 day'], ['604800', '7 days'], ['2592000', '30 days']];
-const BUCKETS = 450;
-const SERIES = [{ field: 'min', label: 'Min', tone: 'faint' }, { field: 'max', label: 'Max', tone: 'faint' }, { field: 'avg', label: 'Average' }];
+const SERIES = [{ field: 'min', label: 'Min', tone: 'faint' }, { field: 'max', label: 'Max', tone: 'faint' }, { field: 'timeAvg', label: 'Average' }];
 
 /** Few enough that the longest names still fit in a URL. */
 const NAMES_PER_REQUEST = 5;
 
-function History({ client, device, point }) {
+function History({ client, tenant, device, point }) {
   const [seconds, setSeconds] = useState('900');
-  const range = () => ({ device, point, from: new Date(Date.now() - seconds * 1000).toISOString() });
-  const buckets = useLive(() => client.items('/values/history', { ...range(), bucket: `${seconds / BUCKETS}s` }), [point, seconds], seconds > 3600 ? 60_000 : 2000);
+  async function load() {
+    const range = last(seconds);
+    const { items } = await client.post('/values/query', { points: [{ device, point }], aggregates: SERIES.map(({ field }) => field), timeZone, ...lineOver(...range) });
+    // A * in a point's name matches others too.
+    return { range, rows: items.filter((item) => item.point === point) };
+  }
+  const buckets = useLive(load, [point, seconds], refreshEvery(...last(seconds)));
   const tools = html`<${Choice} label="Range" options=${RANGES} value=${seconds} set=${setSeconds} />
-    <a class="button" href=${client.link('/values/history', { ...range(), format: 'csv' })} download="${point}.csv">CSV</a>`;
-  return html`<${Card} title="History of ${point}" tools=${tools}>
-    ${shown(buckets, (rows) => (rows.length ? html`<${Chart} rows=${rows} series=${SERIES} height=${200} fromZero=${false} />` : html`<${Empty}>No good numeric value in this range.<//>`))}
-  <//>`;
+    <a class="button" href=${trendLink(tenant, device, point)}>Open in Trends</a>
+    <a class="button" href=${client.link('/values/history', { device, point, from: new Date(last(seconds)[0]).toISOString(), format: 'csv' })} download="${point}.csv">CSV</a>`;
+  const chart = ({ rows, range }) =>
+    rows.some(({ min, timeAvg }) => (min ?? timeAvg) != null)
+      ? html`<${Chart} rows=${rows} range=${range} series=${SERIES.map((one) => ({ ...one, unit: rows[0].unit }))} height=${200} fromZero=${false} />`
+      : html`<${Empty}>No good numeric value in this range.<//>`;
+  return html`<${Card} title="History of ${point}" tools=${tools}>${shown(buckets, chart)}<//>`;
 }
 
 async function pointsWithValues(client, device, page) {
@@ -87,7 +95,7 @@ export function Device({ at: [tenant, name] }) {
         ${owned && can('configure') && html`<${Tools} client=${client} device=${device} />`}
       <//>
       <${Failure} error=${device.lastError && { message: `Last error: ${device.lastError}` }} />
-      ${charted && html`<${History} client=${client} device=${name} point=${charted} />`}
+      ${charted && html`<${History} client=${client} tenant=${tenant} device=${name} point=${charted} />`}
       <${Card} title="Points" tools=${tools}>
         <${PagedTable} load=${load} filter=${{ q }} columns=${columns(device)}
           empty=${q ? 'No point matches.' : device.protocol === 'push' ? 'No points yet. POST values to /api/v1/values, and their points appear.' : 'No points yet. Import a point list.'} />

@@ -44,7 +44,8 @@ const Glance = ({ title, live, ...table }) =>
 export function Overview() {
   const rates = useLive(() => api().get('/throughput'));
   const groups = useLive(() => listGroups({ status: 'running,queued' }));
-  const alarms = useLive(() => api().get('/alarms', { state: 'active' }));
+  const alarms = useLive(() => api().get('/alarms', { state: 'active', sort: 'severity', limit: SHOWN }));
+  const alarmCount = useLive(() => api().get('/alarms/counts', { state: 'active' })).data?.total;
   const offline = useLive(() => api().get('/devices', { status: 'offline' }));
   const lagging = useLive(async () => ({ items: (await api().items('/consumer-groups')).filter(isLagging) }), [], 5000);
   const now = rates.data?.items.at(-1);
@@ -53,7 +54,7 @@ export function Overview() {
       <${Figure} label="Items/s" value=${count(now?.itemsPerSecond)} />
       <${Figure} label="Values/s" value=${count(now?.valuesPerSecond)} />
       <${Figure} label="Running groups" value=${total(groups)} href="#/task-groups" />
-      <${Figure} label="Active alarms" value=${total(alarms)} href="#/alarms" alert=${alarms.data?.items.length} />
+      <${Figure} label="Active alarms" value=${count(alarmCount)} href="#/alarms" alert=${alarmCount} />
       <${Figure} label="Offline devices" value=${total(offline)} href="#/devices" alert=${offline.data?.items.length} />
       <${Figure} label="Lagging consumers" value=${total(lagging)} href="#/subscriptions" alert=${lagging.data?.items.length} />
     </div>

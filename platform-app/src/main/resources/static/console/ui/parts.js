@@ -49,8 +49,8 @@ export const Failure = ({ error }) =>
 export const shown = ({ data, error }, show) =>
   html`<${Failure} error=${error} />${data ? show(data) : !error && html`<p class="empty" aria-busy="true">Loading…</p>`}`;
 
-export const Search = ({ label, set }) =>
-  html`<input type="search" aria-label=${label} placeholder=${label} onInput=${(event) => set(event.target.value)} />`;
+export const Search = ({ label, value, set }) =>
+  html`<input type="search" aria-label=${label} placeholder=${label} value=${value} onInput=${(event) => set(event.target.value)} />`;
 
 /** Options are values or [value, text] pairs. */
 export const Choice = ({ label, options, value, set }) =>

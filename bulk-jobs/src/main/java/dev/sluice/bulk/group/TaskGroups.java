@@ -7,6 +7,7 @@ import dev.sluice.core.access.TenantId;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.page.SearchText;
+import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
 import java.sql.ResultSet;
@@ -21,7 +22,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -38,8 +38,6 @@ public class TaskGroups {
             @Nullable String action,
             @Nullable String text) {}
 
-    private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
-
     /** A limit that holds any slice holds the group, while it waits for retries only if all of them do. */
     private static final String COLUMNS = """
             g.*, (SELECT name FROM tenants t WHERE t.id = g.tenant_id) AS tenant, CASE WHEN g.status = 'running' THEN (
@@ -54,9 +52,8 @@ public class TaskGroups {
 
     /** The group that a route names, or a 404, also when it is another tenant's. */
     public TaskGroup require(Caller caller, String id) {
-        return Optional.of(id)
-                .filter(ID.asMatchPredicate())
-                .flatMap(text -> where("id = ?", UUID.fromString(text)).stream().findAny())
+        return Names.uuid(id)
+                .flatMap(uuid -> where("id = ?", uuid).stream().findAny())
                 .filter(group -> caller.tenantFilter()
                         .map(tenant -> tenant.id().equals(group.tenantId()))
                         .orElse(true))

@@ -1,7 +1,7 @@
 package dev.sluice.bulk.schedule;
 
 import dev.sluice.core.problem.Problem;
-import java.time.DateTimeException;
+import dev.sluice.core.wire.Times;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -29,14 +29,11 @@ record CronTimes(List<CronExpression> either, ZoneId zone) {
             throw Problem.invalid("cron", Problem.quote(cron) + " is not five fields." + EXAMPLE);
         }
         try {
-            CronTimes times = new CronTimes(expressions(fields), ZoneId.of(timeZone));
+            CronTimes times = new CronTimes(expressions(fields), Times.zone(timeZone));
             if (times.after(Instant.now()).isEmpty()) {
                 throw Problem.invalid("cron", Problem.quote(cron) + " names a day that never comes.");
             }
             return times;
-        } catch (DateTimeException e) {
-            throw Problem.invalid(
-                    "timeZone", Problem.quote(timeZone) + " is not a time zone. Write it like Europe/Berlin or UTC.");
         } catch (IllegalArgumentException e) {
             throw Problem.invalid("cron", Problem.quote(cron) + " has a field that can't be read." + EXAMPLE);
         }

@@ -105,6 +105,11 @@ public class Submissions {
         return requireSame(earlier.get(), fingerprint.value());
     }
 
+    /** Refuses what {@link #submitStored} would refuse for its items, and stores nothing. */
+    public void check(Submission submission, String array) {
+        reader(submission, (line, json, fault) -> {}).readJson(new StringReader(array), true);
+    }
+
     /** Makes a group of a JSON array that fits in memory, in the caller's transaction. */
     public TaskGroup submitStored(Submission submission, String array) {
         List<Chunk> chunks = new ArrayList<>();

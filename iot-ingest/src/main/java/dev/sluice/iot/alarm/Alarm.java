@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An alarm as GET and the webhook show it. {@code raisedAt} and {@code clearedAt} are measurement times.
  *
+ * @param point null for an alarm about the whole device
  * @param valueText the name of the value, where the point has states
  * @param late whether it was found in values that came after newer ones
  */
@@ -23,11 +24,12 @@ record Alarm(
         String tenant,
         String rule,
         String device,
-        String point,
+        @Nullable String point,
         AlarmState state,
         Severity severity,
         @Nullable Object value,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String valueText,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String unit,
         Instant raisedAt,
         @Nullable Instant clearedAt,
         boolean late,
@@ -37,7 +39,8 @@ record Alarm(
 
     /** Follows a definition of {@code a}, a set of rows of {@code alarms}, and gives what {@link #of} reads. */
     static final String SELECT = """
-             SELECT a.*, t.name AS tenant, s.shelved_until, (SELECT traits ->> 'states' FROM points WHERE id = a.point_id) AS states
+             SELECT a.*, t.name AS tenant, s.shelved_until, (SELECT traits ->> 'states' FROM points WHERE id = a.point_id) AS states,
+                   (SELECT unit FROM points WHERE id = a.point_id) AS unit
             FROM a JOIN tenants t ON t.id = a.tenant_id
             LEFT JOIN alarm_shelves s ON (s.rule_id, s.point_id) = (a.rule_id, a.point_id) AND s.shelved_until > now()
             """;
@@ -60,6 +63,7 @@ record Alarm(
                 WireNames.parse(Severity.class, row.getString("severity")),
                 value,
                 States.nameOf(row.getString("states"), value),
+                row.getString("unit"),
                 Instant.ofEpochMilli(row.getLong("raised_at")),
                 clearedAt == null ? null : Instant.ofEpochMilli(clearedAt),
                 row.getBoolean("late"),
@@ -80,6 +84,7 @@ record Alarm(
                 severity,
                 value,
                 valueText,
+                unit,
                 raisedAt,
                 null,
                 late,

@@ -1,9 +1,12 @@
 package dev.sluice.iot.alarm;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
@@ -11,10 +14,12 @@ import dev.sluice.core.wire.Durations;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
-import java.util.Optional;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -30,9 +35,14 @@ import org.springframework.web.bind.annotation.RestController;
 class AlarmController {
 
     private static final Pattern NOTE = Pattern.compile("[^\\x00\\p{Cs}]{0,2000}");
-    private static final Pattern ID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final int MAX_IDS = 1000;
 
     record AcknowledgeRequest(@Nullable String note) {}
+
+    record AcknowledgeManyRequest(
+            @Nullable List<String> ids, @Nullable String note) {}
+
+    record Acknowledged(int acknowledged) {}
 
     record ShelveRequest(@JsonProperty("for") @Nullable Duration duration) {}
 
@@ -42,26 +52,49 @@ class AlarmController {
         this.alarms = alarms;
     }
 
-    @Operation(summary = "List alarms, newest first")
+    @Operation(summary = "List alarms, newest first or the most severe first")
     @GetMapping
     Page<Alarm> listAlarms(
             Caller caller,
-            @RequestParam(required = false) Alarm.@Nullable AlarmState state,
-            @RequestParam(required = false) @Nullable Severity severity,
-            @RequestParam(required = false) @Nullable String rule,
-            @RequestParam(required = false) @Nullable String device,
-            @RequestParam(required = false) @Nullable String point,
+            @ParameterObject AlarmFilter filter,
+            @RequestParam(required = false) AlarmLog.@Nullable AlarmOrder sort,
             PageRequest page) {
-        return alarms.newestFirst(
-                new AlarmLog.Filter(caller.tenantIdOrNull(), state, severity, rule, device, point), page);
+        return alarms.list(
+                filter.where(caller.tenantIdOrNull()), requireNonNullElse(sort, AlarmLog.AlarmOrder.NEWEST), page);
+    }
+
+    @Operation(summary = "Count the alarms that a list would give")
+    @GetMapping("/counts")
+    AlarmLog.AlarmCounts countAlarms(Caller caller, @ParameterObject AlarmFilter filter) {
+        return alarms.count(filter.where(caller.tenantIdOrNull()));
+    }
+
+    @Operation(summary = "Acknowledge many alarms, or none if any is unknown")
+    @PostMapping("/acknowledge")
+    Acknowledged acknowledgeAlarms(Caller caller, @RequestBody AcknowledgeManyRequest request) {
+        if (request.ids() == null || request.ids().isEmpty() || request.ids().size() > MAX_IDS) {
+            throw Problem.invalid("ids", "needs 1 to " + MAX_IDS + " ids of alarms.");
+        }
+        List<UUID> ids = request.ids().stream()
+                .map(id ->
+                        Names.uuid(String.valueOf(id)).orElseThrow(() -> Problem.notFound("alarm", String.valueOf(id))))
+                .toList();
+        Set<UUID> known = alarms.existing(caller.tenantIdOrNull(), ids);
+        for (UUID id : ids) {
+            if (!known.contains(id)) {
+                throw Problem.notFound("alarm", id);
+            }
+        }
+        alarms.acknowledge(known, checked(request.note()));
+        return new Acknowledged(known.size());
     }
 
     @Operation(summary = "Show an alarm")
     @GetMapping("/{id}")
     Alarm getAlarm(Caller caller, @PathVariable String id) {
-        Optional<Alarm> alarm =
-                ID.matcher(id).matches() ? alarms.find(caller.tenantIdOrNull(), UUID.fromString(id)) : Optional.empty();
-        return alarm.orElseThrow(() -> Problem.notFound("alarm", id));
+        return Names.uuid(id)
+                .flatMap(uuid -> alarms.find(caller.tenantIdOrNull(), uuid))
+                .orElseThrow(() -> Problem.notFound("alarm", id));
     }
 
     @Operation(summary = "Record that someone has seen an alarm")
@@ -70,12 +103,7 @@ class AlarmController {
             Caller caller,
             @PathVariable String id,
             @RequestBody(required = false) @Nullable AcknowledgeRequest request) {
-        Alarm alarm = getAlarm(caller, id);
-        String note = request == null ? null : request.note();
-        if (note != null && !NOTE.matcher(note).matches()) {
-            throw Problem.invalid("note", "must be text of up to 2000 characters, with no NUL.");
-        }
-        alarms.acknowledge(alarm.id(), note);
+        alarms.acknowledge(List.of(getAlarm(caller, id).id()), checked(request == null ? null : request.note()));
         return getAlarm(caller, id);
     }
 
@@ -96,5 +124,12 @@ class AlarmController {
     Alarm unshelveAlarm(Caller caller, @PathVariable String id) {
         alarms.unshelve(getAlarm(caller, id).id());
         return getAlarm(caller, id);
+    }
+
+    private static @Nullable String checked(@Nullable String note) {
+        if (note != null && !NOTE.matcher(note).matches()) {
+            throw Problem.invalid("note", "must be text of up to 2000 characters, with no NUL.");
+        }
+        return note;
     }
 }

@@ -4,13 +4,12 @@ import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.core.wire.WireNames;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -20,19 +19,25 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.API)
 class AlarmLog {
 
-    /** A null matches every alarm. */
-    record Filter(
-            @Nullable Long tenant,
-            Alarm.@Nullable AlarmState state,
-            @Nullable Severity severity,
-            @Nullable String rule,
-            @Nullable String device,
-            @Nullable String point) {}
+    enum AlarmOrder {
+        NEWEST,
+        SEVERITY
+    }
 
-    private record Position(long raisedAt, UUID id) {
+    record AlarmCounts(long total, long unacknowledged, long critical, long warning, long info) {}
+
+    private static final String RANK = "array_position(ARRAY['info', 'warning', 'critical'], severity)";
+
+    /** A cursor of the newest first has no rank. */
+    private record Position(long raisedAt, UUID id, int rank) {
+        static final Position START = new Position(Long.MAX_VALUE, new UUID(0, 0), Integer.MAX_VALUE);
+
         static Position parse(String text) {
-            String[] parts = text.split(" ", 2);
-            return new Position(Long.parseLong(parts[0]), UUID.fromString(parts[1]));
+            String[] parts = text.split(" ", 3);
+            return new Position(
+                    Long.parseLong(parts[0]),
+                    UUID.fromString(parts[1]),
+                    parts.length < 3 ? 0 : Integer.parseInt(parts[2]));
         }
     }
 
@@ -42,37 +47,42 @@ class AlarmLog {
         this.jdbc = jdbc;
     }
 
-    /** The conditions are spelled out one by one, so that each combination gets a plan with its own index. */
-    Page<Alarm> newestFirst(Filter filter, PageRequest page) {
-        Position after = page.after(Position::parse).orElse(new Position(Long.MAX_VALUE, new UUID(0, 0)));
-        var where = new StringBuilder("(raised_at, id) < (?, ?)");
-        var parameters = new ArrayList<Object>(List.of(after.raisedAt(), after.id()));
-        BiConsumer<String, @Nullable Object> equal = (column, value) -> {
-            if (value != null) {
-                // No name holds NUL, and PostgreSQL refuses to look for one.
-                where.append(" AND ").append(column).append(" = ?");
-                parameters.add(value instanceof String text ? text.replace('\0', '\n') : value);
-            }
-        };
-        equal.accept("tenant_id", filter.tenant());
-        equal.accept("severity", filter.severity() == null ? null : WireNames.of(filter.severity()));
-        equal.accept("rule", filter.rule());
-        equal.accept("device", filter.device());
-        equal.accept("point", filter.point());
-        if (filter.state() != null) {
-            where.append(
-                    filter.state() == Alarm.AlarmState.ACTIVE
-                            ? " AND cleared_at IS NULL"
-                            : " AND cleared_at IS NOT NULL");
-        }
-        String order = " ORDER BY raised_at DESC, id DESC";
-        List<Alarm> alarms = jdbc.sql(
-                        "WITH a AS (SELECT * FROM alarms WHERE " + where + order + " LIMIT ?)" + Alarm.SELECT + order)
-                .params(parameters)
-                .param(page.fetchSize())
+    Page<Alarm> list(AlarmFilter.Where where, AlarmOrder order, PageRequest page) {
+        Position after = page.after(Position::parse).orElse(Position.START);
+        boolean ranked = order == AlarmOrder.SEVERITY;
+        String beyond =
+                ranked ? "(" + RANK + ", raised_at, id) < (" + after.rank() + ", ?, ?)" : "(raised_at, id) < (?, ?)";
+        String sorted = " ORDER BY " + (ranked ? RANK + " DESC, " : "") + "raised_at DESC, id DESC";
+        List<Alarm> alarms = jdbc.sql("WITH a AS (SELECT * FROM alarms WHERE " + where.sql() + " AND " + beyond + sorted
+                        + " LIMIT ?)" + Alarm.SELECT + sorted)
+                .params(where.parameters())
+                .params(after.raisedAt(), after.id(), page.fetchSize())
                 .query((row, n) -> Alarm.of(row))
                 .list();
-        return page.page(alarms, alarm -> alarm.raisedAt().toEpochMilli() + " " + alarm.id());
+        return page.page(
+                alarms,
+                alarm -> alarm.raisedAt().toEpochMilli() + " " + alarm.id()
+                        + (ranked ? " " + rankOf(alarm.severity()) : ""));
+    }
+
+    AlarmCounts count(AlarmFilter.Where where) {
+        return jdbc.sql("""
+                SELECT count(*) AS total, count(*) FILTER (WHERE acknowledged_at IS NULL) AS unacknowledged,
+                       count(*) FILTER (WHERE severity = 'critical') AS critical, count(*) FILTER (WHERE severity = 'warning') AS warning,
+                       count(*) FILTER (WHERE severity = 'info') AS info
+                FROM alarms WHERE\s""" + where.sql())
+                .params(where.parameters())
+                .query(AlarmCounts.class)
+                .single();
+    }
+
+    Set<UUID> existing(@Nullable Long tenant, Collection<UUID> ids) {
+        return jdbc.sql(
+                        "SELECT id FROM alarms WHERE id = ANY (:ids::uuid[]) AND (:tenant::bigint IS NULL OR tenant_id = :tenant)")
+                .param("ids", texts(ids))
+                .param("tenant", tenant)
+                .query((row, n) -> row.getObject(1, UUID.class))
+                .set();
     }
 
     Optional<Alarm> find(@Nullable Long tenant, UUID id) {
@@ -86,11 +96,11 @@ class AlarmLog {
     }
 
     /** The first acknowledgement's time stands. A later one can still add a note. */
-    void acknowledge(UUID id, @Nullable String note) {
+    void acknowledge(Collection<UUID> ids, @Nullable String note) {
         jdbc.sql(
-                        "UPDATE alarms SET acknowledged_at = coalesce(acknowledged_at, now()), note = coalesce(?, note) WHERE id = ?")
+                        "UPDATE alarms SET acknowledged_at = coalesce(acknowledged_at, now()), note = coalesce(?, note) WHERE id = ANY (?::uuid[])")
                 .param(note)
-                .param(id)
+                .param(texts(ids))
                 .update();
     }
 
@@ -105,5 +115,13 @@ class AlarmLog {
                         "DELETE FROM alarm_shelves WHERE (rule_id, point_id) IN (SELECT rule_id, point_id FROM alarms WHERE id = ?)")
                 .param(id)
                 .update();
+    }
+
+    private static int rankOf(Severity severity) {
+        return List.of(Severity.INFO, Severity.WARNING, Severity.CRITICAL).indexOf(severity) + 1;
+    }
+
+    private static String[] texts(Collection<UUID> ids) {
+        return ids.stream().map(UUID::toString).toArray(String[]::new);
     }
 }

@@ -18,17 +18,20 @@ import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Writes alarms and their webhook events. Every method joins the caller's transaction. */
+/** Writes alarms, their webhook events and their notices. Every method joins the caller's transaction. */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
 class AlarmRecorder {
 
-    private record Written(TenantId tenant, Alarm alarm) {}
+    /** It is not {@code announced} while a shelf keeps it from the webhook. */
+    private record Written(TenantId tenant, long rule, boolean announced, Alarm alarm) {}
 
     private final JdbcClient jdbc;
     private final Outbox outbox;
+    private final Notices notices;
 
-    AlarmRecorder(JdbcClient jdbc, Outbox outbox) {
+    AlarmRecorder(JdbcClient jdbc, Outbox outbox, Notices notices) {
+        this.notices = notices;
         this.jdbc = jdbc;
         this.outbox = outbox;
     }
@@ -41,7 +44,7 @@ class AlarmRecorder {
 
     /** Tells the webhook of alarms that are still active when their shelf ends. */
     void announceUnshelved() {
-        publish(announced(jdbc.sql("""
+        publish(written(jdbc.sql("""
                 WITH a AS (
                     UPDATE alarms SET announced = true WHERE cleared_at IS NULL AND NOT announced AND NOT EXISTS (
                         SELECT FROM alarm_shelves s
@@ -54,7 +57,7 @@ class AlarmRecorder {
             return;
         }
         publish(
-                announced(WatchKey.bind(jdbc.sql("""
+                written(WatchKey.bind(jdbc.sql("""
                 WITH a AS (
                     UPDATE alarms SET cleared_at = greatest(ended.at, raised_at)
                     FROM unnest(?::bigint[], ?::bigint[], ?::bigint[]) AS ended (rule, point, at)
@@ -80,7 +83,7 @@ class AlarmRecorder {
                     FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[],
                                 ?::text[]::json[], ?::bigint[], ?::bigint[], ?::boolean[]) AS new (rule, point)
                     RETURNING *)""" + Alarm.SELECT + "ORDER BY raised_at"),
-                        targets.stream().map(Target::key).toList())
+                        targets.stream().map(Target::alarmKey).toList())
                 .param(targets.stream()
                         .mapToLong(target -> target.rule().tenant().id().value())
                         .toArray())
@@ -88,7 +91,10 @@ class AlarmRecorder {
                 .param(targets.stream()
                         .map(target -> target.point().deviceName())
                         .toArray(String[]::new))
-                .param(targets.stream().map(target -> target.point().name()).toArray(String[]::new))
+                .param(targets.stream()
+                        .map(target ->
+                                target.isOfDevice() ? null : target.point().name())
+                        .toArray(String[]::new))
                 .param(targets.stream()
                         .map(target -> WireNames.of(target.rule().severity()))
                         .toArray(String[]::new))
@@ -98,11 +104,15 @@ class AlarmRecorder {
                 .param(alarms.stream().mapToLong(Findings.NewAlarm::raisedAt).toArray())
                 .param(alarms.stream().map(Findings.NewAlarm::clearedAt).toArray(Long[]::new))
                 .param(alarms.stream().map(Findings.NewAlarm::late).toArray(Boolean[]::new));
+        List<Written> written = written(statement);
         publish(
-                announced(statement),
+                written,
                 alarm -> alarm.clearedAt() == null
                         ? Stream.of(raised(alarm))
                         : Stream.of(raised(alarm), cleared(alarm)));
+        notices.plan(written.stream()
+                .collect(Collectors.groupingBy(
+                        Written::rule, Collectors.mapping(one -> one.alarm().id(), Collectors.toList()))));
     }
 
     private List<Findings.NewAlarm> lateAlarms(List<Findings.LateSamples> late) {
@@ -148,19 +158,19 @@ class AlarmRecorder {
         return spans;
     }
 
-    /** The alarms that a statement wrote, without those that a shelf keeps from the webhook. */
-    private static List<Written> announced(JdbcClient.StatementSpec statement) {
-        var written = new ArrayList<Written>();
-        statement.query(row -> {
-            if (row.getBoolean("announced")) {
-                written.add(new Written(new TenantId(row.getLong("tenant_id")), Alarm.of(row)));
-            }
-        });
-        return written;
+    private static List<Written> written(JdbcClient.StatementSpec statement) {
+        return statement
+                .query((row, n) -> new Written(
+                        new TenantId(row.getLong("tenant_id")),
+                        row.getLong("rule_id"),
+                        row.getBoolean("announced"),
+                        Alarm.of(row)))
+                .list();
     }
 
     private void publish(List<Written> alarms, Function<Alarm, Stream<Map.Entry<String, Object>>> events) {
         alarms.stream()
+                .filter(Written::announced)
                 .collect(Collectors.groupingBy(
                         Written::tenant,
                         Collectors.flatMapping(written -> events.apply(written.alarm()), Collectors.toList())))

@@ -1,16 +1,44 @@
 package dev.sluice.iot.alarm;
 
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.catalog.Footprint;
 import dev.sluice.iot.catalog.PointSelector;
 import dev.sluice.iot.catalog.TenantIndex;
+import dev.sluice.iot.value.ValueJson;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
 
 /** A rule's settings. Its id is never reused. */
-record AlarmRule(long id, Tenant tenant, String name, PointSelector points, Trigger trigger, Severity severity)
+record AlarmRule(
+        long id,
+        Tenant tenant,
+        String name,
+        PointSelector points,
+        Trigger trigger,
+        Severity severity,
+        List<NotifyStep> steps,
+        ZoneId timeZone)
         implements TenantIndex.Row {
-    /** Without its watches. */
-    static Footprint footprintOf(PointSelector points) {
-        return Footprint.ofBytes(1000 + points.bytes());
+    static final String SELECT = "SELECT r.*, t.name AS tenant FROM alarm_rules r JOIN tenants t ON t.id = r.tenant_id";
+
+    static AlarmRule of(ResultSet row, int number) throws SQLException {
+        return new AlarmRule(
+                row.getLong("id"),
+                new Tenant(new TenantId(row.getLong("tenant_id")), row.getString("tenant")),
+                row.getString("name"),
+                PointSelector.fromJson(row.getString("points")),
+                new Trigger(
+                        WireNames.parse(Condition.class, row.getString("condition")),
+                        ValueJson.parseScalar(row.getString("threshold")),
+                        row.getObject("clear_at", Double.class),
+                        row.getLong("for_ms")),
+                WireNames.parse(Severity.class, row.getString("severity")),
+                NotifyStep.fromJson(row.getString("notify")),
+                ZoneId.of(row.getString("time_zone")));
     }
 
     @Override
@@ -18,8 +46,11 @@ record AlarmRule(long id, Tenant tenant, String name, PointSelector points, Trig
         return id;
     }
 
+    /** Without its watches. Parsed, an item's text takes several times its size. */
     @Override
     public Footprint footprint() {
-        return footprintOf(points);
+        return Footprint.ofBytes(1000
+                + points.bytes()
+                + (steps.isEmpty() ? 0 : 16L * NotifyStep.toJson(steps).length()));
     }
 }

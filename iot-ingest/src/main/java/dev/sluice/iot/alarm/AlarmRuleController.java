@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
@@ -11,6 +12,7 @@ import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.Times;
 import dev.sluice.iot.catalog.PointPattern;
 import dev.sluice.iot.catalog.PointSelector;
 import dev.sluice.iot.ingest.IngestStreams;
@@ -19,6 +21,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -36,6 +39,7 @@ import org.springframework.web.bind.annotation.RestController;
 @ConditionalOnRole(Role.API)
 class AlarmRuleController {
 
+    /** {@code warnings} say why it can't fire, or can't notify. */
     record RuleView(
             String tenant,
             String name,
@@ -44,27 +48,22 @@ class AlarmRuleController {
             @Nullable Object threshold,
             @Nullable Double clearAt,
             @JsonProperty("for") Duration delay,
-            Severity severity) {
-
-        static RuleView of(AlarmRule rule) {
-            Trigger trigger = rule.trigger();
-            return new RuleView(
-                    rule.tenant().name(),
-                    rule.name(),
-                    rule.points().patterns(),
-                    trigger.condition(),
-                    trigger.threshold(),
-                    trigger.clearAt(),
-                    Duration.ofMillis(trigger.delay()),
-                    rule.severity());
-        }
-    }
+            Severity severity,
+            @JsonProperty("notify") List<NotifyStep> steps,
+            String timeZone,
+            int matchedPoints,
+            List<String> warnings) {}
 
     private final AlarmRules rules;
     private final AlarmRuleStore store;
     private final IngestStreams ingest;
+    private final RuleReview review;
+    private final Notices notices;
 
-    AlarmRuleController(AlarmRules rules, AlarmRuleStore store, IngestStreams ingest) {
+    AlarmRuleController(
+            AlarmRules rules, AlarmRuleStore store, IngestStreams ingest, RuleReview review, Notices notices) {
+        this.review = review;
+        this.notices = notices;
         this.store = store;
         this.ingest = ingest;
         this.rules = rules;
@@ -73,12 +72,20 @@ class AlarmRuleController {
     @Operation(summary = "Create or replace an alarm rule")
     @PutMapping("/{name}")
     RuleView putAlarmRule(Caller caller, @PathVariable String name, @RequestBody RuleRequest request) {
-        store.save(
-                caller.tenant().id(),
+        var rule = new AlarmRule(
+                0,
+                caller.tenant(),
                 Names.check("name", name),
                 PointSelector.parse(request.points()),
                 request.trigger(),
-                requireNonNullElse(request.severity(), Severity.WARNING));
+                requireNonNullElse(request.severity(), Severity.WARNING),
+                NotifyStep.check(request.steps()),
+                Times.zone(request.timeZone()));
+        if (!rule.steps().isEmpty()) {
+            caller.require(Scope.SUBMIT);
+            notices.check(rule);
+        }
+        store.save(rule);
         ingest.announceNewSettings();
         return getAlarmRule(caller, name);
     }
@@ -86,14 +93,14 @@ class AlarmRuleController {
     @Operation(summary = "Show an alarm rule")
     @GetMapping("/{name}")
     RuleView getAlarmRule(Caller caller, @PathVariable String name) {
-        return RuleView.of(named(caller.tenant(), name));
+        return view(named(caller.tenant(), name));
     }
 
     @Operation(summary = "List alarm rules")
     @GetMapping
     Page<RuleView> listAlarmRules(Caller caller, PageRequest page) {
         return page.slice(rules.fresh().visibleTo(caller), rule -> rule.tenant().name() + "\n" + rule.name())
-                .map(RuleView::of);
+                .map(this::view);
     }
 
     @Operation(summary = "Delete an alarm rule. Its active alarms clear, and its past alarms stay")
@@ -106,5 +113,24 @@ class AlarmRuleController {
     private AlarmRule named(Tenant tenant, String name) {
         return Optional.ofNullable(rules.fresh().named(tenant.id(), name))
                 .orElseThrow(() -> Problem.notFound("alarm rule", name));
+    }
+
+    private RuleView view(AlarmRule rule) {
+        Trigger trigger = rule.trigger();
+        RuleReview.Verdict verdict = review.of(rule);
+        return new RuleView(
+                rule.tenant().name(),
+                rule.name(),
+                rule.points().patterns(),
+                trigger.condition(),
+                trigger.threshold(),
+                trigger.clearAt(),
+                Duration.ofMillis(trigger.delay()),
+                rule.severity(),
+                rule.steps(),
+                rule.timeZone().getId(),
+                verdict.matchedPoints(),
+                Stream.concat(verdict.warnings().stream(), notices.refusals(rule).stream())
+                        .toList());
     }
 }

@@ -8,7 +8,6 @@ import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.catalog.Catalogs;
 import dev.sluice.iot.catalog.Footprint;
-import dev.sluice.iot.catalog.PointSelector;
 import dev.sluice.iot.catalog.SettingsBudget;
 import dev.sluice.iot.value.ValueJson;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -36,30 +35,38 @@ class AlarmRuleStore {
         this.budget = budget;
     }
 
+    /** The rule's id is not looked at. */
     @Transactional
-    void save(TenantId tenant, String name, PointSelector points, Trigger trigger, Severity severity) {
+    void save(AlarmRule rule) {
+        TenantId tenant = rule.tenant().id();
+        Trigger trigger = rule.trigger();
         SettingsBudget.Growth growth = budget.open(tenant);
-        AlarmRule old = rules.current().named(tenant, name);
+        AlarmRule old = rules.current().named(tenant, rule.name());
         if (old == null && rules.current().of(tenant).size() >= MAX_PER_TENANT) {
             throw Problem.conflict("A tenant has at most " + MAX_PER_TENANT
                     + " alarm rules. Delete one first, or let one rule's patterns cover more points.");
         }
-        growth.add(footprint(tenant, points).minus(old == null ? Footprint.NONE : footprint(tenant, old.points())));
+        growth.add(footprint(rule).minus(old == null ? Footprint.NONE : footprint(old)));
         long id = jdbc.sql("""
-                INSERT INTO alarm_rules (tenant_id, name, points, condition, threshold, clear_at, for_ms, severity)
-                VALUES (?, ?, ?::jsonb, ?, ?::json, ?, ?, ?)
+                INSERT INTO alarm_rules (tenant_id, name, points, condition, threshold, clear_at, for_ms, severity, notify, time_zone)
+                VALUES (?, ?, ?::jsonb, ?, ?::json, ?, ?, ?, ?::json, ?)
                 ON CONFLICT (tenant_id, name) DO UPDATE
                 SET points = excluded.points, condition = excluded.condition, threshold = excluded.threshold,
-                    clear_at = excluded.clear_at, for_ms = excluded.for_ms, severity = excluded.severity
+                    clear_at = excluded.clear_at, for_ms = excluded.for_ms, severity = excluded.severity,
+                    notify = excluded.notify, time_zone = excluded.time_zone
                 RETURNING id""")
                 .params(
                         tenant.value(),
-                        name,
-                        points.toJson(),
+                        rule.name(),
+                        rule.points().toJson(),
                         WireNames.of(trigger.condition()),
                         ValueJson.scalar(trigger.threshold()))
                 .param(trigger.clearAt())
-                .params(trigger.delay(), WireNames.of(severity))
+                .params(
+                        trigger.delay(),
+                        WireNames.of(rule.severity()),
+                        NotifyStep.toJson(rule.steps()),
+                        rule.timeZone().getId())
                 .query(Long.class)
                 .single();
         versions.changed(AlarmRules.TOPIC, id);
@@ -71,9 +78,10 @@ class AlarmRuleStore {
         versions.changed(AlarmRules.TOPIC, rule.id());
     }
 
-    private Footprint footprint(TenantId tenant, PointSelector points) {
-        return AlarmRule.footprintOf(points)
-                .plus(Footprint.ofWatches(
-                        catalogs.current().select(tenant, points).count()));
+    private Footprint footprint(AlarmRule rule) {
+        return rule.footprint()
+                .plus(Footprint.ofWatches(catalogs.current()
+                        .select(rule.tenant().id(), rule.points())
+                        .count()));
     }
 }

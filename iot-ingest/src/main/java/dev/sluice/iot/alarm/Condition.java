@@ -6,5 +6,7 @@ enum Condition {
     BELOW,
     EQUALS,
     STALE,
-    BAD_QUALITY
+    BAD_QUALITY,
+    /** Of whole devices, which {@link OfflineCheck} judges by what their pollers report. */
+    OFFLINE
 }

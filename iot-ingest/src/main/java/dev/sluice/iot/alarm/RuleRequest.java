@@ -2,6 +2,7 @@ package dev.sluice.iot.alarm;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.Durations;
@@ -12,13 +13,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The body of a rule's PUT. {@code threshold} is a number, or for {@code equals} also a boolean or a string. */
+@JsonIgnoreProperties({"tenant", "name", "matchedPoints", "warnings"})
 record RuleRequest(
         @Nullable List<PointPattern> points,
         @Nullable Condition condition,
         @Nullable Object threshold,
         @Nullable Double clearAt,
         @JsonProperty("for") @Nullable Duration delay,
-        @Nullable Severity severity) {
+        @Nullable Severity severity,
+        @JsonProperty("notify") @Nullable List<NotifyStep> steps,
+        @Nullable String timeZone) {
 
     private static final int MAX_TEXT = 1024;
 
@@ -36,7 +40,7 @@ record RuleRequest(
                         || (threshold instanceof String text && text.length() <= MAX_TEXT);
                 require(fits, "threshold", "must be the number, boolean or string that raises the alarm.");
             }
-            case STALE, BAD_QUALITY ->
+            case STALE, BAD_QUALITY, OFFLINE ->
                 require(
                         threshold == null,
                         "threshold",

@@ -33,6 +33,7 @@ record Trigger(
             case EQUALS -> bad || sample.value() == null ? Verdict.UNKNOWN : breachIf(equalsThreshold(sample.value()));
             case STALE -> bad ? Verdict.UNKNOWN : Verdict.NORMAL;
             case BAD_QUALITY -> breachIf(bad);
+            case OFFLINE -> Verdict.UNKNOWN;
         };
     }
 

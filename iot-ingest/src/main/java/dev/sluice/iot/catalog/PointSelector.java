@@ -141,6 +141,24 @@ public final class PointSelector {
         return hash;
     }
 
+    /** The patterns that match none of {@code points}. */
+    public List<PointPattern> unmatched(List<VisiblePoint> points) {
+        Map<String, List<String>> byDevice = points.stream()
+                .collect(Collectors.groupingBy(
+                        VisiblePoint::deviceName, Collectors.mapping(VisiblePoint::name, Collectors.toList())));
+        return patterns.stream()
+                .filter(pattern -> !matchesAny(pattern, byDevice))
+                .toList();
+    }
+
+    private static boolean matchesAny(PointPattern pattern, Map<String, List<String>> pointsByDevice) {
+        var device = new Glob(requireNonNull(pattern.device()));
+        var point = new Glob(requireNonNull(pattern.point()));
+        return pointsByDevice.entrySet().stream()
+                .anyMatch(one ->
+                        device.matches(one.getKey()) && one.getValue().stream().anyMatch(point::matches));
+    }
+
     public boolean matches(String device, String point) {
         return pointsOf(device).filter(points -> points.test(point)).isPresent();
     }

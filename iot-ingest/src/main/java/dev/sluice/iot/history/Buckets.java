@@ -1,7 +1,6 @@
 package dev.sluice.iot.history;
 
 import dev.sluice.iot.value.Sample;
-import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Predicate;
@@ -12,11 +11,7 @@ final class Buckets implements Predicate<Sample> {
     private final long width;
     private final Predicate<Bucket> reader;
     private long start;
-    private long count;
-    private double sum;
-    private double scaledSum;
-    private Number min = 0;
-    private Number max = 0;
+    private Totals totals = new Totals();
 
     Buckets(Duration width, Predicate<Bucket> reader) {
         this.width = width.toMillis();
@@ -25,52 +20,25 @@ final class Buckets implements Predicate<Sample> {
 
     @Override
     public boolean test(Sample sample) {
-        double number = sample.number();
-        if (Double.isNaN(number)) {
+        Number number = sample.exactNumber();
+        if (number == null) {
             return true;
         }
-        if (count > 0 && sample.at() - start >= width && !finish()) {
+        if (sample.at() - start >= width && !finish()) {
             return false;
         }
-        Number exact = sample.value() instanceof Number value ? value : Long.valueOf((long) number);
-        if (count == 0) {
-            start = sample.at() - Math.floorMod(sample.at(), width);
-            sum = 0;
-            scaledSum = 0;
-            min = exact;
-            max = exact;
-        }
-        min = compare(exact, min) < 0 ? exact : min;
-        max = compare(exact, max) > 0 ? exact : max;
-        sum += number;
-        scaledSum += number * 0x1p-64;
-        count++;
+        start = sample.at() - Math.floorMod(sample.at(), width);
+        totals.add(number);
         return true;
     }
 
     /** Hands over the bucket under way, and returns whether the reader wants more. */
     boolean finish() {
-        if (count == 0) {
+        if (totals.count() == 0) {
             return true;
         }
-        // Sensors mark a fault with the largest double, and two of those overflow a plain sum.
-        double mean = Double.isFinite(sum) ? sum / (double) count : scaledSum / (double) count * 0x1p64;
-        var bucket = new Bucket(
-                Instant.ofEpochMilli(start),
-                min,
-                max,
-                Math.min(Math.max(mean, min.doubleValue()), max.doubleValue()),
-                count);
-        count = 0;
+        var bucket = new Bucket(Instant.ofEpochMilli(start), totals.min(), totals.max(), totals.mean(), totals.count());
+        totals = new Totals();
         return reader.test(bucket);
-    }
-
-    /** Neighbouring 64-bit counts are the same as doubles. */
-    private static int compare(Number a, Number b) {
-        int rough = Double.compare(a.doubleValue(), b.doubleValue());
-        if (rough != 0 || a instanceof Double || b instanceof Double || a.equals(b)) {
-            return rough;
-        }
-        return new BigInteger(a.toString()).compareTo(new BigInteger(b.toString()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.sluice.iot.history;
 
+import dev.sluice.core.database.AdvisoryLocks;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
@@ -23,7 +24,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Moves staged history into blocks, one band per transaction, and drops what is past the retention. */
+/** Moves staged history into blocks, one band per transaction, has them summed up, and drops what is past the retention. */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
 public class Compactor {
@@ -39,6 +40,7 @@ public class Compactor {
     private final TransactionTemplate transactions;
     private final ValueSettings settings;
     private final Partitions partitions;
+    private final Summarizer summarizer;
     private final Counter compacted;
     private final DamagedHistory damaged;
 
@@ -47,6 +49,7 @@ public class Compactor {
         this.transactions = transactions;
         this.settings = settings;
         this.partitions = new Partitions(jdbc);
+        this.summarizer = new Summarizer(jdbc, partitions);
         this.damaged = new DamagedHistory(jdbc, meters);
         this.compacted = meters.counter("sluice.history.compacted");
     }
@@ -58,7 +61,9 @@ public class Compactor {
                             "SELECT band FROM history_staged WHERE settle_by <= now() ORDER BY settle_by LIMIT 1")
                     .query(Long.class)
                     .optional();
-            return band.isPresent() && alone(() -> compact(band.get())) ? Duration.ZERO : REST;
+            boolean moved = band.isPresent() && alone(() -> compact(band.get()));
+            boolean summed = summarizer.hasWork() && alone(summarizer::summarizeSome);
+            return moved || summed ? Duration.ZERO : REST;
         });
     }
 
@@ -66,6 +71,12 @@ public class Compactor {
     Loop historyRetention() {
         return new Loop("history-retention", () -> {
             damaged.purge(settings.historyRetention());
+            jdbc.sql("DELETE FROM history_summaries WHERE day < ?")
+                    .param(Day.of(earliestKept()).number())
+                    .update();
+            jdbc.sql("DELETE FROM value_corrections WHERE to_at < ?")
+                    .param(earliestKept())
+                    .update();
             boolean nothingLeft = alone(() -> !partitions.dropOneBefore(Day.of(earliestKept())));
             return nothingLeft ? Duration.ofHours(1) : REST;
         });
@@ -89,20 +100,23 @@ public class Compactor {
                 }
             }
         }
-        return alone(() -> jdbc.sql("""
-                        DELETE FROM history_blocks WHERE (point_id, first_at) IN (
-                            SELECT point_id, first_at FROM history_blocks WHERE point_id = ANY (?) LIMIT ?)""").param(points).param(BLOCKS_PER_TURN).update() < BLOCKS_PER_TURN);
+        return alone(() -> {
+            jdbc.sql("DELETE FROM history_summaries WHERE point_id = ANY (?)")
+                    .param(points)
+                    .update();
+            jdbc.sql("DELETE FROM history_unsummarized WHERE point_id = ANY (?)")
+                    .param(points)
+                    .update();
+            return jdbc.sql("""
+                    DELETE FROM history_blocks WHERE (point_id, first_at) IN (
+                        SELECT point_id, first_at FROM history_blocks WHERE point_id = ANY (?) LIMIT ?)""").param(points).param(BLOCKS_PER_TURN).update() < BLOCKS_PER_TURN;
+        });
     }
 
     /** Runs {@code work} in a transaction, unless another node is compacting. False if it didn't run. */
     private boolean alone(BooleanSupplier work) {
-        return Boolean.TRUE.equals(transactions.execute(status -> {
-            // The timeout frees the lock if this node freezes while it holds it.
-            boolean locked = jdbc.sql("""
-                    SELECT pg_try_advisory_xact_lock('history_blocks'::regclass::oid::bigint)
-                    FROM set_config('idle_in_transaction_session_timeout', '30s', true)""").query(Boolean.class).single();
-            return locked && work.getAsBoolean();
-        }));
+        return Boolean.TRUE.equals(
+                transactions.execute(status -> AdvisoryLocks.tryFor(jdbc, "history_blocks") && work.getAsBoolean()));
     }
 
     private boolean compact(long band) {

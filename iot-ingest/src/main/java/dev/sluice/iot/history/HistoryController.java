@@ -24,6 +24,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestParam;
@@ -45,8 +46,10 @@ class HistoryController {
 
     private final Catalogs catalogs;
     private final HistoryReader history;
+    private final JdbcClient jdbc;
 
-    HistoryController(Catalogs catalogs, HistoryReader history) {
+    HistoryController(Catalogs catalogs, HistoryReader history, JdbcClient jdbc) {
+        this.jdbc = jdbc;
         this.catalogs = catalogs;
         this.history = history;
     }
@@ -122,11 +125,14 @@ class HistoryController {
 
     private void scan(Query query, long from, Predicate<Object> reader) {
         VisiblePoint point = query.point();
+        CorrectedSpans corrected = CorrectedSpans.of(jdbc, point.id().value())
+                .getOrDefault(point.id().value(), CorrectedSpans.NONE);
         if (query.bucket() == null) {
-            history.scan(point.id(), from, query.to(), sample -> reader.test(point.valueOf(sample)));
+            history.scan(
+                    point.id(), from, query.to(), null, sample -> reader.test(point.valueOf(corrected.apply(sample))));
         } else {
             var buckets = new Buckets(query.bucket(), reader::test);
-            history.scan(point.id(), from, query.to(), buckets);
+            history.scan(point.id(), from, query.to(), null, sample -> buckets.test(corrected.apply(sample)));
             buckets.finish();
         }
     }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -47,7 +48,7 @@ class HistoryReader {
             reach AS (SELECT CASE WHEN count(*) = :blocks OR max(bytes) >= :bytes THEN least(max(last_at) + 1, :to) ELSE :to END AS until FROM blocks)
             SELECT false AS staged, first_at AS place, data, until FROM blocks, reach
             UNION ALL
-            SELECT true, id, data, until FROM history_staged, reach WHERE band = :band AND last_at >= :from AND first_at < until
+            SELECT true, id, data, until FROM history_staged, reach WHERE :withStaged AND band = :band AND last_at >= :from AND first_at < until
             ORDER BY staged, place""";
 
     private final JdbcClient jdbc;
@@ -60,20 +61,32 @@ class HistoryReader {
         this.settings = settings;
     }
 
-    /** Gives {@code reader} the samples from {@code from} up to but not including {@code to}, until it returns false. */
-    void scan(PointId point, long from, long to, Predicate<Sample> reader) {
+    /**
+     * Gives {@code reader} the samples from {@code from} up to but not including {@code to}, until it returns false.
+     *
+     * @param staged the point's staged samples, if they were read before this call
+     * @return whether the reader wants more
+     */
+    boolean scan(PointId point, long from, long to, @Nullable List<Sample> staged, Predicate<Sample> reader) {
         long position = Math.max(from, settings.earliestAt(System.currentTimeMillis()));
-        for (int blocks = FIRST_WINDOW; position < to; blocks = Math.min(blocks * 8, LARGEST_WINDOW)) {
+        // Who has read the staged samples reads a range to its end.
+        int blocks = staged == null ? FIRST_WINDOW : LARGEST_WINDOW;
+        while (position < to) {
             var window = new Window(point.value(), position, to);
-            load(window, blocks);
+            load(window, blocks, staged == null);
+            if (staged != null) {
+                staged.forEach(window::stage);
+            }
             if (!window.play(reader)) {
-                return;
+                return false;
             }
             position = window.until;
+            blocks = Math.min(blocks * 8, LARGEST_WINDOW);
         }
+        return true;
     }
 
-    private void load(Window window, int blocks) {
+    private void load(Window window, int blocks, boolean withStaged) {
         transactions.executeWithoutResult(status -> jdbc.sql(WINDOW)
                 .withFetchSize(ROWS_AT_ONCE)
                 .param("point", window.point)
@@ -82,6 +95,7 @@ class HistoryReader {
                 .param("from", window.from)
                 .param("to", window.until)
                 .param("blocks", blocks)
+                .param("withStaged", withStaged)
                 .param("bytes", BLOCK_BYTES)
                 .query(row -> {
                     window.add(row.getBoolean("staged"), row.getBytes("data"), row.getLong("until"));

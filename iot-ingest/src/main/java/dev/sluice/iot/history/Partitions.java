@@ -12,11 +12,15 @@ final class Partitions {
         this.jdbc = jdbc;
     }
 
-    void ensure(Day day) {
-        if (jdbc.sql("SELECT to_regclass(?) IS NOT NULL")
+    boolean exists(Day day) {
+        return jdbc.sql("SELECT to_regclass(?) IS NOT NULL")
                 .param(day.table())
                 .query(Boolean.class)
-                .single()) {
+                .single();
+    }
+
+    void ensure(Day day) {
+        if (exists(day)) {
             return;
         }
         // Attaching, unlike PARTITION OF, doesn't lock out readers. Blocks are packed already, so TOAST needn't try.

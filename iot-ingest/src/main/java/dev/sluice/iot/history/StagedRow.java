@@ -53,12 +53,16 @@ final class StagedRow {
     }
 
     static void read(byte[] data, LongPredicate wanted, BiConsumer<Long, List<Sample>> found) {
+        readPacked(data, wanted, (point, series) -> found.accept(point, SeriesCodec.decode(series)));
+    }
+
+    static void readPacked(byte[] data, LongPredicate wanted, BiConsumer<Long, byte[]> found) {
         var in = new ByteSource(data);
         in.expectVersion(VERSION, "a staged history row");
         while (in.hasMore()) {
             long point = in.unsigned();
             if (wanted.test(point)) {
-                found.accept(point, SeriesCodec.decode(in.bytes()));
+                found.accept(point, in.bytes());
             } else {
                 in.skipBytes();
             }

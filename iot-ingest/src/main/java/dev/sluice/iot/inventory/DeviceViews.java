@@ -32,12 +32,12 @@ class DeviceViews {
             FROM (SELECT d.*, t.name AS tenant, h.last_error, h.last_seen_at,
                          CASE WHEN d.tenant_id <> :reader::bigint THEN t.name || ':' ELSE '' END || d.name AS shown_name,
                          CASE WHEN NOT d.enabled THEN 'DISABLED'
-                              WHEN h.reported_at IS NULL OR h.reported_at < now() - interval '30 seconds' THEN 'UNKNOWN'
+                              WHEN h.reported_at IS NULL OR h.reported_at < now() - interval '%d seconds' THEN 'UNKNOWN'
                               WHEN h.online THEN 'ONLINE' ELSE 'OFFLINE' END AS status
                   FROM devices d JOIN tenants t ON t.id = d.tenant_id LEFT JOIN device_health h ON h.device_id = d.id
                   WHERE :reader::bigint IS NULL OR d.tenant_id = :reader
                      OR d.id IN (SELECT device_id FROM device_shares WHERE tenant_id = :reader)) listed
-            """;
+            """.formatted(DeviceStatus.SILENCE.toSeconds());
 
     private final JdbcClient jdbc;
     private final DeviceStore devices;

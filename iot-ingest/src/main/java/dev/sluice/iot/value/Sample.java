@@ -23,6 +23,17 @@ public record Sample(
         return value instanceof Number number ? number.doubleValue() : Double.NaN;
     }
 
+    /** {@link #number()} with every digit of a 64-bit integer, and null where that is NaN. */
+    public @Nullable Number exactNumber() {
+        if (quality == Quality.BAD) {
+            return null;
+        }
+        if (value instanceof Boolean flag) {
+            return flag ? 1L : 0L;
+        }
+        return value instanceof Number number ? number : null;
+    }
+
     /** Of two samples with one time, this one wins. */
     public Sample orNewer(Sample other) {
         return other.at > at ? other : this;

@@ -13,6 +13,7 @@ import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.Samples;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -58,7 +59,9 @@ class ShardWatchesTest {
                     "r",
                     PointSelector.fromJson("[]"),
                     new Trigger(condition, threshold, clearAt, delay),
-                    Severity.INFO);
+                    Severity.INFO,
+                    List.of(),
+                    ZoneOffset.UTC);
             target = new Target(rule, new VisiblePoint(POINT, new DeviceId(1), "d", "p"));
             retarget(NOW);
         }

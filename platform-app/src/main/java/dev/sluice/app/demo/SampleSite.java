@@ -2,10 +2,14 @@ package dev.sluice.app.demo;
 
 import dev.sluice.iot.driver.Simulator;
 import dev.sluice.local.Ports;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.springframework.http.HttpMethod;
 
 /** A building with simulated devices, one that is offline, an alarm that comes and goes, and three kinds of consumer. */
@@ -37,11 +41,14 @@ final class SampleSite implements AutoCloseable {
                         "clearAt",
                         60,
                         "severity",
-                        "critical"));
+                        "critical",
+                        "notify",
+                        List.of(Map.of("action", "send-message"), Map.of("action", "send-message", "after", "15m"))));
         owner.put(
-                "/alarm-rules/sensor-fault",
-                Map.of("points", List.of(Map.of("device", "*", "point", "*")), "condition", "bad-quality"));
+                "/alarm-rules/device-offline",
+                Map.of("points", List.of(Map.of("device", "*", "point", "*")), "condition", "offline"));
         owner.put("/devices/weather", Map.of("protocol", "push"));
+        addGasMeter();
         simulated.forEach(
                 device -> install(device.name(), device.device(), device.pointListQuery(), device.pointList()));
         install(
@@ -71,6 +78,27 @@ final class SampleSite implements AutoCloseable {
             device.put("enabled", false);
             owner.put("/devices/" + name, device);
         });
+    }
+
+    /** Two months of hourly readings, with a day missing, so that Trends has something to show at once. */
+    private void addGasMeter() {
+        install("gas-meter", Map.of("protocol", "push"), "", "name,unit\nvolume,m³\n");
+        devices.remove("gas-meter");
+        Instant now = Instant.now().truncatedTo(ChronoUnit.HOURS);
+        owner.post(
+                "/values",
+                IntStream.range(0, 60 * 24)
+                        .filter(hoursAgo -> hoursAgo / 24 != 9)
+                        .mapToObj(hoursAgo -> Map.of(
+                                "device",
+                                "gas-meter",
+                                "point",
+                                "volume",
+                                "at",
+                                now.minus(Duration.ofHours(hoursAgo)).toString(),
+                                "value",
+                                Math.round(500_000 - 20 * hoursAgo + 300 * Math.sin(hoursAgo / 27.0)) / 10.0))
+                        .toList());
     }
 
     private void install(String name, Map<String, Object> device, String pointListQuery, String pointList) {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.microsoft.playwright.Download;
+import com.microsoft.playwright.Page;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.HttpTarget.Answer;
@@ -16,8 +17,11 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -440,6 +444,91 @@ class ConsoleIT {
             console.press(console.row("Active", "flood"), "Shelve")
                     .finish("Shelve")
                     .sees("Shelf ends");
+        }
+    }
+
+    @Test
+    void trendsShowGapsUseByDayAndCorrectionsAndALinkKeepsTheView() {
+        Api acme = demo.admin().withHeader("Sluice-Tenant", "acme");
+        Instant now = Instant.now();
+        acme.put("/devices/boiler", Map.of("protocol", "push")).ok();
+        acme.post(
+                        "/values",
+                        IntStream.range(600, 1440)
+                                .filter(ago -> ago < 700 || ago > 1180)
+                                .mapToObj(ago -> Map.of(
+                                        "device",
+                                        "boiler",
+                                        "point",
+                                        "hours",
+                                        "value",
+                                        12_350_000 - ago,
+                                        "at",
+                                        now.minusSeconds(60L * ago).toString()))
+                                .toList())
+                .ok();
+        try (ConsolePage console = new ConsolePage(demo.address(), Demo.tenantKey(demo))) {
+            console.open("devices/acme/boiler").page.getByLabel("Range").selectOption("1 day");
+            console.page.waitForFunction("document.querySelector('.chart')?.plot.data[3].some(value => value)");
+            String drawn = """
+                    () => { const { data, scales, axes } = document.querySelector('.chart').plot;
+                      const lines = data[3].filter((value, i) => value != null && data[3][i - 1] == null).length;
+                      return [lines, Math.round((scales.x.max - scales.x.min) / 3600), new Set(axes[1]._values).size === axes[1]._values.length] }""";
+            assertThat(console.page.evaluate(drawn)).isEqualTo(List.of(2, 24, true));
+
+            console.page.getByText("Open in Trends").click();
+            console.page
+                    .getByLabel("Device", new Page.GetByLabelOptions().setExact(true))
+                    .fill("gas-meter");
+            console.page
+                    .getByLabel("Point", new Page.GetByLabelOptions().setExact(true))
+                    .fill("volume");
+            console.press("Add").page.getByLabel("View").selectOption("Use by day");
+            console.page.reload();
+            console.sees(console.card("Chart"), "boiler/hours")
+                    .sees(console.card("Chart"), " m³")
+                    .sees("may include use from the gap before");
+            console.press("Mark values as bad")
+                    .fill("From", "2020-01-01T00:00")
+                    .fill("Up to", "2090-01-01T00:00")
+                    .fill("Reason", MARKUP)
+                    .finish("Mark as bad");
+            console.press(console.row("Corrections", MARKUP), "Undo")
+                    .finish("Undo")
+                    .sees("No values are marked as bad.");
+        }
+    }
+
+    @Test
+    void aRuleWarnsAndNotifiesAndItsAlarmsAreAcknowledgedTogether() {
+        Api acme = demo.admin().withHeader("Sluice-Tenant", "acme");
+        acme.put("/devices/doors", Map.of("protocol", "push")).ok();
+        try (ConsolePage console = new ConsolePage(demo.address(), Demo.tenantKey(demo))) {
+            console.open("alarms?q=door-open")
+                    .press("Add a rule")
+                    .fill("Name", "door-open")
+                    .fill("Threshold", "0")
+                    .fill("Points", "[{\"device\":\"doors\",\"point\":\"*\"}]")
+                    .choose("Notify through", "send-message")
+                    .choose("Notify through (step 2)", "send-message")
+                    .fill("If not acknowledged after (step 2)", "15m")
+                    .press("Save")
+                    .sees("doors / * matches no point.")
+                    .finish("Close");
+            acme.post(
+                            "/values",
+                            Stream.of("east", "west")
+                                    .map(door -> Map.of("device", "doors", "point", door, "value", 1))
+                                    .toList())
+                    .ok();
+
+            console.sees(console.row("Rules", "door-open"), "send-message, send-message after 15m")
+                    .sees(console.card("Active"), "doors / west");
+            console.page.getByLabel("Select all on this page").check();
+            console.press("Acknowledge selected")
+                    .sees("Acknowledge 2 alarms")
+                    .finish("Acknowledge")
+                    .sees("2 warning · 0 info · 0 not acknowledged");
         }
     }
 

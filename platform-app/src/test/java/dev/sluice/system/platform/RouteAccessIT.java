@@ -147,7 +147,7 @@ class RouteAccessIT {
         String path = route.path().substring("/api/v1".length());
         if (path.startsWith("/admin/")) {
             return "admin";
-        } else if (route.method().equals("GET")) {
+        } else if (route.method().equals("GET") || path.equals("/values/query")) {
             return "read";
         } else if (path.startsWith("/task-groups") || path.endsWith("/run")) {
             return "submit";
@@ -215,7 +215,26 @@ class RouteAccessIT {
                 api.get("/alarms").items().get(0).get("id").asString(),
                 "webhook-deliveries",
                 api.get("/webhook-deliveries").items().get(0).get("id").asString()));
-        names.putAll(Map.of("actions", action, "items", "0", "schedules", SECRET));
+        names.putAll(Map.of(
+                "actions",
+                action,
+                "items",
+                "0",
+                "schedules",
+                SECRET,
+                "from",
+                "2020-01-01T00:00:00Z",
+                "to",
+                "2020-01-02T00:00:00Z"));
+        Map<String, String> correction = Map.of(
+                "device", SECRET, "point", SECRET, "from", names.get("from"), "to", names.get("to"), "reason", SECRET);
+        names.put(
+                "corrections",
+                api.post("/values/corrections", correction)
+                        .ok()
+                        .json()
+                        .get("id")
+                        .asString());
         List.of("devices", "device-templates", "device", "point", "subscriptions", "groups", "alarm-rules")
                 .forEach(kind -> names.put(kind, SECRET));
         return names;

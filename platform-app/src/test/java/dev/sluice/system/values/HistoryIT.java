@@ -2,7 +2,6 @@ package dev.sluice.system.values;
 
 import static dev.sluice.system.values.Site.at;
 import static dev.sluice.system.values.Site.body;
-import static dev.sluice.system.values.Site.eventually;
 import static dev.sluice.system.values.Site.numbered;
 import static dev.sluice.system.values.Site.numbers;
 import static dev.sluice.system.values.Site.range;
@@ -26,32 +25,6 @@ class HistoryIT {
     private final Site site = Site.with("meter");
     private final JdbcClient jdbc = Installation.shared().servers().jdbc();
 
-    private long pointId() {
-        return jdbc.sql("""
-                SELECT p.id FROM points p JOIN devices d ON d.id = p.device_id JOIN tenants t ON t.id = d.tenant_id
-                WHERE t.name = ? AND p.name = 'p'""").param(site.customer().name()).query(Long.class).single();
-    }
-
-    /** Brings the compactor's turn forward, and returns how many values the point's blocks then hold. */
-    private long settle() {
-        site.awaitDrained();
-        long band = pointId() >> 7;
-        jdbc.sql(
-                        "UPDATE history_staged SET settle_by = now() WHERE id IN (SELECT id FROM history_staged WHERE band = ? FOR UPDATE SKIP LOCKED)")
-                .param(band)
-                .update();
-        eventually()
-                .until(() -> jdbc.sql("SELECT count(*) FROM history_staged WHERE band = ? AND settle_by <= now()")
-                                .param(band)
-                                .query(Long.class)
-                                .single()
-                        == 0);
-        return jdbc.sql("SELECT sum(count) FROM history_blocks WHERE point_id = ?")
-                .param(pointId())
-                .query(Long.class)
-                .single();
-    }
-
     @Test
     void shuffledRepeatedAndLateValuesAreEachKeptOnceBeforeAndAfterCompaction() {
         // Twenty seconds apart, so that they cross midnight and fill several blocks.
@@ -61,14 +34,14 @@ class HistoryIT {
         Collections.shuffle(all, new Random(5));
         site.push(all.subList(0, 5000));
         site.push(all.subList(4000, 6000));
-        assertThat(settle()).isEqualTo(6000);
+        assertThat(site.settle("p")).isEqualTo(6000);
 
         site.push(all.subList(6000, 8000));
         site.push(all.stream().map(value -> body(value, "value", -1)).toList());
 
         site.awaitDrained();
         assertThat(numbers(site.history("meter", "p"))).isEqualTo(range(0, 8000));
-        assertThat(settle()).isEqualTo(8000);
+        assertThat(site.settle("p")).isEqualTo(8000);
         assertThat(numbers(site.history("meter", "p"))).isEqualTo(range(0, 8000));
     }
 
@@ -80,10 +53,10 @@ class HistoryIT {
                 .mapToObj(n -> value("meter", "p", readings.get(n), n))
                 .toList());
 
-        assertThat(settle()).isEqualTo(86_400);
+        assertThat(site.settle("p")).isEqualTo(86_400);
 
         long bytes = jdbc.sql("SELECT sum(length(data)) FROM history_blocks WHERE point_id = ?")
-                .param(pointId())
+                .param(site.pointId("p"))
                 .query(Long.class)
                 .single();
         assertThat(bytes).isLessThan(86_400 * 10);
@@ -151,19 +124,19 @@ class HistoryIT {
     void aRowOrABlockThatCannotBeDecodedIsSetAsideAndHoldsUpNoOther() {
         site.push(numbered("meter", "p", 0, 10));
         site.awaitDrained();
-        assertThat(settle()).isEqualTo(10);
+        assertThat(site.settle("p")).isEqualTo(10);
         jdbc.sql("UPDATE history_blocks SET data = 'damaged block' WHERE point_id = ?")
-                .param(pointId())
+                .param(site.pointId("p"))
                 .update();
         jdbc.sql(
                         "INSERT INTO history_staged (band, first_at, last_at, settle_by, count, data) VALUES (? >> 7, 0, 0, now(), 1, 'damaged row')")
-                .param(pointId())
+                .param(site.pointId("p"))
                 .update();
 
         site.push(numbered("meter", "p", 10, 15));
         site.awaitDrained();
 
-        assertThat(settle()).isEqualTo(5);
+        assertThat(site.settle("p")).isEqualTo(5);
         site.awaitHistory("meter", "p", range(10, 15));
         assertThat(jdbc.sql("SELECT convert_from(data, 'UTF8') FROM history_damaged")
                         .query(String.class)

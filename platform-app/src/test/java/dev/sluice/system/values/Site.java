@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.awaitility.core.ConditionFactory;
+import org.springframework.jdbc.core.simple.JdbcClient;
 import tools.jackson.databind.JsonNode;
 
 /** A new tenant with push devices, and the calls that the tests of values share. */
@@ -145,5 +146,39 @@ record Site(Customer customer, Api api) {
 
     void awaitDrained() {
         awaitDrained(customer.admin());
+    }
+
+    /** In the shared installation, as is {@link #settle}. */
+    long pointId(String point) {
+        return Installation.shared()
+                .servers()
+                .jdbc()
+                .sql("""
+                SELECT p.id FROM points p JOIN devices d ON d.id = p.device_id JOIN tenants t ON t.id = d.tenant_id
+                WHERE t.name = ? AND p.name = ?""")
+                .params(customer.name(), point)
+                .query(Long.class)
+                .single();
+    }
+
+    /** Brings the compactor's turn forward, and returns how many values the point's blocks then hold. */
+    long settle(String point) {
+        awaitDrained();
+        JdbcClient jdbc = Installation.shared().servers().jdbc();
+        long band = pointId(point) >> 7;
+        jdbc.sql(
+                        "UPDATE history_staged SET settle_by = now() WHERE id IN (SELECT id FROM history_staged WHERE band = ? FOR UPDATE SKIP LOCKED)")
+                .param(band)
+                .update();
+        eventually()
+                .until(() -> jdbc.sql("SELECT count(*) FROM history_staged WHERE band = ? AND settle_by <= now()")
+                                .param(band)
+                                .query(Long.class)
+                                .single()
+                        == 0);
+        return jdbc.sql("SELECT sum(count) FROM history_blocks WHERE point_id = ?")
+                .param(pointId(point))
+                .query(Long.class)
+                .single();
     }
 }

@@ -10,6 +10,9 @@ import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
@@ -22,6 +25,7 @@ public final class WorkbookExport implements TableExport {
     public static final int MAX_ROWS = 1_048_576;
 
     private static final int EXACT_DIGITS = 15;
+    private static final LocalDateTime DAY_ZERO = LocalDate.of(1899, 12, 30).atStartOfDay();
     private static final String SCHEMAS = "http://schemas.openxmlformats.org/";
     private static final String MAIN = "xmlns='" + SCHEMAS + "spreadsheetml/2006/main'";
     private static final String LINK_TYPES = SCHEMAS + "officeDocument/2006/relationships";
@@ -54,7 +58,8 @@ public final class WorkbookExport implements TableExport {
                 <styleSheet %s><fonts><font><sz val='11'/><name val='Calibri'/></font></fonts>\
                 <fills><fill><patternFill patternType='none'/></fill><fill><patternFill patternType='gray125'/></fill></fills>\
                 <borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>\
-                <cellXfs><xf xfId='0'/><xf xfId='0' numFmtId='49' applyNumberFormat='1'/></cellXfs>\
+                <cellXfs><xf xfId='0'/><xf xfId='0' numFmtId='49' applyNumberFormat='1'/>\
+                <xf xfId='0' numFmtId='22' applyNumberFormat='1'/></cellXfs>\
                 <cellStyles><cellStyle name='Normal' xfId='0' builtinId='0'/></cellStyles></styleSheet>""".formatted(MAIN));
         start(
                 "xl/worksheets/sheet1.xml",
@@ -88,7 +93,12 @@ public final class WorkbookExport implements TableExport {
         if (text.isEmpty()) {
             return " s=\"1\">";
         }
-        if (value instanceof Number && new BigDecimal(text).precision() <= EXACT_DIGITS) {
+        if (value instanceof LocalDateTime time) {
+            return " s=\"2\"><v>"
+                    + (double) Duration.between(DAY_ZERO, time).toMillis()
+                            / (double) Duration.ofDays(1).toMillis() + "</v>";
+        }
+        if (value instanceof Double || (value instanceof Number && new BigDecimal(text).precision() <= EXACT_DIGITS)) {
             return "><v>" + text + "</v>";
         }
         // An upload of results takes off the apostrophe of the CSV form, so text that has one of its own gets another.

@@ -3,6 +3,7 @@ package dev.sluice.core.problem;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,14 @@ public final class Names {
     private static final Pattern NAME =
             Pattern.compile("[\\p{L}\\p{N}_]([\\p{L}\\p{M}\\p{N}._ -]{0,126}[\\p{L}\\p{M}\\p{N}._-])?");
 
+    private static final Pattern UUID_TEXT = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
     private Names() {}
+
+    /** Empty for text that is no UUID, and so names nothing. */
+    public static Optional<UUID> uuid(String text) {
+        return Optional.of(text).filter(UUID_TEXT.asMatchPredicate()).map(UUID::fromString);
+    }
 
     /** Says what is wrong with a name, if anything is. */
     public static Optional<String> fault(@Nullable String name) {

@@ -1,9 +1,14 @@
 package dev.sluice.core.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.core.problem.Problem;
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeParseException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads ISO 8601 times. One with no offset is refused, since its zone would be a guess. */
 public final class Times {
@@ -27,5 +32,15 @@ public final class Times {
         return text.replaceFirst("^(\\d{4}-\\d\\d-\\d\\d) ", "$1T")
                 .replaceFirst(" (\\d\\d:?\\d\\d)$", "+$1")
                 .replaceFirst(" ?([+-]\\d\\d):?(\\d\\d)$", "$1:$2");
+    }
+
+    /** Takes a name such as Europe/Berlin, and UTC for none. */
+    public static ZoneId zone(@Nullable String timeZone) {
+        try {
+            return ZoneId.of(requireNonNullElse(timeZone, "UTC"));
+        } catch (DateTimeException e) {
+            throw Problem.invalid(
+                    "timeZone", Problem.quote(timeZone) + " is not a time zone. Write it like Europe/Berlin or UTC.");
+        }
     }
 }

@@ -1,0 +1,145 @@
+package dev.sluice.iot.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.value.Sample;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Plays a range of one point's history and its surroundings, from summaries where they serve and from blocks elsewhere. */
+public final class PointHistory {
+    private static final int DAYS_AT_ONCE = 64;
+
+    /** A reader whose results also depend on what lies outside its range. */
+    public interface RangeReader extends SeriesReader {
+        /** Whether it has seen enough of what came before its range. */
+        boolean isPrepared();
+    }
+
+    private final PointHistories store;
+    private final PointId point;
+    private final @Nullable List<Sample> staged;
+    private final CorrectedSpans corrected;
+    private final PointHistories.Reach before;
+    private final PointHistories.Reach after;
+
+    PointHistory(
+            PointHistories store,
+            PointId point,
+            @Nullable List<Sample> staged,
+            CorrectedSpans corrected,
+            PointHistories.Reach before,
+            PointHistories.Reach after) {
+        this.store = store;
+        this.point = point;
+        this.staged = staged;
+        this.corrected = corrected;
+        this.before = before;
+        this.after = after;
+    }
+
+    /** Starts a new reader further back until one is prepared, and goes on past the range until it wants no more. */
+    public <R extends RangeReader> R read(long from, Supplier<R> readers) {
+        long start = Quarter.startOf(from);
+        PointHistories.Reach reach = before;
+        R reader = readers.get();
+        play(beginningOf(reach), start, reader);
+        for (int blocks = 48; !reader.isPrepared() && !reach.exhausted(); blocks *= 16) {
+            reach = store.before(point, start, blocks);
+            reader = readers.get();
+            play(beginningOf(reach), start, reader);
+        }
+        long end = Math.max(start, Quarter.startOf(after.at() + Quarter.MILLIS - 1));
+        boolean mayFollow =
+                !after.exhausted() || staged == null || staged.stream().anyMatch(sample -> sample.at() >= end);
+        if (play(start, end, reader) && mayFollow) {
+            play(end, store.latest(), reader);
+        }
+        return reader;
+    }
+
+    private long beginningOf(PointHistories.Reach reach) {
+        if (!reach.exhausted()) {
+            return Quarter.startOf(reach.at());
+        }
+        if (staged == null) {
+            return store.earliest();
+        }
+        return Quarter.startOf(
+                staged.isEmpty()
+                        ? reach.at()
+                        : Math.min(reach.at(), staged.get(0).at()));
+    }
+
+    /** Returns whether the reader wants more. */
+    private boolean play(long from, long to, SeriesReader reader) {
+        var playback = new Playback(Math.max(from, store.earliest()), reader);
+        long day = Day.of(playback.position).number();
+        boolean more = staged != null && playback.position < to;
+        while (more) {
+            List<PointHistories.Summary> days =
+                    store.summaries(point, day, Day.of(to - 1).number(), DAYS_AT_ONCE);
+            for (PointHistories.Summary summary : days) {
+                if (!playback.play(summary, to)) {
+                    return false;
+                }
+                day = summary.day().number() + 1;
+            }
+            more = days.size() == DAYS_AT_ONCE;
+        }
+        return playback.scanTo(to);
+    }
+
+    private final class Playback {
+        private final SeriesReader reader;
+        private long position;
+
+        Playback(long position, SeriesReader reader) {
+            this.position = position;
+            this.reader = reader;
+        }
+
+        /** All between a day's first and last unusable quarter hours comes from blocks, so a day costs one scan at most. */
+        boolean play(PointHistories.Summary summary, long to) {
+            long start = Math.max(summary.day().start(), Quarter.startOf(position + Quarter.MILLIS - 1));
+            long end = Quarter.startOf(Math.min(to, summary.until()));
+            List<Quarter> quarters = summary.quarters().get();
+            LongSummaryStatistics unusable = LongStream.concat(
+                            quarters.stream()
+                                    .filter(quarter -> !isUsable(quarter))
+                                    .mapToLong(Quarter::start),
+                            requireNonNull(staged).stream().mapToLong(sample -> Quarter.startOf(sample.at())))
+                    .filter(at -> at >= start && at < end)
+                    .summaryStatistics();
+            if (unusable.getCount() == 0) {
+                return play(quarters, start, end);
+            }
+            return play(quarters, start, unusable.getMin()) && play(quarters, unusable.getMax() + Quarter.MILLIS, end);
+        }
+
+        boolean scanTo(long to) {
+            return store.reader().scan(point, position, to, staged, sample -> reader.test(corrected.apply(sample)));
+        }
+
+        private boolean isUsable(Quarter quarter) {
+            return reader.canUse(quarter) && !corrected.overlap(quarter.start(), quarter.start() + Quarter.MILLIS);
+        }
+
+        private boolean play(List<Quarter> quarters, long from, long to) {
+            if (from >= to) {
+                return true;
+            }
+            if (!scanTo(from)) {
+                return false;
+            }
+            position = to;
+            return quarters.stream()
+                    .filter(quarter -> quarter.start() >= from && quarter.start() < to)
+                    .allMatch(quarter -> quarter.play(reader));
+        }
+    }
+}

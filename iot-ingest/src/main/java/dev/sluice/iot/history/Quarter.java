@@ -1,0 +1,147 @@
+package dev.sluice.iot.history;
+
+import dev.sluice.iot.value.ByteSink;
+import dev.sluice.iot.value.ByteSource;
+import dev.sluice.iot.value.Quality;
+import dev.sluice.iot.value.Sample;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A quarter hour of one point's samples. Every time zone's days and hours begin on a quarter hour. The samples at its
+ * two ends stay as they are, since what they count for depends on their neighbours, and the others are summed up.
+ *
+ * @param edges the first {@link #HEAD} and the last {@link #TAIL} samples, or all if there is no middle
+ */
+public record Quarter(List<Sample> edges, @Nullable Middle middle) {
+    public static final long MILLIS = Duration.ofMinutes(15).toMillis();
+    public static final int HEAD = 2;
+
+    private static final int TAIL = 3;
+    private static final int VERSION = 1;
+
+    /**
+     * The samples between the head and the tail.
+     *
+     * @param heldMillis how long numbers held, from the head's last sample to the tail's first
+     * @param area each of those numbers times its milliseconds, times {@link Totals#SCALE}
+     * @param longestStep between any two samples of the quarter hour
+     * @param steady whether the quarter's numbers never fall, and neither reach nor leave 0
+     */
+    public record Middle(Totals totals, long heldMillis, double area, long longestStep, boolean steady) {}
+
+    public static long startOf(long at) {
+        return at - Math.floorMod(at, MILLIS);
+    }
+
+    public long start() {
+        return startOf(edges.get(0).at());
+    }
+
+    /** {@code samples} are in time order, and lie in one quarter hour. */
+    public static Quarter of(List<Sample> samples) {
+        int tail = samples.size() - TAIL;
+        if (tail <= HEAD) {
+            return new Quarter(samples.stream().map(Quarter::bare).toList(), null);
+        }
+        var totals = new Totals();
+        long held = 0;
+        double area = 0;
+        for (int i = HEAD - 1; i < tail; i++) {
+            Number number = samples.get(i).exactNumber();
+            if (number == null) {
+                continue;
+            }
+            long step = samples.get(i + 1).at() - samples.get(i).at();
+            held += step;
+            area += number.doubleValue() * Totals.SCALE * (double) step;
+            if (i >= HEAD) {
+                totals.add(number);
+            }
+        }
+        List<Sample> edges = Stream.concat(
+                        samples.subList(0, HEAD).stream(), samples.subList(tail, samples.size()).stream())
+                .map(Quarter::bare)
+                .toList();
+        return new Quarter(edges, new Middle(totals, held, area, longestStep(samples), isSteady(samples)));
+    }
+
+    /** Gives the samples and the middle in their order, and returns whether the reader wants more. */
+    public boolean play(SeriesReader reader) {
+        for (int i = 0; i < edges.size(); i++) {
+            if (i == HEAD && middle != null) {
+                reader.add(middle);
+            }
+            if (!reader.test(edges.get(i))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    static byte[] encode(List<Quarter> day) {
+        var out = new ByteSink().octet(VERSION);
+        for (Quarter quarter : day) {
+            Middle middle = quarter.middle();
+            out.bytes(SeriesCodec.encode(quarter.edges())).octet(middle == null ? 0 : 1);
+            if (middle != null) {
+                middle.totals().write(out);
+                out.unsigned(middle.heldMillis())
+                        .float64(middle.area())
+                        .unsigned(middle.longestStep())
+                        .octet(middle.steady() ? 1 : 0);
+            }
+        }
+        return out.toArray();
+    }
+
+    static List<Quarter> decode(byte[] data) {
+        var in = new ByteSource(data);
+        in.expectVersion(VERSION, "a day's summary");
+        var day = new ArrayList<Quarter>();
+        while (in.hasMore()) {
+            List<Sample> edges = SeriesCodec.decode(in.bytes());
+            Middle middle = in.octet() == 0
+                    ? null
+                    : new Middle(Totals.read(in), in.unsigned(), in.float64(), in.unsigned(), in.octet() == 1);
+            day.add(new Quarter(edges, middle));
+        }
+        return day;
+    }
+
+    /** Without text, which no aggregate needs. */
+    static Sample bare(Sample sample) {
+        return new Sample(sample.at(), sample.exactNumber(), Quality.GOOD, null);
+    }
+
+    private static long longestStep(List<Sample> samples) {
+        long longest = 0;
+        for (int i = 1; i < samples.size(); i++) {
+            longest = Math.max(longest, samples.get(i).at() - samples.get(i - 1).at());
+        }
+        return longest;
+    }
+
+    private static boolean isSteady(List<Sample> samples) {
+        Number before = null;
+        for (Sample sample : samples) {
+            Number number = sample.exactNumber();
+            if (number == null) {
+                continue;
+            }
+            if (before != null && !goesOn(before, number)) {
+                return false;
+            }
+            before = number;
+        }
+        return true;
+    }
+
+    private static boolean goesOn(Number before, Number next) {
+        return Totals.difference(next, before) >= 0
+                && Math.signum(next.doubleValue()) == Math.signum(before.doubleValue());
+    }
+}

@@ -1,0 +1,12 @@
+package dev.sluice.iot.history;
+
+import dev.sluice.iot.value.Sample;
+import java.util.function.Predicate;
+
+/** Takes one point's samples in time order, with summaries in place of those that it doesn't need one by one. */
+public interface SeriesReader extends Predicate<Sample> {
+    boolean canUse(Quarter quarter);
+
+    /** Comes between the head and the tail of a quarter hour that it can use. */
+    void add(Quarter.Middle middle);
+}

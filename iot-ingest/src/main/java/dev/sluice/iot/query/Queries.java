@@ -1,0 +1,149 @@
+package dev.sluice.iot.query;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.core.access.TenantId;
+import dev.sluice.core.budget.RequestMemory;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.Durations;
+import dev.sluice.core.wire.Times;
+import dev.sluice.iot.catalog.Catalog;
+import dev.sluice.iot.catalog.Catalogs;
+import dev.sluice.iot.catalog.PointSelector;
+import dev.sluice.iot.catalog.VisiblePoint;
+import dev.sluice.iot.history.PointHistories;
+import dev.sluice.iot.history.PointHistory;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+
+/** Runs a query whole before any of it is sent, so that a reply is never cut short by a limit. */
+@Component
+@ConditionalOnRole(Role.API)
+class Queries {
+    private static final int MAX_POINTS = 1000;
+    private static final int MAX_ITEMS = 200_000;
+    private static final long MAX_SAMPLES = 200_000_000;
+    private static final long LEAST_GAP = Duration.ofMinutes(5).toMillis();
+
+    /** @param quietMillis how long a polled point may go unreported while all is well */
+    private record Facts(@Nullable String unit, long quietMillis) {}
+
+    private final Catalogs catalogs;
+    private final PointHistories histories;
+    private final JdbcClient jdbc;
+
+    Queries(Catalogs catalogs, PointHistories histories, JdbcClient jdbc) {
+        this.catalogs = catalogs;
+        this.histories = histories;
+        this.jdbc = jdbc;
+    }
+
+    QueryResult run(TenantId tenant, QueryRequest request) {
+        PointSelector selector = PointSelector.parse(request.points());
+        List<Aggregate> aggregates = Aggregate.parse(request.aggregates());
+        ZoneId zone = Times.zone(request.timeZone());
+        Optional<Holds.MaxGap> fixedGap = Optional.ofNullable(request.maxGap())
+                .map(gap -> new Holds.MaxGap(
+                        Durations.within("maxGap", gap, Duration.ofMillis(1), Duration.ofDays(3660))
+                                .toMillis(),
+                        true));
+        Catalog catalog = catalogs.fresh();
+        List<VisiblePoint> points = pointsOf(catalog, tenant, selector);
+        long[] edges = edgesOf(request, zone, points.size());
+        int buckets = edges.length - 1;
+        RequestMemory.hold(buckets * (200L + points.size() * (48L + 20L * aggregates.size())));
+
+        long[] ids = points.stream().mapToLong(point -> point.id().value()).toArray();
+        Map<Long, Facts> facts = factsOf(ids);
+        LongFunction<PointHistory> history = histories.open(ids, edges[0], edges[buckets]);
+        boolean counts = aggregates.contains(Aggregate.INCREASE);
+        Runnable limit = new SampleLimit();
+        long now = System.currentTimeMillis();
+        var columns = new ArrayList<QueryResult.Column>();
+        for (VisiblePoint point : points) {
+            Facts known = facts.getOrDefault(point.id().value(), new Facts(null, 0));
+            Holds.MaxGap maxGap =
+                    fixedGap.orElse(new Holds.MaxGap(Math.max(LEAST_GAP, 2 * known.quietMillis()), false));
+            Aggregation read = history.apply(point.id().value())
+                    .read(edges[0], () -> new Aggregation(edges, maxGap, counts, limit));
+            columns.add(new QueryResult.Column(point, known.unit(), read.finish(aggregates, now)));
+        }
+        List<Instant> starts = LongStream.of(edges)
+                .limit(buckets)
+                .mapToObj(Instant::ofEpochMilli)
+                .toList();
+        return new QueryResult(starts, zone, aggregates, columns, selector.unmatched(points));
+    }
+
+    /** A point that has left its device's list is found by its whole name only. */
+    private static List<VisiblePoint> pointsOf(Catalog catalog, TenantId tenant, PointSelector selector) {
+        Stream<VisiblePoint> removed = selector.patterns().stream()
+                .flatMap(pattern -> Stream.ofNullable(catalog.device(tenant, requireNonNull(pattern.device())))
+                        .flatMap(device -> Stream.ofNullable(
+                                        device.removedPoints().get(pattern.point()))
+                                .map(id -> new VisiblePoint(
+                                        id, device.id(), device.nameFor(tenant), requireNonNull(pattern.point())))));
+        List<VisiblePoint> points = Stream.concat(catalog.select(tenant, selector), removed)
+                .distinct()
+                .limit(MAX_POINTS + 1)
+                .sorted(Comparator.comparing(VisiblePoint::deviceName).thenComparing(VisiblePoint::name))
+                .toList();
+        if (points.size() > MAX_POINTS) {
+            throw Problem.invalid("points", "match more than " + MAX_POINTS + " points. Ask for fewer at once.");
+        }
+        return points;
+    }
+
+    private static long[] edgesOf(QueryRequest request, ZoneId zone, int points) {
+        int most = MAX_ITEMS / Math.max(1, points);
+        long[] edges = BucketEdges.of(request.fromMillis(), request.toMillis(), request.bucket(), zone, most);
+        if (edges.length - 1 > most) {
+            throw Problem.invalid(
+                    "bucket",
+                    "gives more than " + MAX_ITEMS
+                            + " buckets for all points together. Use a longer bucket, a shorter range or fewer points.");
+        }
+        return edges;
+    }
+
+    private Map<Long, Facts> factsOf(long[] points) {
+        var facts = new HashMap<Long, Facts>();
+        jdbc.sql("""
+                SELECT p.id, unit, heartbeat_ms, poll_interval_ms, traits ->> 'pollInterval'
+                FROM points p JOIN devices d ON d.id = p.device_id WHERE p.id = ANY (?)""").param(points).query(row -> {
+            String own = row.getString(5);
+            long interval = own == null ? row.getLong(4) : Durations.parse(own).toMillis();
+            facts.put(row.getLong(1), new Facts(row.getString(2), row.getLong(3) + interval));
+        });
+        return facts;
+    }
+
+    /** Keeps one query from holding a core for minutes. */
+    private static final class SampleLimit implements Runnable {
+        private long samples;
+
+        @Override
+        public void run() {
+            if (++samples > MAX_SAMPLES) {
+                throw Problem.tooLarge(
+                        "This query reads more than " + MAX_SAMPLES / 1_000_000
+                                + " million values one by one. Use buckets of whole quarter hours, a shorter range or fewer points.");
+            }
+        }
+    }
+}

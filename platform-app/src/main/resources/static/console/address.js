@@ -1,0 +1,16 @@
+import { query } from './api.js';
+import { session } from './session.js';
+
+// The address is #/section/name?parameters. Parameters hold what a link, Back and a reload should keep.
+
+export const place = () => location.hash.replace(/\?.*/, '');
+
+export const parameters = () => new URLSearchParams(location.hash.replace(/^[^?]*/, ''));
+
+/** Changes some parameters without leaving the page. A null or empty one is removed. */
+export function keep(changes) {
+  const now = parameters();
+  const kept = Object.fromEntries([...now.keys()].map((name) => [name, now.getAll(name)]));
+  history.replaceState(null, '', `${place() || '#/'}${query({ ...kept, ...changes })}`);
+  session.onChange();
+}
