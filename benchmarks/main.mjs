@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { bulk, idle, large, tiny } from './workloads/bulk.mjs';
 import { catchUp } from './workloads/catch-up.mjs';
+import { edge } from './workloads/edge.mjs';
 import { history } from './workloads/history.mjs';
 import { mqtt } from './workloads/mqtt.mjs';
 import { neighbours } from './workloads/neighbours.mjs';
@@ -13,7 +14,7 @@ import { scale } from './workloads/scale.mjs';
 import { soak } from './workloads/soak.mjs';
 import { spread } from './workloads/spread.mjs';
 
-const workloads = { bulk, tiny, spread, large, idle, promises, push, mqtt, poll, latency, catchUp, history, query, scale, neighbours, soak };
+const workloads = { bulk, tiny, spread, large, idle, promises, push, mqtt, poll, edge, latency, catchUp, history, query, scale, neighbours, soak };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
 if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
   console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);

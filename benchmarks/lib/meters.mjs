@@ -6,12 +6,14 @@ import { pointName } from './site.mjs';
 
 export const POINTS = 96;
 const REQUEST_BYTES = 12;
+/** How many values all meters have given. */
+export let answered = 0;
 
 /** Registers `count` meters of 96 float32 points, polled each second. Resolves to a function that disables them. */
-export async function startMeters(site, count) {
+export async function startMeters(site, count, settings = {}) {
   const points = range(POINTS).map((index) => ({ name: pointName(index), table: 'holding', address: 2 * index, type: 'float32' }));
   const define = (index, port, enabled) =>
-    site.asAdmin('PUT', `/devices/meter-${index}`, { protocol: 'modbus-tcp', host: '127.0.0.1', port, pollInterval: '1s', enabled });
+    site.asAdmin('PUT', `/devices/meter-${index}`, { protocol: 'modbus-tcp', host: '127.0.0.1', port, pollInterval: '1s', enabled, ...settings });
   const ports = await Promise.all(range(count).map(listen));
   for (const [index, port] of ports.entries()) {
     await define(index, port, true);
@@ -41,5 +43,6 @@ function answer(request) {
   reply.writeUInt16BE(3 + bytes, 4);
   reply[8] = bytes;
   for (let at = 9; at < reply.length; at += 4) reply.writeFloatBE(Math.floor(2200 + 200 * Math.random()) / 10, at);
+  answered += bytes / 4;
   return reply;
 }

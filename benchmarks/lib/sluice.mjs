@@ -90,6 +90,22 @@ class Sluice {
     }
   }
 
+  /** Runs an edge with a 128 MB heap for as long as `work` takes, which gets its process id. */
+  async withEdge(site, url, work) {
+    const { key } = await this.admin.call('POST', `/admin/sites/${site}/keys`, {});
+    const java = spawn('java', ['-Xmx128m', '-XX:+UseSerialGC', '-XX:+ExitOnOutOfMemoryError', '-jar', JAR, 'edge'], {
+      env: { PATH: process.env.PATH, SLUICE_URL: url, SLUICE_SITE_KEY: key, SLUICE_DATA_DIR: join(this.folder, site) },
+      stdio: ['ignore', 'ignore', 'inherit'],
+    });
+    const ended = once(java, 'exit');
+    try {
+      return await work(java.pid);
+    } finally {
+      java.kill();
+      await ended;
+    }
+  }
+
   collectGarbage() {
     return run('jcmd', [this.pid, 'GC.run']);
   }
@@ -110,7 +126,7 @@ class Sluice {
   }
 }
 
-function cpuSeconds(root, withDescendants) {
+export function cpuSeconds(root, withDescendants) {
   const processes = readdirSync('/proc').filter((name) => /^\d+$/.test(name)).flatMap(statusOf);
   const ticks = (pid) => {
     const { own, reaped } = processes.find((process) => process.pid === pid);

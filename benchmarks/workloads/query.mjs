@@ -10,13 +10,19 @@ const DAY = 86_400;
 const YEAR = 365 * DAY;
 const WIDE = 100;
 const VALUES_PER_REQUEST = 20_000;
+const REQUESTS_IN_A_ROUND = 510;
 const SENDERS = 4;
 const MOST_BACKLOG = 300_000;
 const end = Math.floor(Date.now() / 1000 / DAY) * DAY;
 
-const noise = (second) => ((second % 9973) * 7919) % 13;
+/** From 0 to 12, with no pattern that a compressor could find. */
+function noise(seed) {
+  const mixed = Math.imul(seed ^ (seed >>> 15), 0x2c1b3c6d);
+  return (Math.imul(mixed ^ (mixed >>> 12), 0x297a2d39) >>> 15) % 13;
+}
+
 const energy = (second) => (4 * (second - end + YEAR) + (noise(second) % 4)) / 10;
-const power = (second, point) => (2000 + 10 * point + Math.round(300 * Math.sin(second / 9000)) + noise(second + point)) / 10;
+const power = (second, point) => (2000 + 10 * point + Math.round(300 * Math.sin(second / 9000)) + noise(second ^ (point << 20))) / 10;
 
 /** Each request is some series' values over the same seconds. */
 const requests = [
@@ -39,6 +45,16 @@ function linesOf({ device, points, from, seconds, value }, line) {
   return Buffer.from(text);
 }
 
+/** The bodies are made while the clock stands, since making them would take a large share of the cores. */
+async function timeStoring(line, send, drained = () => {}) {
+  let took = 0;
+  for (let first = 0; first < requests.length; first += REQUESTS_IN_A_ROUND) {
+    const bodies = requests.slice(first, first + REQUESTS_IN_A_ROUND).map((request) => linesOf(request, line));
+    took += await timed(() => inParallel(SENDERS, bodies.length, (index) => send(bodies[index], index)).then(drained));
+  }
+  return took;
+}
+
 async function median(work) {
   const millis = [];
   for (const _ of range(11)) millis.push(Math.round(await timed(work)));
@@ -51,13 +67,11 @@ function measureSluice() {
     for (const device of ['meter', 'panel']) await tenant.call('PUT', `/devices/${device}`, { protocol: 'push' });
     const backlog = async () => Math.max(...(await sluice.admin.call('GET', '/admin/pipeline')).items.map((stage) => stage.backlog + stage.pending));
     const line = (device, point, value, second) => `{"device":"${device}","point":"${point}","value":${value},"at":${second}000}\n`;
-    const took = await timed(async () => {
-      await inParallel(SENDERS, requests.length, async (index) => {
-        while (index % SENDERS === 0 && (await backlog()) > MOST_BACKLOG) await sleep(20);
-        await tenant.call('POST', '/values', linesOf(requests[index], line));
-      });
-      await until(async () => (await backlog()) === 0);
-    });
+    async function send(body, index) {
+      while (index % SENDERS === 0 && (await backlog()) > MOST_BACKLOG) await sleep(20);
+      await tenant.call('POST', '/values', body);
+    }
+    const took = await timeStoring(line, send, () => until(async () => (await backlog()) === 0));
     await sluice.sql('UPDATE history_staged SET settle_by = now()');
     await until(async () => (await sluice.sql('SELECT count(*) FROM history_staged')) === '0');
     await sluice.sql('UPDATE history_unsummarized SET due_at = now()');
@@ -83,7 +97,7 @@ function measureSluice() {
 function measureVictoria() {
   return withVictoria(async (victoria) => {
     const line = (device, point, value, second) => `${device}{point="${point}"} ${value} ${second}000\n`;
-    const took = await timed(() => inParallel(SENDERS, requests.length, (index) => victoria.push(linesOf(requests[index], line))));
+    const took = await timeStoring(line, victoria.push);
     const bytes = await victoria.settle(VALUES);
     const ask = (query, from, step, series) => async () => assert.equal((await victoria.range(query, from + step, end, step)).length, series);
     return {

@@ -11,6 +11,7 @@ import { Partitions } from './pages/partitions.js';
 import { Schedules } from './pages/schedules.js';
 import { Settings } from './pages/settings.js';
 import { SignIn } from './pages/sign-in.js';
+import { Site, Sites } from './pages/sites.js';
 import { Subscriptions } from './pages/subscriptions.js';
 import { TaskGroup } from './pages/task-group.js';
 import { TaskGroups } from './pages/task-groups.js';
@@ -25,6 +26,7 @@ const SECTIONS = [
   { at: 'schedules', title: 'Schedules', Page: Schedules },
   { at: 'partitions', title: 'Partitions', Page: Partitions, admin: true },
   { at: 'devices', title: 'Devices', Page: Devices, Detail: Device },
+  { at: 'sites', title: 'Sites', Page: Sites, Detail: Site, admin: true },
   { at: 'templates', title: 'Templates', Page: Templates, Detail: Template },
   { at: 'trends', title: 'Trends', Page: Trends },
   { at: 'subscriptions', title: 'Subscriptions', Page: Subscriptions },

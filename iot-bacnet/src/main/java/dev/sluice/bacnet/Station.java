@@ -28,6 +28,7 @@ import com.serotonin.bacnet4j.type.primitive.CharacterString;
 import com.serotonin.bacnet4j.type.primitive.OctetString;
 import com.serotonin.bacnet4j.type.primitive.UnsignedInteger;
 import com.serotonin.bacnet4j.util.sero.ByteQueue;
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.iot.driver.DeviceException;
 import java.io.IOException;
 import java.time.Duration;
@@ -44,6 +45,7 @@ import org.springframework.stereotype.Component;
 
 /** This node on the BACnet/IP network: one socket, opened on first use, that all its devices share. */
 @Component
+@RunsOnEdge
 class Station implements DisposableBean {
 
     private static final Logger log = LoggerFactory.getLogger(Station.class);

@@ -2,6 +2,7 @@ package dev.sluice.app;
 
 import dev.sluice.app.startup.Mode;
 import dev.sluice.app.startup.Startup;
+import dev.sluice.iot.edge.Edge;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,7 +21,7 @@ public final class Sluice {
             System.err.print(Mode.USAGE);
             System.exit(arguments.length == 1 && arguments[0].matches("-h|--help|help") ? 0 : 2);
         }
-        SpringApplication application = new SpringApplication(Sluice.class);
+        SpringApplication application = new SpringApplication(mode.get() == Mode.EDGE ? Edge.class : Sluice.class);
         application.setDefaultProperties(mode.get().defaults());
         application.addListeners(new Startup(mode.get()));
         try {

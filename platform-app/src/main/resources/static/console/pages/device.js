@@ -5,7 +5,7 @@ import { useLive } from '../live.js';
 import { can, isAdmin } from '../session.js';
 import { Chart } from '../ui/chart.js';
 import { act, confirmDelete } from '../ui/dialog.js';
-import { badge, Card, Choice, Empty, Failure, Heading, Search, shown } from '../ui/parts.js';
+import { badge, Card, Choice, deviceBadge, Empty, Failure, Heading, Search, shown } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
 import { editDevice } from './devices.js';
 import { isAtExtreme } from './point-extremes.js';
@@ -48,9 +48,10 @@ async function pointsWithValues(client, device, page) {
   return { ...points, items: points.items.map((point) => ({ ...point, latest: latest.get(point.name) })) };
 }
 
-const quality = (point) =>
+/** Nothing renews the values of a device that nobody polls, so their quality says nothing about now. */
+const quality = (device) => (point) =>
   point.latest &&
-  html`${badge(point.latest.quality)}<small>${point.latest.reason}</small>
+  html`${badge(device.protocol === 'push' || ['online', 'offline'].includes(device.status) ? point.latest.quality : 'stale')}<small>${point.latest.reason}</small>
     ${isAtExtreme(point) && html`<small class="wrong">At the extreme of ${point.type}. If that means no data, set noData.</small>`}`;
 
 function Tools({ client, device }) {
@@ -78,7 +79,7 @@ export function Device({ at: [tenant, name] }) {
     ['Point', pointName, 'text'],
     ['Value', (point) => html`<b title=${literal(point.latest?.value)}>${stateOf(point, point.latest?.value) ?? literal(point.latest?.value)}</b>`, 'number'],
     ['Unit', (point) => point.unit],
-    ['Quality', quality, 'text'],
+    ['Quality', quality(device), 'text'],
     ['Measured', ({ latest }) => ago(latest?.at)],
     device.protocol !== 'push' && ['Wire address', wireAddress, 'code'],
     buttonColumn((point) => [
@@ -90,11 +91,11 @@ export function Device({ at: [tenant, name] }) {
   const tools = html`<${Search} label="Search points" set=${search} />
     <a class="button" href=${client.link(path`/devices/${name}/points`, { format: 'csv' })} download="${name}.csv">Export</a>`;
   return shown(useLive(() => client.get(path`/devices/${name}`)), (device) =>
-    html`<${Heading} title=${html`${device.name} ${device.protocol !== 'push' && badge(device.status)}`} back=${['#/devices', 'Devices']}
+    html`<${Heading} title=${html`${device.name} ${device.protocol !== 'push' && deviceBadge(device)}`} back=${['#/devices', 'Devices']}
         note=${[tenant, device.protocol, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${count(device.pointCount)} points`].filter(Boolean).join(' · ')}>
         ${owned && can('configure') && html`<${Tools} client=${client} device=${device} />`}
       <//>
-      <${Failure} error=${device.lastError && { message: `Last error: ${device.lastError}` }} />
+      <${Failure} error=${device.lastError && { message: device.noPoller ? `Nothing reads this device: ${device.lastError}. Its values are the last that arrived.` : `Last error: ${device.lastError}` }} />
       ${charted && html`<${History} client=${client} tenant=${tenant} device=${name} point=${charted} />`}
       <${Card} title="Points" tools=${tools}>
         <${PagedTable} load=${load} filter=${{ q }} columns=${columns(device)}

@@ -4,7 +4,7 @@ import { html, useState } from '../lib.js';
 import { can, isAdmin } from '../session.js';
 import { act, ask } from '../ui/dialog.js';
 import { identityFields } from '../ui/fields.js';
-import { badge, Card, Choice, Heading, Search } from '../ui/parts.js';
+import { Card, Choice, deviceBadge, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
 import { importDevices, PROTOCOLS } from './device-templates.js';
 
@@ -71,7 +71,7 @@ export function Devices() {
     ['Device', deviceLink, 'text'],
     tenantColumn(),
     ['Protocol', (device) => device.protocol],
-    ['Status', (device) => (device.protocol === 'push' && device.enabled ? 'Not polled' : html`${badge(device.status)}<small>${device.lastError}</small>`), 'text'],
+    ['Status', (device) => (device.protocol === 'push' && device.enabled ? 'Not polled' : html`${deviceBadge(device)}<small>${device.lastError}</small>`), 'text'],
     ['Points', (device) => count(device.pointCount), 'number'],
     ['Last seen', (device) => ago(device.lastSeenAt)],
   ];

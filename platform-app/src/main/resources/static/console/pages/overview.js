@@ -46,7 +46,10 @@ export function Overview() {
   const groups = useLive(() => listGroups({ status: 'running,queued' }));
   const alarms = useLive(() => api().get('/alarms', { state: 'active', sort: 'severity', limit: SHOWN }));
   const alarmCount = useLive(() => api().get('/alarms/counts', { state: 'active' })).data?.total;
-  const offline = useLive(() => api().get('/devices', { status: 'offline' }));
+  const offline = useLive(async () => {
+    const pages = await Promise.all([{ status: 'offline' }, { noPoller: true }].map((filter) => api().get('/devices', filter)));
+    return { items: pages.flatMap(({ items }) => items), next: pages.some(({ next }) => next) };
+  });
   const lagging = useLive(async () => ({ items: (await api().items('/consumer-groups')).filter(isLagging) }), [], 5000);
   const now = rates.data?.items.at(-1);
   return html`<${Heading} title="Overview" />

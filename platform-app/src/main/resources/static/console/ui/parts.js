@@ -4,14 +4,16 @@ import { html } from '../lib.js';
 const TONES = {
   good: ['completed', 'succeeded', 'online', 'up', 'good', 'cleared', 'delivered'],
   busy: ['running', 'started', 'starting', 'info'],
-  warn: ['paused', 'warning', 'uncertain', 'silent', 'stopped', 'skipped'],
-  bad: ['failed', 'offline', 'down', 'bad', 'critical', 'active'],
+  warn: ['paused', 'warning', 'uncertain', 'silent', 'stale', 'stopped', 'skipped'],
+  bad: ['failed', 'offline', 'no-poller', 'down', 'bad', 'critical', 'active'],
 };
 
 export function badge(state) {
   const name = state.toLowerCase();
   return html`<span class="badge ${Object.keys(TONES).find((tone) => TONES[tone].includes(name)) ?? ''}">${words(name)}</span>`;
 }
+
+export const deviceBadge = (device) => badge(device.noPoller ? 'no-poller' : device.status);
 
 export const Heading = ({ title, back, note, children }) =>
   html`<header class="heading">

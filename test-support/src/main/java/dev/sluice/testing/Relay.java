@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -19,7 +20,10 @@ public final class Relay implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
     private final AtomicInteger silences = new AtomicInteger();
+
     private volatile int target;
+    private volatile long delayMillis;
+    private volatile boolean losesReplies;
 
     public Relay(int target) {
         this.target = target;
@@ -45,6 +49,16 @@ public final class Relay implements AutoCloseable {
         silences.incrementAndGet();
     }
 
+    /** Holds back each piece that passes, in either direction. */
+    public void delay(Duration each) {
+        delayMillis = each.toMillis();
+    }
+
+    /** Requests still arrive. */
+    public void loseReplies(boolean lose) {
+        losesReplies = lose;
+    }
+
     /** Closes every connection, and refuses new ones until it is moved. */
     public void cut() {
         moveTo(0);
@@ -68,25 +82,26 @@ public final class Relay implements AutoCloseable {
         try {
             Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
             sockets.add(server);
-            threads.execute(() -> pump(server, client, born));
-            pump(client, server, born);
+            threads.execute(() -> pump(server, client, born, true));
+            pump(client, server, born, false);
         } catch (IOException e) {
             drop(client);
         }
     }
 
-    private void pump(Socket from, Socket to, int born) {
+    private void pump(Socket from, Socket to, int born, boolean replies) {
         byte[] buffer = new byte[65_536];
         try {
             to.setTcpNoDelay(true);
             for (int count = from.getInputStream().read(buffer);
                     count >= 0;
                     count = from.getInputStream().read(buffer)) {
-                if (silences.get() == born) {
+                Thread.sleep(delayMillis);
+                if (silences.get() == born && !(replies && losesReplies)) {
                     to.getOutputStream().write(buffer, 0, count);
                 }
             }
-        } catch (IOException e) {
+        } catch (IOException | InterruptedException e) {
             // One side hung up.
         }
         drop(from);

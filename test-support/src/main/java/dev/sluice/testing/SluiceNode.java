@@ -15,8 +15,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The real jar as a process. Its output goes to {@code target/nodes}. */
@@ -198,5 +201,28 @@ public final class SluiceNode implements AutoCloseable {
         if (process != null) {
             kill();
         }
+    }
+
+    /** An edge that is yet to be launched. It has a key for {@code site}, and no other secret. */
+    public static SluiceNode edge(Api admin, String site, Object url) {
+        String key = admin.post("/admin/sites/" + site + "/keys")
+                .expect(201)
+                .json()
+                .get("key")
+                .asString();
+        return new SluiceNode("edge")
+                .jvmOption("-Xmx128m")
+                .environment(Map.of(
+                        "SLUICE_URL",
+                        url.toString(),
+                        "SLUICE_SITE_KEY",
+                        key,
+                        "SLUICE_ADMIN_KEY",
+                        "",
+                        "SLUICE_SECRET_KEY",
+                        ""))
+                .environment(Stream.of("http_proxy", "https_proxy", "no_proxy")
+                        .flatMap(name -> Stream.of(name, name.toUpperCase(Locale.ROOT)))
+                        .collect(Collectors.toMap(name -> name, name -> " ")));
     }
 }

@@ -1,8 +1,8 @@
 package dev.sluice.bulk.lifecycle;
 
 import dev.sluice.bulk.IndexedQueries;
+import dev.sluice.core.lease.FencedLeases;
 import dev.sluice.core.lease.Lease;
-import dev.sluice.core.lease.Leases;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import java.util.function.Supplier;
@@ -14,9 +14,9 @@ import org.springframework.stereotype.Component;
 public class FencedTransactions {
 
     private final IndexedQueries queries;
-    private final Leases leases;
+    private final FencedLeases leases;
 
-    FencedTransactions(IndexedQueries queries, Leases leases) {
+    FencedTransactions(IndexedQueries queries, FencedLeases leases) {
         this.queries = queries;
         this.leases = leases;
     }

@@ -1,8 +1,8 @@
 package dev.sluice.bulk.scaling;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import dev.sluice.core.lease.FencedLeases;
 import dev.sluice.core.lease.Lease;
-import dev.sluice.core.lease.Leases;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import java.time.Instant;
@@ -21,9 +21,9 @@ class ScalingLog {
     private static final int KEPT = 10_000;
 
     private final JdbcClient jdbc;
-    private final Leases leases;
+    private final FencedLeases leases;
 
-    ScalingLog(JdbcClient jdbc, Leases leases) {
+    ScalingLog(JdbcClient jdbc, FencedLeases leases) {
         this.jdbc = jdbc;
         this.leases = leases;
     }

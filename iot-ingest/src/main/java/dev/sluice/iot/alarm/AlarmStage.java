@@ -1,7 +1,7 @@
 package dev.sluice.iot.alarm;
 
+import dev.sluice.core.lease.FencedLeases;
 import dev.sluice.core.lease.Lease;
-import dev.sluice.core.lease.Leases;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.catalog.Catalog;
@@ -31,7 +31,7 @@ class AlarmStage implements StageProcessor {
     private final AlarmRecorder recorder;
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
-    private final Leases leases;
+    private final FencedLeases leases;
 
     AlarmStage(
             AlarmRules rules,
@@ -40,7 +40,7 @@ class AlarmStage implements StageProcessor {
             AlarmRecorder recorder,
             JdbcClient jdbc,
             TransactionTemplate transactions,
-            Leases leases) {
+            FencedLeases leases) {
         this.rules = rules;
         this.catalogs = catalogs;
         this.targets = targets;

@@ -32,7 +32,8 @@ public class Catalogs implements CachedSettings {
 
     private static final String DEVICES = """
             SELECT d.id, t.id, t.name, d.name, protocol, enabled,
-                ARRAY(SELECT tenant_id FROM device_shares WHERE device_id = d.id AND tenant_id <> d.tenant_id), p.*
+                ARRAY(SELECT tenant_id FROM device_shares WHERE device_id = d.id AND tenant_id <> d.tenant_id), p.*,
+                   CASE WHEN link IS NOT NULL THEN site END
             FROM devices d JOIN tenants t ON t.id = d.tenant_id, LATERAL (
                 SELECT coalesce(array_agg(id), '{}'), coalesce(array_agg(name), '{}'), coalesce(array_agg(removed), '{}')
                 FROM points WHERE device_id = d.id) p
@@ -128,6 +129,7 @@ public class Catalogs implements CachedSettings {
                 new Tenant(new TenantId(row.getLong(2)), row.getString(3)),
                 row.getString(4),
                 row.getString(5),
+                row.getString(11),
                 row.getBoolean(6),
                 Stream.of((Long[]) row.getArray(7).getArray())
                         .map(TenantId::new)

@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A device as the pipeline needs it. Pushed points are added to its maps, and any other change replaces it.
  *
+ * @param site null unless it is polled
  * @param guests the other tenants that may read it
  * @param removedPoints points that left the device's list, whose history can still be read
  */
@@ -20,6 +22,7 @@ public record KnownDevice(
         Tenant owner,
         String name,
         String protocol,
+        @Nullable String site,
         boolean enabled,
         List<TenantId> guests,
         Map<String, PointId> points,

@@ -1,6 +1,7 @@
 package dev.sluice.iot.driver;
 
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.springframework.stereotype.Component;
 
 /** The drivers in this build, by protocol. */
 @Component
+@RunsOnEdge
 public class Drivers {
 
     private final Map<String, Driver> byProtocol = new TreeMap<>();

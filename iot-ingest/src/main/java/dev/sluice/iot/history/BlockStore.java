@@ -3,6 +3,7 @@ package dev.sluice.iot.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SeriesCodec;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;

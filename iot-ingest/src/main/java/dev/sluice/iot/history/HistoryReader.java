@@ -6,6 +6,7 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SeriesCodec;
 import dev.sluice.iot.value.ValueSettings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

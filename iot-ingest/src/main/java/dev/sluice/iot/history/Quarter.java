@@ -4,6 +4,7 @@ import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SeriesCodec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.sluice.iot.history;
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SeriesCodec;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.LongPredicate;

@@ -6,6 +6,7 @@ import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SeriesCodec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

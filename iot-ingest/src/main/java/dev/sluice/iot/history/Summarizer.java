@@ -1,6 +1,7 @@
 package dev.sluice.iot.history;
 
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SeriesCodec;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -6,6 +6,7 @@ import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SeriesCodec;
 import java.math.BigInteger;
 import java.util.List;
 

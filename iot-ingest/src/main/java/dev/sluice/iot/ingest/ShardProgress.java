@@ -2,7 +2,7 @@ package dev.sluice.iot.ingest;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.core.lease.Leases;
+import dev.sluice.core.lease.FencedLeases;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import java.util.HashSet;
@@ -23,9 +23,9 @@ public class ShardProgress {
 
     private final JdbcClient jdbc;
     private final Journal journal;
-    private final Leases leases;
+    private final FencedLeases leases;
 
-    ShardProgress(JdbcClient jdbc, Journal journal, Leases leases) {
+    ShardProgress(JdbcClient jdbc, Journal journal, FencedLeases leases) {
         this.jdbc = jdbc;
         this.journal = journal;
         this.leases = leases;

@@ -45,9 +45,10 @@ class DeviceController {
     Page<DeviceView> listDevices(
             Caller caller,
             @RequestParam(required = false) @Nullable DeviceStatus status,
+            @RequestParam(required = false) @Nullable Boolean noPoller,
             @RequestParam(defaultValue = "") String q,
             PageRequest page) {
-        return views.list(caller, status, q, page);
+        return views.list(caller, status, noPoller, q, page);
     }
 
     @Operation(summary = "Get a device with its status")

@@ -14,11 +14,13 @@ public record DeviceView(
         String protocol,
         boolean enabled,
         DeviceStatus status,
+        boolean noPoller,
         @Nullable String lastError,
         @Nullable Instant lastSeenAt,
         long pointCount,
         @JsonAnyGetter @Schema(hidden = true) Map<String, Object> settings) {
 
     /** What a reply adds to a body, so that a reply can be edited and sent back. */
-    static final Set<String> REPORTED = Set.of("tenant", "name", "status", "lastError", "lastSeenAt", "pointCount");
+    static final Set<String> REPORTED =
+            Set.of("tenant", "name", "status", "noPoller", "lastError", "lastSeenAt", "pointCount");
 }

@@ -29,12 +29,15 @@ class DeviceViews {
                    (SELECT count(*) FROM points WHERE device_id = listed.id AND NOT removed) AS point_count,
                    ARRAY(SELECT t.name FROM device_shares s JOIN tenants t ON t.id = s.tenant_id
                          WHERE s.device_id = listed.id ORDER BY 1) AS shared_with
-            FROM (SELECT d.*, t.name AS tenant, h.last_error, h.last_seen_at,
+            FROM (SELECT d.*, t.name AS tenant, h.last_error, h.last_seen_at, unpolled,
                          CASE WHEN d.tenant_id <> :reader::bigint THEN t.name || ':' ELSE '' END || d.name AS shown_name,
                          CASE WHEN NOT d.enabled THEN 'DISABLED'
-                              WHEN h.reported_at IS NULL OR h.reported_at < now() - interval '%d seconds' THEN 'UNKNOWN'
+                              WHEN unpolled THEN 'UNKNOWN'
+                            WHEN h.reported_at IS NULL OR h.reported_at < now() - interval '%d seconds' THEN 'UNKNOWN'
                               WHEN h.online THEN 'ONLINE' ELSE 'OFFLINE' END AS status
-                  FROM devices d JOIN tenants t ON t.id = d.tenant_id LEFT JOIN device_health h ON h.device_id = d.id
+                  FROM devices d JOIN tenants t ON t.id = d.tenant_id LEFT JOIN device_health h ON h.device_id = d.id,
+                     LATERAL (SELECT d.enabled AND d.link IS NOT NULL
+                                     AND 'links:' || d.site NOT IN (SELECT unnest(lease_kinds) FROM nodes) AS unpolled) site
                   WHERE :reader::bigint IS NULL OR d.tenant_id = :reader
                      OR d.id IN (SELECT device_id FROM device_shares WHERE tenant_id = :reader)) listed
             """.formatted(DeviceStatus.SILENCE.toSeconds());
@@ -56,13 +59,19 @@ class DeviceViews {
                 .orElseThrow(() -> Problem.notFound("device", device.name()));
     }
 
-    Page<DeviceView> list(Caller caller, @Nullable DeviceStatus status, String text, PageRequest request) {
+    Page<DeviceView> list(
+            Caller caller,
+            @Nullable DeviceStatus status,
+            @Nullable Boolean noPoller,
+            String text,
+            PageRequest request) {
         List<DeviceView> rows = jdbc.sql(SELECT + """
-                WHERE (:status::text IS NULL OR status = :status) AND shown_name ~ :text
+                WHERE (:status::text IS NULL OR status = :status) AND unpolled = coalesce(:noPoller, unpolled) AND shown_name ~ :text
                   AND (shown_name || chr(1) || tenant) COLLATE "C" > :after
                 ORDER BY (shown_name || chr(1) || tenant) COLLATE "C" LIMIT :limit""")
                 .param("reader", caller.tenantIdOrNull())
                 .param("status", status == null ? null : status.name())
+                .param("noPoller", noPoller)
                 .param("text", SearchText.pattern(text))
                 .param("after", request.afterText().replace('\0', ' '))
                 .param("limit", request.fetchSize())
@@ -102,7 +111,8 @@ class DeviceViews {
                 definition.protocol(),
                 definition.enabled(),
                 DeviceStatus.valueOf(row.getString("status")),
-                row.getString("last_error"),
+                row.getBoolean("unpolled"),
+                row.getBoolean("unpolled") ? "its site has no poller" : row.getString("last_error"),
                 lastSeen == null ? null : lastSeen.toInstant(),
                 row.getLong("point_count"),
                 settings);

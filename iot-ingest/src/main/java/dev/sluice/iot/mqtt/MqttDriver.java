@@ -11,6 +11,7 @@ import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.driver.Link;
 import dev.sluice.iot.push.PushClock;
+import dev.sluice.iot.value.CentreClock;
 import dev.sluice.iot.value.ValueSettings;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -36,9 +37,16 @@ class MqttDriver implements Driver {
     private final SecretBox secrets;
     private final Stage stage;
     private final ValueSettings limits;
+    private final CentreClock centre;
     private final Supplier<PushClock> clock = SingletonSupplier.of(PushClock::new);
 
-    MqttDriver(@Qualifier("mqttArrivals") MessageChannel flow, SecretBox secrets, Stage stage, ValueSettings limits) {
+    MqttDriver(
+            @Qualifier("mqttArrivals") MessageChannel flow,
+            SecretBox secrets,
+            Stage stage,
+            ValueSettings limits,
+            CentreClock centre) {
+        this.centre = centre;
         this.flow = flow;
         this.secrets = secrets;
         this.stage = stage;
@@ -79,7 +87,7 @@ class MqttDriver implements Driver {
     public Link link(Device device) {
         String clientId =
                 requireNonNullElse(BrokerSettings.of(device.definition()).clientId(), clientIdOf(device.definition()));
-        return new BrokerLink(clientId, flow, secrets, point -> new PointReader(point, limits, clock.get()));
+        return new BrokerLink(clientId, flow, secrets, point -> new PointReader(point, limits, clock.get(), centre));
     }
 
     @Override

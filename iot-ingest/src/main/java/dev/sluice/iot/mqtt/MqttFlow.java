@@ -2,9 +2,8 @@ package dev.sluice.iot.mqtt;
 
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.ingest.IngestStreams;
-import dev.sluice.iot.value.ValueBatch;
-import java.util.List;
+import dev.sluice.core.role.RunsOnEdge;
+import dev.sluice.iot.spool.Outlet;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.integration.channel.DirectChannel;
@@ -12,12 +11,13 @@ import org.springframework.integration.dsl.IntegrationFlow;
 
 /**
  * <pre>
- * a link's messages ── decode ── append to the ingest streams and the journal
+ * a link's messages ── decode ── store: in the ingest streams and the journal, or an edge's spool
  * </pre>
  *
  * The channel is direct, so when a send returns the values are accepted, and the messages can be acknowledged.
  */
 @Configuration(proxyBeanMethods = false)
+@RunsOnEdge
 class MqttFlow {
 
     @Bean
@@ -27,12 +27,12 @@ class MqttFlow {
 
     @Bean
     @ConditionalOnRole(Role.POLLER)
-    IntegrationFlow acceptMqttValues(DirectChannel mqttArrivals, IngestStreams streams) {
+    IntegrationFlow acceptMqttValues(DirectChannel mqttArrivals, Outlet outlet) {
         return IntegrationFlow.from(mqttArrivals)
                 .transform(Arrivals.class, Arrivals::values)
-                .<List<ValueBatch>>handle((values, headers) -> {
-                    if (!values.isEmpty()) {
-                        streams.append(values);
+                .<Arrivals.Values>handle((values, headers) -> {
+                    if (!values.stamped().isEmpty() || !values.stated().isEmpty()) {
+                        outlet.store(values.stamped(), values.stated());
                     }
                     return null;
                 })

@@ -8,6 +8,7 @@ import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.driver.Readings;
 import dev.sluice.iot.driver.Scaling;
 import dev.sluice.iot.push.PushClock;
+import dev.sluice.iot.value.CentreClock;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.ValueSettings;
 import java.math.BigInteger;
@@ -29,14 +30,19 @@ final class PointReader {
     private static final Pattern WHOLE = Pattern.compile("[+-]?\\d{1,20}");
     private static final Pattern NO_VALUE = Pattern.compile("(?i)|[+-]?(nan|inf|infinity)|null");
 
+    /** @param stated whether its time is the message's own */
+    record Timed(Reading reading, boolean stated) {}
+
     final Point point;
     private final Source source;
     private final Scaling scaling;
     private final boolean numeric;
     private final ValueSettings limits;
     private final PushClock clock;
+    private final CentreClock centre;
 
-    PointReader(Point point, ValueSettings limits, PushClock clock) {
+    PointReader(Point point, ValueSettings limits, PushClock clock, CentreClock centre) {
+        this.centre = centre;
         PointDefinition definition = point.definition();
         this.point = point;
         this.source = Source.read(Fields.of(definition.settings()));
@@ -53,17 +59,23 @@ final class PointReader {
 
     /** A retained message may be of any age, so it counts only if it says when it was measured. */
     @Nullable
-    Reading read(BrokerMessage message, Payload payload) {
+    Timed read(BrokerMessage message, Payload payload) {
         OptionalLong stated;
         try {
             stated = statedTime(payload, message.arrivedAt());
         } catch (Payload.Unreadable e) {
-            return message.retained() ? null : bad(message.arrivedAt(), String.valueOf(e.getMessage()));
+            return message.retained()
+                    ? null
+                    : new Timed(bad(message.arrivedAt(), String.valueOf(e.getMessage())), false);
         }
         if (message.retained() && stated.isEmpty()) {
             return null;
         }
         long at = stated.orElseGet(() -> clock.stamp(point.id(), message.arrivedAt()));
+        return new Timed(readingOf(payload, at), stated.isPresent());
+    }
+
+    private Reading readingOf(Payload payload, long at) {
         try {
             return scaling.reading(
                     point,
@@ -78,7 +90,7 @@ final class PointReader {
         return Readings.bad(point, clock.stamp(point.id(), now), reason);
     }
 
-    private OptionalLong statedTime(Payload payload, long now) throws Payload.Unreadable {
+    private OptionalLong statedTime(Payload payload, long arrivedAt) throws Payload.Unreadable {
         if (source.timePointer() == null) {
             return OptionalLong.empty();
         }
@@ -86,6 +98,7 @@ final class PointReader {
                 .parse(payload.at(source.timePointer()).asString())
                 .orElseThrow(() -> new Payload.Unreadable("the time is not in the format " + source.timeFormat()
                         + (source.timeFormat() == TimeFormat.ISO ? ", with an offset" : "")));
+        long now = centre.timeOf(arrivedAt).orElse(at);
         if (at > limits.latestAt(now) || at < limits.earliestAt(now)) {
             throw new Payload.Unreadable(
                     "the time is in the future, or older than history; check the device's clock and the timeFormat");

@@ -9,7 +9,11 @@ import java.util.List;
 /** All that it takes to poll one device. */
 record Assignment(Device device, List<Point> points) {
 
-    String link() {
+    static String linkOf(Device device) {
         return requireNonNull(device.definition().link());
+    }
+
+    String link() {
+        return linkOf(device);
     }
 }

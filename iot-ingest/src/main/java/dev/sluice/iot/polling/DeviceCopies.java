@@ -18,7 +18,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Keeps this poller's devices on disk, one file each, so that it can start while PostgreSQL is away. */
+/** Keeps this poller's devices on disk, one file each, so that it can start while the centre is away. */
 final class DeviceCopies {
 
     private static final Logger log = LoggerFactory.getLogger(DeviceCopies.class);

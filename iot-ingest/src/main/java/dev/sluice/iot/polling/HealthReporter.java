@@ -3,42 +3,34 @@ package dev.sluice.iot.polling;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.role.RunsOnEdge;
+import dev.sluice.iot.value.CentreClock;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.json.JsonMapper;
 
-/** Stores how this node's devices are: changes at once, and all of them often enough to show that it is alive. */
+/** Reports how this node's devices are: changes at once, and all of them often enough to show that it is alive. */
 @Component
+@RunsOnEdge
 @ConditionalOnRole(Role.POLLER)
 class HealthReporter {
-
     private static final long ALL_EVERY = TimeUnit.SECONDS.toNanos(5);
 
-    private record Report(long id, long revision, @Nullable String error, long seen) {
-
-        boolean tellsTheSameAs(@Nullable Report other) {
-            return other != null && revision == other.revision && Objects.equals(error, other.error);
-        }
-    }
-
     private final Lanes lanes;
-    private final JdbcClient jdbc;
-    private final JsonMapper json;
-    private Map<Long, Report> reported = Map.of();
+    private final DeviceSource centre;
+    private final CentreClock clock;
+    private Map<Long, DeviceSource.Report> reported = Map.of();
     private long allReportedAt = System.nanoTime();
 
-    HealthReporter(Lanes lanes, JdbcClient jdbc, JsonMapper json) {
+    HealthReporter(Lanes lanes, DeviceSource centre, CentreClock clock) {
         this.lanes = lanes;
-        this.jdbc = jdbc;
-        this.json = json;
+        this.centre = centre;
+        this.clock = clock;
     }
 
     @Bean
@@ -47,31 +39,31 @@ class HealthReporter {
     }
 
     private void report() {
-        var now = new HashMap<Long, Report>();
+        var now = new HashMap<Long, DeviceSource.Report>();
         lanes.devices().forEach(polled -> {
             Health health = polled.health();
             long id = polled.device().id().value();
             if (health != null) {
-                now.put(id, new Report(id, polled.device().revision(), health.error(), health.lastSeenAt()));
+                long seen = health.lastSeenAt() == 0
+                        ? 0
+                        : clock.timeOf(health.lastSeenAt()).orElse(0);
+                now.put(id, new DeviceSource.Report(id, polled.device().revision(), health.error(), seen));
             }
         });
         boolean all = System.nanoTime() - allReportedAt > ALL_EVERY;
-        List<Report> due = now.values().stream()
-                .filter(report -> all || !report.tellsTheSameAs(reported.get(report.id())))
-                .toList();
+        List<DeviceSource.Report> due =
+                now.values().stream().filter(report -> all || isNews(report)).toList();
         if (!due.isEmpty()) {
-            jdbc.sql("""
-                    INSERT INTO device_health
-                    SELECT id, error IS NULL, error, to_timestamp(nullif(seen, 0) / 1000.0), now()
-                    FROM json_to_recordset(?::json) AS report(id bigint, revision bigint, error text, seen bigint)
-                    JOIN devices d USING (id, revision) ORDER BY id FOR KEY SHARE OF d
-                    ON CONFLICT (device_id) DO UPDATE SET
-                      online = excluded.online, last_error = excluded.last_error, reported_at = now(),
-                      last_seen_at = greatest(device_health.last_seen_at, excluded.last_seen_at)""").param(json.writeValueAsString(due)).update();
+            centre.report(due);
         }
         reported = now;
         if (all) {
             allReportedAt = System.nanoTime();
         }
+    }
+
+    private boolean isNews(DeviceSource.Report report) {
+        DeviceSource.Report last = reported.get(report.id());
+        return last == null || last.revision() != report.revision() || !Objects.equals(last.error(), report.error());
     }
 }

@@ -1,13 +1,15 @@
 package dev.sluice.iot.polling;
 
+import dev.sluice.core.lease.Leases;
 import dev.sluice.core.lease.Rivals;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Drivers;
-import dev.sluice.iot.spool.Forwarder;
+import dev.sluice.iot.spool.Outlet;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
@@ -24,6 +26,7 @@ import org.springframework.stereotype.Component;
 
 /** The lanes that are running on this node, by the name of their link. */
 @Component
+@RunsOnEdge
 @ConditionalOnRole(Role.POLLER)
 class Lanes {
 
@@ -31,16 +34,24 @@ class Lanes {
 
     private final Map<String, Lane> lanes = new ConcurrentHashMap<>();
     private final Drivers drivers;
-    private final Forwarder forwarder;
+    private final Outlet outlet;
+    private final Leases leases;
     private final PollMeters meters;
     private final Rivals rivals;
     private final String leaseKind;
 
-    Lanes(Drivers drivers, Forwarder forwarder, Rivals rivals, PollingSettings settings, MeterRegistry registry) {
+    Lanes(
+            Drivers drivers,
+            Outlet outlet,
+            Leases leases,
+            Rivals rivals,
+            PollingSettings settings,
+            MeterRegistry registry) {
         this.rivals = rivals;
         this.leaseKind = settings.leaseKind();
         this.drivers = drivers;
-        this.forwarder = forwarder;
+        this.outlet = outlet;
+        this.leases = leases;
         this.meters = PollMeters.in(registry);
         Gauge.builder(
                         "sluice.devices",
@@ -90,11 +101,7 @@ class Lanes {
             lanes.computeIfAbsent(
                             assignments.get(0).link(),
                             link -> new Lane(
-                                    link,
-                                    driver.link(first),
-                                    forwarder::offer,
-                                    meters,
-                                    () -> mayPoll(oneMaster, leased)))
+                                    link, driver.link(first), outlet::offer, meters, () -> mayPoll(oneMaster, leased)))
                     .assign(assignments.stream()
                             .collect(Collectors.toMap(
                                     assignment -> assignment.device().id(), assignment -> assignment)));
@@ -108,7 +115,15 @@ class Lanes {
         if (!oneMaster) {
             return !rivals.isSuperseded(leaseKind);
         }
-        return rivals.isInTouch() ? leased.getAsBoolean() : !rivals.mayBeSuperseded(leaseKind);
+        if (!leases.isInTouch()) {
+            return !rivals.mayBeSuperseded(leaseKind);
+        }
+        return leased.getAsBoolean() || !leases.hasRivals(leaseKind);
+    }
+
+    /** Whether another node is known to have taken the link over. */
+    boolean isTakenOver(String link) {
+        return rivals.isSuperseded(leaseKind) || leases.isHeldByAnother(leaseKind, link);
     }
 
     /** The caller closes the lane, which may take as long as a poll. */

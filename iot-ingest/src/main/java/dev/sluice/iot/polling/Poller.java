@@ -1,9 +1,8 @@
 package dev.sluice.iot.polling;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.core.config.ConfigVersions;
-import dev.sluice.core.config.ReloadingCache;
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.lease.LeaseHolder;
 import dev.sluice.core.lease.Leases;
@@ -11,14 +10,15 @@ import dev.sluice.core.loop.Loop;
 import dev.sluice.core.loop.Threads;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.core.role.SluiceSettings;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceId;
-import dev.sluice.iot.device.DeviceStore;
-import dev.sluice.iot.device.PointStore;
+import dev.sluice.iot.device.Point;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,53 +39,40 @@ import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 
 /**
- * Runs a lane for each link that this node has leased, with the devices' present settings. If it starts without
- * PostgreSQL it polls what it polled last, unleased, until the leases say otherwise.
+ * Runs a lane for each link that this node has leased, with the devices' present settings. A lane whose lease
+ * has lapsed runs on until another node is known to hold it, and so do those that a start without the centre resumes.
  */
 @Component
+@RunsOnEdge
 @ConditionalOnRole(Role.POLLER)
 public class Poller implements LeaseHolder {
 
     private static final Logger log = LoggerFactory.getLogger(Poller.class);
-    /** How long after PostgreSQL first answers this node's share of the leases is settled. */
+    /** How long after the centre first answers this node's share of the leases is settled. */
     private static final Duration SETTLING = Leases.TERM.multipliedBy(2);
 
     private static final Duration FIRST_LOAD = Duration.ofSeconds(3);
 
     private final Lanes lanes;
-    private final PointStore points;
+    private final DeviceSource centre;
     private final DeviceCopies copies;
-    private final ReloadingCache<Map<String, List<Device>>> byLink;
+    private final Runnable keysChanged;
     private final Map<String, Lease> leased = new ConcurrentHashMap<>();
     private final Loop upkeep = new Loop("poller", this::keepUp);
+    private volatile @Nullable Map<String, List<Device>> byLink;
     private volatile boolean stopping;
+    private @Nullable String version;
     private boolean started;
     private @Nullable Long settledAt;
     private @Nullable Set<DeviceId> copied;
 
-    Poller(
-            Lanes lanes,
-            DeviceStore devices,
-            PointStore points,
-            Leases leases,
-            ConfigVersions versions,
-            PollingSettings polling,
-            SluiceSettings sluice) {
+    Poller(Lanes lanes, DeviceSource centre, Leases leases, PollingSettings polling, SluiceSettings sluice) {
         this.lanes = lanes;
-        this.points = points;
+        this.centre = centre;
         this.copies = new DeviceCopies(sluice.dataPath().resolve("poller").resolve("devices"));
-        this.byLink = versions.cache(
-                DeviceStore.TOPIC,
-                snapshot -> devices.polledAt(snapshot, polling.site()).stream()
-                        .filter(lanes::hasDriverFor)
-                        .collect(Collectors.groupingBy(
-                                device -> requireNonNull(device.definition().link()))));
-        String kind = polling.leaseKind();
-        byLink.onReload(reloaded -> {
-            leases.keysChanged(kind);
-            upkeep.wake();
-        });
-        leases.spread(kind, this);
+        this.keysChanged = () -> leases.keysChanged(polling.leaseKind());
+        centre.onChange(upkeep::wake);
+        leases.spread(polling.leaseKind(), this);
     }
 
     public Optional<Lane> lane(String link) {
@@ -102,7 +89,7 @@ public class Poller implements LeaseHolder {
 
     @Override
     public Set<String> keys() {
-        return byLink.get().keySet();
+        return requireNonNullElse(byLink, Map.<String, List<Device>>of()).keySet();
     }
 
     @Override
@@ -121,7 +108,8 @@ public class Poller implements LeaseHolder {
         Optional<Lane> lane;
         synchronized (this) {
             leased.remove(lease.key());
-            lane = lanes.remove(lease.key());
+            boolean runsOn = lease.isLost() && !stopping && !lanes.isTakenOver(lease.key());
+            lane = runsOn ? Optional.empty() : lanes.remove(lease.key());
         }
         lane.ifPresent(Lane::close);
     }
@@ -142,31 +130,42 @@ public class Poller implements LeaseHolder {
     private Duration keepUp() throws IOException {
         if (!started) {
             started = true;
-            resumeIfDatabaseIsAway();
+            resumeIfCentreIsAway();
         }
-        Map<String, List<Device>> wanted = byLink.get();
-        closeUnleased(link -> !wanted.containsKey(link));
-        for (String link : leased.keySet()) {
-            update(link, wanted.getOrDefault(link, List.of()));
-        }
+        Map<String, List<Device>> wanted = refresh();
+        closeUnleased(link -> !wanted.containsKey(link) || lanes.isTakenOver(link));
+        update(leased.keySet().stream()
+                .flatMap(link -> wanted.getOrDefault(link, List.of()).stream())
+                .toList());
         if (settledAt == null) {
             settledAt = System.nanoTime() + SETTLING.toNanos();
         }
         if (System.nanoTime() - settledAt > 0) {
-            closeUnleased(link -> true);
             Set<DeviceId> assigned = lanes.assigned();
             if (!stopping && !assigned.equals(copied)) {
                 copies.keepOnly(assigned);
                 copied = assigned;
             }
         }
-        return Duration.ofSeconds(2);
+        return Duration.ofSeconds(1);
+    }
+
+    private Map<String, List<Device>> refresh() {
+        String present = centre.devicesVersion();
+        if (!present.equals(version)) {
+            byLink = centre.devices().stream()
+                    .filter(lanes::hasDriverFor)
+                    .collect(Collectors.groupingBy(Assignment::linkOf));
+            version = present;
+            keysChanged.run();
+        }
+        return requireNonNull(byLink);
     }
 
     /** Does not wait for the connection pool to give up, since every second of that is a hole in history. */
-    private void resumeIfDatabaseIsAway() throws IOException {
+    private void resumeIfCentreIsAway() throws IOException {
         boolean answered = CompletableFuture.runAsync(
-                        byLink::get,
+                        centre::devicesVersion,
                         task -> Threads.named("poller-start").newThread(task).start())
                 .thenApply(loaded -> true)
                 .exceptionally(outage -> false)
@@ -181,30 +180,56 @@ public class Poller implements LeaseHolder {
                     .values()
                     .forEach(this::assign);
             if (!saved.isEmpty()) {
-                log.warn("PostgreSQL has not answered, so the poller resumes the {} devices that it had", saved.size());
+                log.warn("The centre has not answered, so the poller resumes the {} devices that it had", saved.size());
             }
         }
     }
 
-    private void update(String link, List<Device> devices) {
-        Map<DeviceId, Assignment> known =
-                lanes.find(link).map(Lane::assignments).orElse(Map.of());
-        boolean changed = known.size() != devices.size();
-        var assignments = new ArrayList<Assignment>();
+    /** Points are asked for many devices at once, since an edge pays for each round trip. */
+    private void update(List<Device> devices) {
+        var unknown = new ArrayList<>(devices.stream()
+                .filter(device -> running(device) == null)
+                .map(device -> device.id().value())
+                .toList());
+        var loaded = new HashMap<Long, List<Point>>();
+        while (!unknown.isEmpty()) {
+            loaded.putAll(centre.points(List.copyOf(unknown)));
+            unknown.removeIf(loaded::containsKey);
+        }
+        devices.stream()
+                .collect(Collectors.groupingBy(Assignment::linkOf))
+                .forEach((link, ofLink) -> update(link, ofLink, loaded));
+    }
+
+    private void update(String link, List<Device> devices, Map<Long, List<Point>> loaded) {
+        var assignments = new HashMap<DeviceId, Assignment>();
         for (Device device : devices) {
-            Assignment assignment = known.get(device.id());
-            if (assignment == null || !assignment.device().equals(device)) {
-                assignment = new Assignment(device, points.of(device.id()));
-                copies.save(assignment);
-                changed = true;
+            List<Point> points = loaded.get(device.id().value());
+            Assignment assignment = points == null ? running(device) : new Assignment(device, points);
+            if (assignment == null) {
+                // Its lane has just been closed.
+                return;
             }
-            assignments.add(assignment);
+            if (points != null) {
+                copies.save(assignment);
+            }
+            assignments.put(device.id(), assignment);
         }
         synchronized (this) {
-            if (changed && !assignments.isEmpty() && leased.containsKey(link)) {
-                assign(assignments);
+            if (leased.containsKey(link)
+                    && !assignments.equals(
+                            lanes.find(link).map(Lane::assignments).orElse(Map.of()))) {
+                assign(List.copyOf(assignments.values()));
             }
         }
+    }
+
+    /** Null unless a lane has the device as it is now. */
+    private @Nullable Assignment running(Device device) {
+        return lanes.find(Assignment.linkOf(device))
+                .map(lane -> lane.assignments().get(device.id()))
+                .filter(known -> known.device().equals(device))
+                .orElse(null);
     }
 
     private void assign(List<Assignment> ofOneLink) {

@@ -9,7 +9,7 @@ import org.springframework.util.unit.DataSize;
  * How a poller is set up.
  *
  * @param site this poller serves the devices that name the same site
- * @param spoolSize how much data may wait on disk for Redis
+ * @param spoolSize how much data may wait on disk for Redis, or on an edge for the centre
  */
 @ConfigurationProperties("sluice.polling")
 public record PollingSettings(
@@ -28,7 +28,11 @@ public record PollingSettings(
         }
     }
 
-    String leaseKind() {
+    public static String leaseKindOf(String site) {
         return "links:" + site;
+    }
+
+    String leaseKind() {
+        return leaseKindOf(site);
     }
 }

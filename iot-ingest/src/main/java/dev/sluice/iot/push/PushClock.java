@@ -1,6 +1,7 @@
 package dev.sluice.iot.push;
 
 import dev.sluice.iot.device.PointId;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
@@ -12,9 +13,16 @@ public final class PushClock {
     /** Points that share a slot only nudge each other by a millisecond. */
     private static final int SLOTS = 1 << 17;
 
+    private static final long LONGEST_LEAD = Duration.ofMinutes(1).toMillis();
+
     private final AtomicLongArray lastGiven = new AtomicLongArray(SLOTS);
 
     public long stamp(PointId point, long now) {
-        return lastGiven.updateAndGet(Math.floorMod(point.value(), SLOTS), last -> Math.max(now, last + 1));
+        return lastGiven.updateAndGet(
+                Math.floorMod(point.value(), SLOTS), last -> last < now || wasSetBackFrom(last) ? now : last + 1);
+    }
+
+    private static boolean wasSetBackFrom(long given) {
+        return given - System.currentTimeMillis() > LONGEST_LEAD;
     }
 }

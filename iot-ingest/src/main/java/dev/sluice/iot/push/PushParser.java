@@ -150,13 +150,9 @@ final class PushParser {
         if (in.currentToken() == JsonToken.VALUE_NULL) {
             return null;
         }
-        if (times.size() == MOST_TIMES_KEPT) {
-            times.clear();
-        }
-        String text = in.getString();
         long at;
         try {
-            at = times.computeIfAbsent(text, PushParser::millis);
+            at = isEpochMillis(in) ? in.getLongValue() : remembered(in.getString());
         } catch (IllegalArgumentException e) {
             fault("at", String.valueOf(e.getMessage()));
             return null;
@@ -164,15 +160,29 @@ final class PushParser {
         if (at > latest) {
             fault(
                     "at",
-                    text
+                    in.getString()
                             + " is in the future, and would hide every value until then. Check the sender's clock and offset.");
         } else if (at < earliest) {
             fault(
                     "at",
-                    text + " is older than history's retention, which reaches back to " + Instant.ofEpochMilli(earliest)
-                            + ".");
+                    in.getString() + " is older than history's retention, which reaches back to "
+                            + Instant.ofEpochMilli(earliest) + ".");
         }
         return at;
+    }
+
+    /** A backfill has a new time in each record, so the usual number is read without making text of it. */
+    private static boolean isEpochMillis(JsonParser in) {
+        return in.currentToken() == JsonToken.VALUE_NUMBER_INT
+                && in.getStringLength() == DIGITS_OF_EPOCH_MILLIS + 1
+                && in.getLongValue() > 0;
+    }
+
+    private long remembered(String text) {
+        if (times.size() == MOST_TIMES_KEPT) {
+            times.clear();
+        }
+        return times.computeIfAbsent(text, PushParser::millis);
     }
 
     private static long millis(String text) {

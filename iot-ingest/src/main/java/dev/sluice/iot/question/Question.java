@@ -10,17 +10,17 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** A question as a poller takes it. The link and the device are null where it is about the network as a whole. */
-record Question(
+public record Question(
         long id, Kind kind, String protocol, @Nullable String link, DeviceId device, long revision, String body) {
 
-    enum Kind {
+    public enum Kind {
         TEST_READ,
         DISCOVER_POINTS,
         DISCOVER_DEVICES
     }
 
     /** A result, or the refusal that the asker passes on. */
-    record Answer(@Nullable JsonNode result, int status, String type, String detail, List<InputError> errors) {
+    public record Answer(@Nullable JsonNode result, int status, String type, String detail, List<InputError> errors) {
 
         static Answer of(JsonNode result) {
             return new Answer(result, 200, "", "", List.of());

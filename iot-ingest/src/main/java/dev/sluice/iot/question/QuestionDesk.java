@@ -7,15 +7,14 @@ import dev.sluice.core.loop.Threads;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.device.DeviceId;
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Drivers;
 import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.polling.Lane;
 import dev.sluice.iot.polling.Poller;
-import dev.sluice.iot.polling.PollingSettings;
+import dev.sluice.iot.value.CentreClock;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -23,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.Bean;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.JsonNode;
@@ -31,24 +29,25 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Takes the questions that this poller can answer, each on a thread of its own. */
 @Component
+@RunsOnEdge
 @ConditionalOnRole(Role.POLLER)
 class QuestionDesk {
 
     private static final Logger log = LoggerFactory.getLogger(QuestionDesk.class);
 
-    private final JdbcClient jdbc;
+    private final QuestionSource centre;
     private final JsonMapper json;
     private final Poller poller;
     private final Drivers drivers;
-    private final String site;
+    private final CentreClock clock;
     private final ExecutorService answering = Executors.newCachedThreadPool(Threads.named("question"));
 
-    QuestionDesk(JdbcClient jdbc, JsonMapper json, Poller poller, Drivers drivers, PollingSettings settings) {
-        this.jdbc = jdbc;
+    QuestionDesk(QuestionSource centre, JsonMapper json, Poller poller, Drivers drivers, CentreClock clock) {
+        this.centre = centre;
         this.json = json;
         this.poller = poller;
         this.drivers = drivers;
-        this.site = settings.site();
+        this.clock = clock;
     }
 
     @Bean
@@ -57,34 +56,14 @@ class QuestionDesk {
     }
 
     private void takeOpenQuestions() {
-        List<Question> open = jdbc.sql("""
-                SELECT q.id, kind, q.protocol, link, device_id, revision, body
-                FROM poller_questions q LEFT JOIN devices d ON d.id = device_id
-                WHERE q.site = ? AND NOT taken AND expires_at > now() ORDER BY q.id""")
-                .param(site)
-                .query((row, n) -> new Question(
-                        row.getLong(1),
-                        Question.Kind.valueOf(row.getString(2)),
-                        row.getString(3),
-                        row.getString(4),
-                        new DeviceId(row.getLong(5)),
-                        row.getLong(6),
-                        row.getString(7)))
-                .list();
-        for (Question question : open) {
+        for (Question question : centre.openQuestions()) {
             String link = question.link();
             Lane lane = link == null ? null : poller.lane(link).orElse(null);
             boolean ours = link == null
                     ? drivers.find(question.protocol()).isPresent()
                     : lane != null && lane.serves(question.device(), question.revision());
-            if (ours
-                    && jdbc.sql("UPDATE poller_questions SET taken = true WHERE id = ? AND NOT taken")
-                                    .param(question.id())
-                                    .update()
-                            == 1) {
-                answering.execute(() -> jdbc.sql("UPDATE poller_questions SET answer = ? WHERE id = ?")
-                        .params(json.writeValueAsString(answer(question, lane)), question.id())
-                        .update());
+            if (ours && centre.take(question.id())) {
+                answering.execute(() -> centre.answer(question.id(), answer(question, lane)));
             }
         }
     }
@@ -97,7 +76,7 @@ class QuestionDesk {
                 case DISCOVER_POINTS ->
                     requireNonNull(lane)
                             .use(question.device(), device -> device.session().discoverPoints());
-                case TEST_READ -> TestReads.run(requireNonNull(lane), question.device(), request);
+                case TEST_READ -> TestReads.run(requireNonNull(lane), question.device(), request, clock);
             };
             return Question.Answer.of(json.<JsonNode>valueToTree(result));
         } catch (DeviceException e) {

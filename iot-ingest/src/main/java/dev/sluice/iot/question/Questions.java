@@ -96,7 +96,7 @@ public class Questions {
             long waited = System.nanoTime() - start;
             if (!progress.taken() && waited > UNTIL_TAKEN.toNanos()) {
                 throw Problem.unavailable("No poller of the site " + Problem.quote(site)
-                        + " took the request. Is a node with the poller role running there?");
+                        + " took the request. Is an edge, or a node with the poller role, running there?");
             }
             if (waited > UNTIL_ANSWERED.minusSeconds(1).toNanos()) {
                 throw Problem.of(

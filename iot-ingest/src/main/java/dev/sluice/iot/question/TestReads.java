@@ -7,6 +7,7 @@ import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.polling.Lane;
 import dev.sluice.iot.polling.PolledDevice;
+import dev.sluice.iot.value.CentreClock;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Reading;
 import java.time.Instant;
@@ -23,7 +24,8 @@ final class TestReads {
 
     private TestReads() {}
 
-    static Object run(Lane lane, DeviceId id, Map<String, @Nullable Object> request) throws DeviceException {
+    static Object run(Lane lane, DeviceId id, Map<String, @Nullable Object> request, CentreClock clock)
+            throws DeviceException {
         Fields fields = Fields.of(request);
         String name = fields.text("point");
         if (name == null && !request.isEmpty()) {
@@ -40,23 +42,30 @@ final class TestReads {
                     points.stream()
                             .filter(point -> point.name().equals(name))
                             .findFirst()
-                            .orElseThrow(() -> Problem.notFound("point", name)));
+                            .orElseThrow(() -> Problem.notFound("point", name)),
+                    clock);
         }
         var items = new ArrayList<Object>();
         for (Point point : points.subList(0, Math.min(points.size(), MOST_POINTS))) {
-            items.add(read(lane, id, point));
+            items.add(read(lane, id, point, clock));
         }
         return Map.of("items", items);
     }
 
     /** Takes the link for one point at a time, so that polls go on in between. */
-    private static Map<String, @Nullable Object> read(Lane lane, DeviceId id, Point point) throws DeviceException {
+    private static Map<String, @Nullable Object> read(Lane lane, DeviceId id, Point point, CentreClock clock)
+            throws DeviceException {
         return lane.use(id, device -> {
             Reading reading = device.patiently(() -> device.session().read(point));
             var result = new LinkedHashMap<String, @Nullable Object>();
             result.put("point", point.name());
             result.put("value", reading.value());
-            result.put("at", Instant.ofEpochMilli(reading.at()));
+            result.put(
+                    "at",
+                    Instant.ofEpochMilli(
+                            point.definition().settings().containsKey("timePointer")
+                                    ? reading.at()
+                                    : clock.timeOf(reading.at()).orElse(reading.at())));
             result.put("quality", reading.quality());
             result.put("reason", reading.reason());
             try {

@@ -2,17 +2,20 @@ package dev.sluice.iot.spool;
 
 import dev.sluice.core.loop.Loop;
 import dev.sluice.iot.value.ValueBatch;
+import dev.sluice.iot.value.ValueBatchCodec;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.SmartLifecycle;
@@ -21,14 +24,15 @@ import org.springframework.context.SmartLifecycle;
  * Sends polls to the ingest streams in groups, so that no polling thread waits for Redis. While anything is spooled,
  * new polls queue behind it: alarms then see each point in order.
  */
-public final class Forwarder implements SmartLifecycle {
+public final class Forwarder implements Outlet, SmartLifecycle {
 
     private static final Logger log = LoggerFactory.getLogger(Forwarder.class);
     private static final int MOST_VALUES_IN_MEMORY = 250_000;
+    private static final int REPLAY_BYTES = 256 << 10;
     private static final Duration LINGER = Duration.ofMillis(5);
     private static final Duration WHILE_SPOOLING = Duration.ofMillis(250);
     /** Stops after the lanes and before the connection to Redis. */
-    private static final int PHASE = 1000;
+    public static final int PHASE = 1000;
 
     private final Consumer<List<ValueBatch>> target;
     private final Backlog backlog;
@@ -41,14 +45,20 @@ public final class Forwarder implements SmartLifecycle {
     public Forwarder(Consumer<List<ValueBatch>> target, Path spoolFile, long capacity, MeterRegistry registry)
             throws IOException {
         this.target = target;
-        this.backlog = new Backlog(spoolFile, capacity, registry);
+        this.backlog = new Backlog(spoolFile, capacity, ValueBatchCodec::count, registry);
     }
 
+    @Override
+    public void store(List<ValueBatch> stamped, List<ValueBatch> stated) {
+        target.accept(Stream.concat(stamped.stream(), stated.stream()).toList());
+    }
+
+    @Override
     public void offer(ValueBatch batch) {
         waiting.add(batch);
         if (waitingValues.addAndGet(batch.readings().size()) > MOST_VALUES_IN_MEMORY) {
             // The forwarding thread is stuck on a Redis that neither answers nor refuses.
-            backlog.add(drain());
+            spool(drain());
         } else if (backlog.isEmpty()) {
             loop.wake();
         }
@@ -60,14 +70,25 @@ public final class Forwarder implements SmartLifecycle {
             send(drain());
             return backlog.isEmpty() ? Duration.ofSeconds(1) : WHILE_SPOOLING;
         }
-        backlog.add(drain());
-        return succeeds(() -> backlog.replay(target)) ? Duration.ZERO : WHILE_SPOOLING;
+        spool(drain());
+        return succeeds(this::replay) ? Duration.ZERO : WHILE_SPOOLING;
     }
 
     private void send(List<ValueBatch> batches) {
         if (!batches.isEmpty() && !(backlog.isEmpty() && succeeds(() -> target.accept(batches)))) {
-            backlog.add(batches);
+            spool(batches);
         }
+    }
+
+    private void spool(List<ValueBatch> batches) {
+        backlog.addOrDrop(batches.stream().map(ValueBatchCodec::encode).toList());
+    }
+
+    private void replay() {
+        Map<Long, byte[]> oldest = backlog.read(0, Long.MAX_VALUE, REPLAY_BYTES);
+        target.accept(Backlog.decode(oldest.values(), ValueBatchCodec::decode));
+        backlog.remove(oldest.keySet());
+        backlog.commit();
     }
 
     private boolean succeeds(Runnable delivery) {

@@ -4,18 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 import org.h2.mvstore.Cursor;
 import org.h2.mvstore.MVMap;
 import org.h2.mvstore.MVStore;
 import org.h2.mvstore.type.ByteArrayDataType;
 import org.h2.mvstore.type.LongDataType;
 
-/** A queue of byte strings in one file. Each change is on disk when it returns. When full, it drops the oldest. */
+/** A queue of byte strings in one file. What is added is on disk when that returns. When full, it drops the oldest. */
 final class Spool implements AutoCloseable {
 
     private static final int FULL_ENOUGH_PERCENT = 60;
@@ -23,10 +24,13 @@ final class Spool implements AutoCloseable {
     private final MVStore store;
     private final MVMap<Long, byte[]> entries;
     private final long capacity;
+    private final ToIntFunction<byte[]> valuesIn;
     private volatile long bytes;
-    private long nextKey;
+    private volatile long values;
+    private volatile long nextKey;
 
-    Spool(Path file, long capacity) {
+    Spool(Path file, long capacity, ToIntFunction<byte[]> valuesIn) {
+        this.valuesIn = valuesIn;
         this.capacity = capacity;
         store = new MVStore.Builder()
                 .fileName(file.toString())
@@ -39,12 +43,20 @@ final class Spool implements AutoCloseable {
         entries = store.openMap(
                 "batches.v1",
                 new MVMap.Builder<Long, byte[]>().keyType(LongDataType.INSTANCE).valueType(ByteArrayDataType.INSTANCE));
-        bytes = entries.values().stream().mapToLong(entry -> entry.length).sum();
+        entries.values().forEach(entry -> tally(entry, 1));
         nextKey = entries.isEmpty() ? 0 : entries.lastKey() + 1;
     }
 
     long bytes() {
         return bytes;
+    }
+
+    long values() {
+        return values;
+    }
+
+    long nextKey() {
+        return nextKey;
     }
 
     boolean isBroken() {
@@ -54,45 +66,43 @@ final class Spool implements AutoCloseable {
     /** Returns the entries that had to make room. */
     synchronized List<byte[]> add(List<byte[]> added) {
         var dropped = new ArrayList<byte[]>();
-        long size = bytes;
         for (byte[] entry : added) {
-            entries.put(nextKey++, entry);
-            size += entry.length;
+            entries.put(nextKey, entry);
+            nextKey = nextKey + 1;
+            tally(entry, 1);
         }
-        while (size > capacity) {
+        while (bytes > capacity) {
             byte[] oldest = requireNonNull(entries.remove(entries.firstKey()));
-            size -= oldest.length;
+            tally(oldest, -1);
             dropped.add(oldest);
         }
-        commit(size);
+        commit();
         return dropped;
     }
 
-    /** The oldest entries by key, up to about {@code maxBytes}. They stay until they are removed. */
-    synchronized Map<Long, byte[]> oldest(int maxBytes) {
-        var oldest = new LinkedHashMap<Long, byte[]>();
-        Cursor<Long, byte[]> cursor = entries.cursor(null);
+    synchronized NavigableMap<Long, byte[]> read(long from, long to, int maxBytes) {
+        var found = new TreeMap<Long, byte[]>();
+        Cursor<Long, byte[]> cursor = entries.cursor(from, to - 1, false);
         for (int size = 0; size < maxBytes && cursor.hasNext(); size += cursor.getValue().length) {
-            oldest.put(cursor.next(), cursor.getValue());
+            found.put(cursor.next(), cursor.getValue());
         }
-        return oldest;
+        return found;
     }
 
     synchronized void remove(Set<Long> keys) {
-        commit(bytes
-                - keys.stream()
-                        .map(entries::remove)
-                        .filter(Objects::nonNull)
-                        .mapToLong(entry -> entry.length)
-                        .sum());
+        keys.stream().map(entries::remove).filter(Objects::nonNull).forEach(entry -> tally(entry, -1));
     }
 
-    private void commit(long size) {
+    synchronized void commit() {
         // A commit leaves pages of earlier ones behind; rewriting the emptiest keeps the file near the data's size.
         store.compact(FULL_ENOUGH_PERCENT, 64 << 10);
         store.commit();
         store.sync();
-        bytes = size;
+    }
+
+    private synchronized void tally(byte[] entry, long sign) {
+        bytes = bytes + sign * entry.length;
+        values = values + sign * valuesIn.applyAsInt(entry);
     }
 
     @Override

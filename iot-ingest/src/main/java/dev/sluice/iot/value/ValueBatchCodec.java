@@ -33,6 +33,17 @@ public final class ValueBatchCodec {
         return out.toArray();
     }
 
+    /** How many values {@link #encode} wrote, without reading them. */
+    public static int count(byte[] bytes) {
+        var in = new ByteSource(bytes);
+        in.expectVersion(VERSION, "the batch");
+        for (int owner = 0; owner < 2; owner++) {
+            in.unsigned();
+            in.skipBytes();
+        }
+        return (int) in.unsigned();
+    }
+
     /** Throws {@link IllegalArgumentException} for bytes that {@link #encode} did not write. */
     public static ValueBatch decode(byte[] bytes) {
         var in = new ByteSource(bytes);

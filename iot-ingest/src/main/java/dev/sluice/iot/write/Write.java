@@ -11,10 +11,10 @@ import tools.jackson.databind.JsonNode;
  * @param revision the device's, when the row was read
  * @param sentBefore whether an earlier attempt may have reached the device
  */
-record Write(long id, DeviceId device, long revision, PointId point, boolean sentBefore, Label label) {
+public record Write(long id, DeviceId device, long revision, PointId point, boolean sentBefore, Label label) {
 
     /** What was asked for, and by whom. */
-    record Label(
+    public record Label(
             UUID group,
             int index,
             String actor,

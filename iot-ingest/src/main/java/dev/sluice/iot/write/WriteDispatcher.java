@@ -5,10 +5,10 @@ import dev.sluice.core.loop.Loop;
 import dev.sluice.core.loop.Threads;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.polling.Lane;
 import dev.sluice.iot.polling.Poller;
-import dev.sluice.iot.polling.PollingSettings;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -24,27 +24,25 @@ import org.springframework.stereotype.Component;
 
 /** Works off the pending writes of this poller's links: in order on each link, and on several links at once. */
 @Component
+@RunsOnEdge
 @ConditionalOnRole(Role.POLLER)
 class WriteDispatcher {
 
     private static final Logger log = LoggerFactory.getLogger(WriteDispatcher.class);
     private static final int LINKS_AT_ONCE = 32;
-    /** A link then goes to the back of the queue, so that slow ones cannot keep every thread. */
-    private static final int WRITES_PER_TURN = 25;
 
     private final Poller poller;
-    private final WriteLog writes;
+    private final WriteSource writes;
     private final WriteProcedure procedure;
-    private final String site;
     private final Set<String> busy = ConcurrentHashMap.newKeySet();
     private final ThreadPoolExecutor threads = new ThreadPoolExecutor(
             LINKS_AT_ONCE, LINKS_AT_ONCE, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Threads.named("write"));
 
-    WriteDispatcher(Poller poller, WriteLog writes, WriteProcedure procedure, PollingSettings settings) {
+    WriteDispatcher(Poller poller, WriteSource writes, WriteProcedure procedure) {
         this.poller = poller;
         this.writes = writes;
         this.procedure = procedure;
-        this.site = settings.site();
+
         threads.allowCoreThreadTimeOut(true);
     }
 
@@ -54,7 +52,7 @@ class WriteDispatcher {
     }
 
     private void dispatch() {
-        for (String link : poller.isIdle() ? List.<String>of() : writes.linksWithWork(site)) {
+        for (String link : poller.isIdle() ? List.<String>of() : writes.linksWithWrites()) {
             if (poller.lane(link).isPresent() && busy.add(link)) {
                 threads.execute(() -> takeTurn(link));
             }
@@ -84,7 +82,7 @@ class WriteDispatcher {
         boolean progressed = false;
         // Once a point's write has to wait, its later ones wait too, or they would supersede it.
         Set<PointId> waiting = new HashSet<>();
-        for (Write write : writes.next(site, link, WRITES_PER_TURN)) {
+        for (Write write : writes.nextWrites(link)) {
             if (!waiting.contains(write.point())
                     && lane.serves(write.device(), write.revision())
                     && procedure.run(lane, lease, write)) {

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -25,11 +26,11 @@ import tools.jackson.databind.json.JsonMapper;
 @Repository
 class WriteLog {
 
-    private static final String PENDING = """
+    private static final String WRITES = """
             SELECT w.*, t.name AS tenant, d.name AS device, d.revision, p.name AS point
             FROM point_writes w JOIN devices d ON d.id = w.device_id JOIN tenants t ON t.id = d.tenant_id JOIN points p ON p.id = w.point_id
-            WHERE w.status = 'pending'
             """;
+    private static final String PENDING = WRITES + " WHERE w.status = 'pending' ";
 
     private static final String UNCONFIRMED = "The value was sent without being confirmed, and may have landed.";
 
@@ -63,6 +64,15 @@ class WriteLog {
                 .params(site, link, limit)
                 .query(this::write)
                 .list();
+    }
+
+    /** On any link of the site, if {@code link} is null. */
+    Optional<Write> find(String site, @Nullable String link, long id) {
+        return jdbc.sql(WRITES + " WHERE w.id = ? AND d.site = ? AND d.link = coalesce(?, d.link)")
+                .params(id, site)
+                .param(link)
+                .query(this::write)
+                .optional();
     }
 
     /** Fails the writes that can no longer be sent and are not on their way. */

@@ -4,12 +4,14 @@ import dev.sluice.core.lease.Lease;
 import dev.sluice.core.loop.Threads;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.polling.Lane;
 import dev.sluice.iot.polling.PolledDevice;
 import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.write.WriteSource.Verdict;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.List;
@@ -28,15 +30,20 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Carries out one write: reads the point, moves its mark, sends the value, and reads it back. */
 @Component
+@RunsOnEdge
 @ConditionalOnRole(Role.POLLER)
 class WriteProcedure {
 
     private static final Logger log = LoggerFactory.getLogger(WriteProcedure.class);
-    /** The link is held meanwhile, so a database that hangs must not keep it from its polls for longer. */
+    /** The link is held meanwhile, so a centre that hangs must not keep it from its polls for longer. */
     private static final Duration MARK_TIME = Duration.ofSeconds(2);
 
     /** What the link saw. A null outcome leaves the write pending. */
-    private record Attempt(@Nullable WriteOutcome outcome, Wire wire) {}
+    private record Attempt(@Nullable WriteOutcome outcome, Wire wire, long mark) {
+        static Attempt untried(@Nullable WriteOutcome outcome) {
+            return new Attempt(outcome, Wire.UNTRIED, 0);
+        }
+    }
 
     private enum Wire {
         /** The mark was not moved. */
@@ -47,14 +54,13 @@ class WriteProcedure {
         CONFIRMED
     }
 
-    private final WriteMarks marks;
-    private final WriteLog writes;
+    private final WriteSource writes;
     private final JsonMapper json;
     private final MeterRegistry meters;
     private final ExecutorService marking = Executors.newCachedThreadPool(Threads.named("write-mark"));
 
-    WriteProcedure(WriteMarks marks, WriteLog writes, JsonMapper json, MeterRegistry meters) {
-        this.marks = marks;
+    WriteProcedure(WriteSource writes, JsonMapper json, MeterRegistry meters) {
+
         this.writes = writes;
         this.json = json;
         this.meters = meters;
@@ -64,18 +70,18 @@ class WriteProcedure {
     boolean run(Lane lane, Lease lease, Write write) {
         Attempt attempt;
         try {
-            attempt = marks.isSuperseded(write)
-                    ? new Attempt(WriteOutcome.superseded(), Wire.UNTRIED)
+            attempt = writes.isSuperseded(write.id())
+                    ? Attempt.untried(WriteOutcome.superseded())
                     : lane.use(write.device(), device -> attempt(device, lease, write));
         } catch (DeviceException e) {
-            attempt = new Attempt(outcomeOf(e), Wire.UNTRIED);
+            attempt = Attempt.untried(outcomeOf(e));
         }
         WriteOutcome outcome = attempt.outcome();
         if (attempt.wire() == Wire.UNTOUCHED) {
-            marks.settle(lease, write, !write.sentBefore());
+            writes.settle(claimOf(lease), write.id(), attempt.mark(), !write.sentBefore());
         }
         if (outcome != null) {
-            writes.end(write, outcome);
+            writes.end(write.id(), outcome);
             meters.counter(
                             "sluice.point.writes",
                             "outcome",
@@ -83,7 +89,7 @@ class WriteProcedure {
                     .increment();
         }
         if (attempt.wire() == Wire.CONFIRMED) {
-            marks.settle(lease, write, false);
+            writes.settle(claimOf(lease), write.id(), attempt.mark(), false);
         }
         return outcome != null;
     }
@@ -94,23 +100,25 @@ class WriteProcedure {
                 .findFirst()
                 .orElse(null);
         if (point == null) {
-            return new Attempt(
-                    WriteOutcome.failed(WriteFailure.UNKNOWN_POINT, "The point has left the device's list."),
-                    Wire.UNTRIED);
+            return Attempt.untried(
+                    WriteOutcome.failed(WriteFailure.UNKNOWN_POINT, "The point has left the device's list."));
         }
         Optional<WriteOutcome> refusal =
                 WriteRules.refusal(point.definition(), write.label().value());
         if (refusal.isPresent()) {
-            return new Attempt(refusal.get(), Wire.UNTRIED);
+            return Attempt.untried(refusal.get());
         }
         Reading previous = readBefore(device, point);
         Duration replyTime = device.device().definition().timeout().multipliedBy(2);
         long askedAt = System.nanoTime();
-        WriteMarks.Verdict verdict = inTime(() -> marks.advance(
-                lease, write, json.writeValueAsString(previous.value()), MARK_TIME.plus(replyTime), replyTime));
-        if (!(verdict instanceof WriteMarks.Go go)) {
-            return new Attempt(
-                    verdict instanceof WriteMarks.Superseded ? WriteOutcome.superseded() : null, Wire.UNTRIED);
+        Verdict verdict = inTime(() -> writes.advance(
+                claimOf(lease),
+                write.id(),
+                json.writeValueAsString(previous.value()),
+                MARK_TIME.plus(replyTime),
+                replyTime));
+        if (verdict.kind() != Verdict.Kind.GO) {
+            return Attempt.untried(verdict.kind() == Verdict.Kind.SUPERSEDED ? WriteOutcome.superseded() : null);
         }
         try {
             device.session()
@@ -121,18 +129,21 @@ class WriteProcedure {
                                     write.label().priority(),
                                     () -> lease.isCurrent()
                                             && System.nanoTime() - askedAt
-                                                    < go.time().toNanos()));
+                                                    < verdict.time().toNanos()));
         } catch (DeviceException e) {
             return new Attempt(
-                    outcomeOf(e), e.kind() == DeviceException.Kind.UNREACHABLE ? Wire.UNCONFIRMED : Wire.UNTOUCHED);
+                    outcomeOf(e),
+                    e.kind() == DeviceException.Kind.UNREACHABLE ? Wire.UNCONFIRMED : Wire.UNTOUCHED,
+                    verdict.mark());
         } catch (RuntimeException | LinkageError e) {
             log.error(
                     "The driver of device {} failed on a write", device.device().name(), e);
             return new Attempt(
                     WriteOutcome.failed(WriteFailure.REFUSED, "The driver failed; the poller's log has the cause."),
-                    Wire.UNCONFIRMED);
+                    Wire.UNCONFIRMED,
+                    verdict.mark());
         }
-        return new Attempt(new WriteOutcome(null, null, null, readBack(device, point)), Wire.CONFIRMED);
+        return new Attempt(new WriteOutcome(null, null, null, readBack(device, point)), Wire.CONFIRMED, verdict.mark());
     }
 
     /** An offline device is not tried, or each of its writes would cost its neighbours a timeout. */
@@ -160,9 +171,9 @@ class WriteProcedure {
         }
     }
 
-    private WriteMarks.Verdict inTime(Supplier<WriteMarks.Verdict> advance) {
+    private Verdict inTime(Supplier<Verdict> advance) {
         return CompletableFuture.supplyAsync(advance, marking)
-                .completeOnTimeout(new WriteMarks.NotNow(), MARK_TIME.toMillis(), TimeUnit.MILLISECONDS)
+                .completeOnTimeout(Verdict.NOT_NOW, MARK_TIME.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
     }
 
@@ -174,5 +185,9 @@ class WriteProcedure {
             case INVALID, UNSUPPORTED -> WriteOutcome.failed(WriteFailure.INVALID_VALUE, error);
             case WITHHELD -> null;
         };
+    }
+
+    private static WriteSource.Claim claimOf(Lease lease) {
+        return new WriteSource.Claim(lease.key(), lease.epoch());
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.Samples;
+import dev.sluice.iot.value.SeriesCodec;
 import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.List;

@@ -15,6 +15,7 @@ import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.ValueSettings;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -74,9 +75,16 @@ class PointReaderTest {
     private static Reading read(String columns, String payload, boolean retained) {
         ValueSettings limits = new Binder().bindOrCreate("values", ValueSettings.class);
         Point point = Fixtures.point(
-                new MqttDriver(new DirectChannel(), new SecretBox(new SecretKeys("")), new Stage("test"), limits),
+                new MqttDriver(
+                        new DirectChannel(),
+                        new SecretBox(new SecretKeys("")),
+                        new Stage("test"),
+                        limits,
+                        OptionalLong::of),
                 "topic=t " + requireNonNullElse(columns, ""));
         var message = new BrokerMessage("t", ByteBuffer.wrap(payload.getBytes(UTF_8)), retained, NOW, () -> {});
-        return new PointReader(point, limits, new PushClock()).read(message, new Payload(message.payload()));
+        PointReader.Timed timed = new PointReader(point, limits, new PushClock(), OptionalLong::of)
+                .read(message, new Payload(message.payload()));
+        return timed == null ? null : timed.reading();
     }
 }

@@ -82,7 +82,7 @@ class ForwarderTest {
     @ValueSource(ints = {1, 40})
     void theFileStaysNearTheSizeOfItsData(int entriesPerCommit) throws IOException {
         int capacity = 256 << 10;
-        try (var spool = new Spool(folder.resolve("spool"), capacity)) {
+        try (var spool = new Spool(folder.resolve("spool"), capacity, entry -> 1)) {
             for (int commit = 0; commit < 600; commit++) {
                 spool.add(Collections.nCopies(entriesPerCommit, new byte[1000]));
             }

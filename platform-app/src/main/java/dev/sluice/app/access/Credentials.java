@@ -28,20 +28,31 @@ class Credentials {
 
     private record Session(@Nullable UUID keyId, @Nullable String adminSeal, Instant expiresAt) {}
 
-    private record Index(Map<String, Key> keysByDigest, Map<UUID, Key> keysById, Map<String, Session> sessions) {}
+    private record Index(
+            Map<String, Key> keysByDigest,
+            Map<UUID, Key> keysById,
+            Map<String, Session> sessions,
+            Map<String, Caller> sitesByDigest) {}
 
     private final String adminKey;
     private final Tenants tenants;
     private final ReloadingCache<Index> cache;
 
-    Credentials(@Value("${sluice.admin-key}") String adminKey, Tenants tenants, ConfigVersions versions) {
+    Credentials(@Value("${sluice.admin-key:}") String adminKey, Tenants tenants, ConfigVersions versions) {
         this.adminKey = adminKey;
         this.tenants = tenants;
         this.cache = versions.cache(Set.of(TOPIC, Tenants.TOPIC), (jdbc, changes) -> load(jdbc));
     }
 
     Caller ofKey(String secret, @Nullable String tenantName) {
-        return isAdminKey(secret) ? admin(tenantName) : caller(key(secret), tenantName);
+        if (isAdminKey(secret)) {
+            return admin(tenantName);
+        }
+        if (secret.startsWith(SiteController.KEY_PREFIX)) {
+            String digest = Digests.of(secret);
+            return cache.find(index -> index.sitesByDigest().get(digest)).orElseThrow(Credentials::unknown);
+        }
+        return caller(key(secret), tenantName);
     }
 
     Optional<Caller> ofSession(String token, @Nullable String tenantName) {
@@ -57,7 +68,7 @@ class Credentials {
     }
 
     boolean isAdminKey(String secret) {
-        return Digests.same(secret, adminKey);
+        return !adminKey.isBlank() && Digests.same(secret, adminKey);
     }
 
     /** Ties a session to the admin key, so that a new key ends it, without storing anything that the key could be guessed from. */
@@ -67,8 +78,11 @@ class Credentials {
 
     Key key(String secret) {
         String digest = Digests.of(secret);
-        return cache.find(index -> index.keysByDigest().get(digest))
-                .orElseThrow(() -> Problem.of(401, "unauthorized", "This key is unknown or has been revoked."));
+        return cache.find(index -> index.keysByDigest().get(digest)).orElseThrow(Credentials::unknown);
+    }
+
+    private static Problem unknown() {
+        return Problem.of(401, "unauthorized", "This key is unknown or has been revoked.");
     }
 
     private Caller admin(@Nullable String tenantName) {
@@ -88,7 +102,10 @@ class Credentials {
     }
 
     private static Index load(JdbcClient jdbc) {
-        Index index = new Index(new HashMap<>(), new HashMap<>(), new HashMap<>());
+        Index index = new Index(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
+        jdbc.sql("SELECT sha256, id, site FROM site_keys").query(row -> {
+            index.sitesByDigest().put(row.getString(1), Caller.ofSite(row.getObject(2, UUID.class), row.getString(3)));
+        });
         jdbc.sql("SELECT k.id, t.id, t.name, k.scopes, k.sha256 FROM api_keys k JOIN tenants t ON t.id = k.tenant_id")
                 .query(row -> {
                     Key key = new Key(

@@ -40,7 +40,7 @@ class SecurityConfiguration {
                                 .permitAll()
                                 .requestMatchers("/api/v1/admin/**", "/actuator/**")
                                 .hasAuthority(SignedIn.ADMIN)
-                                .requestMatchers("/api/**")
+                                .requestMatchers("/api/**", "/uplink/**")
                                 .authenticated()
                                 .anyRequest()
                                 .permitAll())

@@ -34,7 +34,10 @@ final class SignInFilter extends OncePerRequestFilter {
         String path = request.getServletPath();
         boolean signingIn = path.equals("/session") && request.getMethod().equals("POST");
         return signingIn
-                || !(path.startsWith("/api/") || path.equals("/session") || path.equals("/actuator/prometheus"));
+                || !(path.startsWith("/api/")
+                        || path.startsWith("/uplink/")
+                        || path.equals("/session")
+                        || path.equals("/actuator/prometheus"));
     }
 
     @Override

@@ -4,8 +4,10 @@ import dev.sluice.app.startup.Greeting;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.role.SluiceSettings;
 import dev.sluice.iot.driver.Simulator;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.Ordered;
@@ -31,10 +34,17 @@ class Demo implements AutoCloseable {
     private final List<Simulator> simulators;
     private final SampleTarget target;
     private @Nullable SampleSite site;
+    private final Path edgeFolder;
     private @Nullable Loop story;
+    private @Nullable ConfigurableApplicationContext edge;
 
-    Demo(Greeting greeting, @Value("${sluice.admin-key}") String adminKey, List<Simulator> simulators)
+    Demo(
+            Greeting greeting,
+            @Value("${sluice.admin-key}") String adminKey,
+            List<Simulator> simulators,
+            SluiceSettings settings)
             throws IOException {
+        this.edgeFolder = settings.dataPath().resolve(SampleEdge.SITE);
         this.greeting = greeting;
         this.adminKey = adminKey;
         this.simulators = simulators;
@@ -47,6 +57,7 @@ class Demo implements AutoCloseable {
         SampleWork work = new SampleWork(acme, DemoClient.of(greeting.address(), adminKey, "globex", target), target);
         SampleSite building = new SampleSite(acme, simulators);
         site = building;
+        edge = SampleEdge.start(greeting.address(), building.addRemoteSite(), edgeFolder);
         AtomicInteger clock = new AtomicInteger();
         story = Loop.every("demo", Duration.ofSeconds(1), () -> {
             int second = clock.getAndIncrement();
@@ -80,6 +91,9 @@ class Demo implements AutoCloseable {
     synchronized void end() {
         if (story != null) {
             story.stop();
+        }
+        if (edge != null) {
+            edge.close();
         }
     }
 

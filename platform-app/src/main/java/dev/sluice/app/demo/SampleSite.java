@@ -73,6 +73,18 @@ final class SampleSite implements AutoCloseable {
         consume("reports", second % 120 == 2 ? 1 : 0);
     }
 
+    /** Puts a second meter in another building, and returns a key for that site. */
+    String addRemoteSite() {
+        simulated.stream().filter(device -> device.name().equals("main-meter")).forEach(meter -> {
+            var device = new HashMap<>(meter.device());
+            device.put("site", SampleEdge.SITE);
+            install("annex-meter", device, meter.pointListQuery(), meter.pointList());
+        });
+        return owner.post("/admin/sites/" + SampleEdge.SITE + "/keys", Map.of("name", "demo"))
+                .path("key")
+                .asString();
+    }
+
     void stopPolling() {
         devices.forEach((name, device) -> {
             device.put("enabled", false);

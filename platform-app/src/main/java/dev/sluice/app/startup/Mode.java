@@ -1,6 +1,7 @@
 package dev.sluice.app.startup;
 
 import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.edge.Edge;
 import dev.sluice.local.Ports;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,13 +11,15 @@ import java.util.stream.Stream;
 public enum Mode {
     DEMO,
     LOCAL,
-    SERVE;
+    SERVE,
+    EDGE;
 
     public static final String USAGE = """
             Usage: sluice MODE [--setting=value ...]
               demo   local, with simulated devices and sample work
               local  starts its own PostgreSQL and Redis, and keeps data in SLUICE_DATA_DIR
               serve  uses SPRING_DATASOURCE_URL, SPRING_DATA_REDIS_* and SLUICE_ADMIN_KEY
+              edge   polls one site for the centre at SLUICE_URL, with SLUICE_SITE_KEY
             """;
 
     public static Optional<Mode> named(String name) {
@@ -29,6 +32,10 @@ public enum Mode {
         Map<String, Object> defaults = new HashMap<>(Map.of("sluice.mode", WireNames.of(this)));
         if (this != SERVE) {
             defaults.put("server.address", "127.0.0.1");
+        }
+        if (this == EDGE) {
+            defaults.putAll(Edge.DEFAULTS);
+            defaults.putAll(Map.of("spring.main.web-application-type", "none", "spring.main.keep-alive", true));
         }
         if (this == DEMO) {
             defaults.put("sluice.bacnet.bind", "127.0.0.1");

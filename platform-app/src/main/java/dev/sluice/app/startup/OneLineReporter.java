@@ -1,5 +1,6 @@
 package dev.sluice.app.startup;
 
+import dev.sluice.iot.edge.Edge;
 import dev.sluice.local.LocalServiceException;
 import org.springframework.boot.SpringBootExceptionReporter;
 import org.springframework.boot.context.properties.bind.BindException;
@@ -19,6 +20,7 @@ final class OneLineReporter implements SpringBootExceptionReporter {
                         + NestedExceptionUtils.getMostSpecificCause(setting).getMessage());
             }
             if (cause instanceof StartupException
+                    || cause instanceof Edge.KeyRefusedException
                     || cause instanceof LocalServiceException
                     || cause instanceof PortInUseException) {
                 return print(String.valueOf(cause.getMessage()));

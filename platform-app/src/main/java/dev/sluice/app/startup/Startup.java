@@ -3,6 +3,7 @@ package dev.sluice.app.startup;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.role.SluiceSettings;
 import dev.sluice.core.secret.SecretKeys;
+import dev.sluice.iot.edge.EdgeSettings;
 import dev.sluice.local.LocalPostgres;
 import dev.sluice.local.LocalServices;
 import dev.sluice.local.Secrets;
@@ -36,12 +37,18 @@ public final class Startup implements ApplicationListener<ApplicationEnvironment
     @Override
     public void onApplicationEvent(ApplicationEnvironmentPreparedEvent event) {
         ConfigurableEnvironment environment = event.getEnvironment();
+        if (mode == Mode.EDGE) {
+            EdgeSettings.from(environment);
+            return;
+        }
         SluiceSettings settings = SluiceSettings.from(environment);
         checkPort(Binder.get(environment).bindOrCreate("server", ServerProperties.class));
         Map<String, Object> derived = new HashMap<>();
         environment.getPropertySources().addFirst(new MapPropertySource("startup", derived));
         if (mode == Mode.SERVE) {
-            require(environment, "sluice.admin-key", "SLUICE_ADMIN_KEY", "a long random secret");
+            if (settings.roles().contains(Role.API)) {
+                require(environment, "sluice.admin-key", "SLUICE_ADMIN_KEY", "a long random secret");
+            }
             require(
                     environment,
                     "spring.datasource.url",
@@ -50,7 +57,8 @@ public final class Startup implements ApplicationListener<ApplicationEnvironment
         } else {
             derived.putAll(startLocalServers(environment, settings.dataPath()));
         }
-        if (environment.getRequiredProperty("sluice.admin-key").length() < SHORTEST_ADMIN_KEY) {
+        String adminKey = environment.getProperty("sluice.admin-key", "");
+        if (!adminKey.isBlank() && adminKey.length() < SHORTEST_ADMIN_KEY) {
             throw new StartupException("SLUICE_ADMIN_KEY must have at least " + SHORTEST_ADMIN_KEY + " characters.");
         }
         if (!new ServerChecks(settings).postgresAnswers(environment)) {

@@ -407,7 +407,9 @@ class ConsoleIT {
                     .fill("Name", "flood")
                     .fill("Threshold", "5")
                     .fill("Points", "[{\"device\":\"sump\",\"point\":\"*\"}]")
-                    .finish("Save");
+                    .press("Save")
+                    .sees("matches no point")
+                    .finish("Close");
             console.open("subscriptions")
                     .press("Add a subscription")
                     .fill("Name", "pumps")
@@ -469,7 +471,7 @@ class ConsoleIT {
                 .ok();
         try (ConsolePage console = new ConsolePage(demo.address(), Demo.tenantKey(demo))) {
             console.open("devices/acme/boiler").page.getByLabel("Range").selectOption("1 day");
-            console.page.waitForFunction("document.querySelector('.chart')?.plot.data[3].some(value => value)");
+            console.page.waitForFunction("document.querySelector('.chart')?.plot?.data[3].some(value => value)");
             String drawn = """
                     () => { const { data, scales, axes } = document.querySelector('.chart').plot;
                       const lines = data[3].filter((value, i) => value != null && data[3][i - 1] == null).length;
@@ -530,6 +532,30 @@ class ConsoleIT {
                     .finish("Acknowledge")
                     .sees("2 warning · 0 info · 0 not acknowledged");
         }
+    }
+
+    @Test
+    void sitesShowTheirEdgesAndMakeKeysAndADeviceWithNoPollerSaysSo() {
+        Api acme = demo.admin().withHeader("Sluice-Tenant", "acme");
+        acme.put("/devices/depot-meter", Map.of("protocol", "modbus-tcp", "host", "127.0.0.1", "site", "depot"))
+                .ok();
+        try (ConsolePage console = admin()) {
+            console.open("").sees(console.row("Offline devices", "depot-meter"), "its site has no poller");
+            console.open("sites")
+                    .sees(console.row("Sites", "annex"), "online")
+                    .sees(console.row("Sites", "depot"), "no poller");
+            console.press(console.row("Sites", "depot"), "Make a key")
+                    .fill("Name of the key", "plant room")
+                    .press("Make key")
+                    .sees("SLUICE_URL=" + demo.address() + " SLUICE_SITE_KEY=sluice_site.")
+                    .finish("Close");
+            console.open("sites/depot/keys")
+                    .press(console.row("Keys", "plant room"), "Revoke")
+                    .finish("Revoke")
+                    .sees("No keys.");
+            console.open("devices/acme/annex-meter").sees(console.row("Points", "frequency"), "good");
+        }
+        acme.delete("/devices/depot-meter").ok();
     }
 
     private ConsolePage admin() {

@@ -24,9 +24,21 @@ final class Setpoints {
     private final String id;
 
     Setpoints(Site site, ModbusPeer peer) {
+        this(site, peer, "default");
+    }
+
+    Setpoints(Site site, ModbusPeer peer, String place) {
         this.site = site;
         this.peer = peer;
-        site.device("floor", peer.set(9, HOLDING, 0, new int[COUNT]).device(9), "pollInterval", "1h", "timeout", "20s");
+        site.device(
+                "floor",
+                peer.set(9, HOLDING, 0, new int[COUNT]).device(9),
+                "site",
+                place,
+                "pollInterval",
+                "1h",
+                "timeout",
+                "20s");
         site.holding(
                 "floor",
                 IntStream.range(0, COUNT)

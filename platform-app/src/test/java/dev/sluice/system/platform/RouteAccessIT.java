@@ -45,6 +45,23 @@ class RouteAccessIT {
     }
 
     @Test
+    void aSitesKeyOpensNoRoute() {
+        String key = sluice.admin()
+                .post("/admin/sites/walked/keys")
+                .ok()
+                .json()
+                .get("key")
+                .asString();
+        Api edge = sluice.node().anonymous().withKey(key);
+
+        assertThat(routes)
+                .allSatisfy(route -> route.call(edge, name -> "x", "{}").expect(403));
+        assertThat(routes)
+                .allSatisfy(route -> route.call(edge.withHeader("Sluice-Tenant", "x"), name -> "x", "{}")
+                        .expect(403));
+    }
+
+    @Test
     void aKeyWithEveryScopeButTheOneNeededGives403() {
         Customer customer = sluice.newCustomer();
         Map<String, Api> lacking = new HashMap<>();

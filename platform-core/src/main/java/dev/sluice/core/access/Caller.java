@@ -1,5 +1,7 @@
 package dev.sluice.core.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
 import java.util.EnumSet;
@@ -19,8 +21,16 @@ public final class Caller {
     private final @Nullable Tenant tenant;
     private final Set<Scope> scopes;
     private final BooleanSupplier active;
+    private final @Nullable String site;
 
-    private Caller(String actor, boolean admin, @Nullable Tenant tenant, Set<Scope> scopes, BooleanSupplier active) {
+    private Caller(
+            String actor,
+            boolean admin,
+            @Nullable Tenant tenant,
+            Set<Scope> scopes,
+            BooleanSupplier active,
+            @Nullable String site) {
+        this.site = site;
         this.actor = actor;
         this.admin = admin;
         this.tenant = tenant;
@@ -29,11 +39,25 @@ public final class Caller {
     }
 
     public static Caller admin(@Nullable Tenant actingFor) {
-        return new Caller("admin", true, actingFor, EnumSet.allOf(Scope.class), () -> true);
+        return new Caller("admin", true, actingFor, EnumSet.allOf(Scope.class), () -> true, null);
     }
 
     public static Caller key(UUID keyId, Tenant tenant, Set<Scope> scopes, BooleanSupplier active) {
-        return new Caller("key " + keyId, false, tenant, scopes, active);
+        return new Caller("key " + keyId, false, tenant, scopes, active, null);
+    }
+
+    /** It has no scope, so every route of the REST API refuses it. */
+    public static Caller ofSite(UUID keyId, String site) {
+        return new Caller("site key " + keyId, false, null, Set.of(), () -> true, site);
+    }
+
+    /** Refuses any key but a site's. */
+    public String site() {
+        if (site == null) {
+            throw Problem.of(
+                    403, "site-key-required", "An edge needs a site's key. Make one on the console's Sites page.");
+        }
+        return site;
     }
 
     /** How the audit log names this caller. */
@@ -76,6 +100,10 @@ public final class Caller {
 
     /** Whose allowances the request draws on.  */
     public TenantId account() {
+        if (site != null) {
+            // Far below every tenant's id.
+            return new TenantId(UUID.nameUUIDFromBytes(site.getBytes(UTF_8)).getMostSignificantBits() | Long.MIN_VALUE);
+        }
         return tenant == null ? NO_TENANT : tenant.id();
     }
 

@@ -19,7 +19,7 @@ import org.springframework.boot.ssl.pem.PemSslStore;
 import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 
 /**
- * The settings under {@code sluice.http}, for calls to targets and webhooks.
+ * The settings under {@code sluice.http}, for calls to targets and webhooks, and an edge's to its centre.
  *
  * @param ca certificates to trust besides the JVM's, as PEM text or a {@code file:} address
  */
@@ -32,10 +32,14 @@ public record HttpSettings(@Nullable String ca) {
     }
 
     SSLContext tls() throws GeneralSecurityException, IOException {
+        return certificates(ca).isEmpty()
+                ? SSLContext.getDefault()
+                : SSLContexts.custom().loadTrustMaterial(trusted(), null).build();
+    }
+
+    /** The JVM's certificates and these. */
+    public KeyStore trusted() throws GeneralSecurityException, IOException {
         List<X509Certificate> trusted = new ArrayList<>(certificates(ca));
-        if (trusted.isEmpty()) {
-            return SSLContext.getDefault();
-        }
         TrustManagerFactory standard = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         standard.init((KeyStore) null);
         Collections.addAll(trusted, ((X509TrustManager) standard.getTrustManagers()[0]).getAcceptedIssuers());
@@ -44,7 +48,7 @@ public record HttpSettings(@Nullable String ca) {
         for (X509Certificate certificate : trusted) {
             store.setCertificateEntry("ca-" + store.size(), certificate);
         }
-        return SSLContexts.custom().loadTrustMaterial(store, null).build();
+        return store;
     }
 
     private static List<X509Certificate> certificates(@Nullable String ca) {

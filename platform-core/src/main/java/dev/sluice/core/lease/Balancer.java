@@ -13,6 +13,7 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,7 +21,9 @@ import org.slf4j.LoggerFactory;
 final class Balancer {
     private static final Logger log = LoggerFactory.getLogger(Balancer.class);
 
-    private final LeaseTable table;
+    private final LeaseStore store;
+    private final String kind;
+    private final String node;
     private final LeaseHolder holder;
     private final Heartbeat heartbeat;
     private final Executor releases;
@@ -29,13 +32,16 @@ final class Balancer {
     private final Map<String, CompletableFuture<Void>> releasing = new ConcurrentHashMap<>();
 
     private volatile boolean hasRivals;
+    private volatile Set<String> heldByOthers = Set.of();
 
-    Balancer(LeaseTable table, LeaseHolder holder, Heartbeat heartbeat, Executor releases) {
-        this.table = table;
+    Balancer(LeaseStore store, String kind, String node, LeaseHolder holder, Heartbeat heartbeat, Executor releases) {
+        this.store = store;
+        this.kind = kind;
+        this.node = node;
         this.holder = holder;
         this.heartbeat = heartbeat;
         this.releases = releases;
-        this.loop = Loop.every("leases-" + table.kind(), Duration.ofSeconds(1), this::balance);
+        this.loop = Loop.every("leases-" + kind, Duration.ofSeconds(1), this::balance);
     }
 
     Loop loop() {
@@ -49,6 +55,10 @@ final class Balancer {
     /** Whether another node offered to do this work, when PostgreSQL last said. */
     boolean hasRivals() {
         return hasRivals;
+    }
+
+    boolean isHeldByAnother(String key) {
+        return heldByOthers.contains(key);
     }
 
     /** Stops at once, with no handover. */
@@ -74,42 +84,47 @@ final class Balancer {
             return;
         }
         Set<String> keys = holder.keys();
-        List<LeaseTable.Row> rows = table.rows();
+        LeaseStore.Holdings holdings = store.holdings(kind);
+        List<LeaseStore.Row> rows = holdings.rows();
+        heldByOthers = rows.stream()
+                .filter(row -> row.owner() != null && !node.equals(row.owner()))
+                .map(LeaseStore.Row::key)
+                .collect(Collectors.toSet());
         reconcile(keys, rows);
 
         Map<String, Integer> heldByNode = new HashMap<>();
-        table.candidates().forEach(node -> heldByNode.put(node, 0));
-        hasRivals = heldByNode.keySet().stream().anyMatch(node -> !node.equals(table.node()));
+        holdings.candidates().forEach(candidate -> heldByNode.put(candidate, 0));
+        hasRivals = heldByNode.keySet().stream().anyMatch(candidate -> !candidate.equals(node));
         Set<String> free = new TreeSet<>(keys);
         free.removeAll(releasing.keySet());
-        for (LeaseTable.Row row : rows) {
+        for (LeaseStore.Row row : rows) {
             if (row.owner() != null && keys.contains(row.key())) {
                 free.remove(row.key());
-                heldByNode.computeIfPresent(row.owner(), (node, count) -> count + 1);
+                heldByNode.computeIfPresent(row.owner(), (owner, count) -> count + 1);
             }
         }
-        int missing = Quota.of(table.node(), heldByNode, keys.size()) - held.size();
+        int missing = Quota.of(node, heldByNode, keys.size()) - held.size();
         if (missing < 0) {
             held.values().stream()
                     .sorted(Comparator.comparingLong(Lease::epoch).reversed())
                     .limit(-missing)
                     .forEach(this::release);
         } else if (missing > 0 && !free.isEmpty()) {
-            table.take(free.stream().limit(missing).toList())
-                    .forEach(row -> acquire(new Lease(table.kind(), row.key(), row.epoch(), membership.get())));
+            store.take(kind, node, free.stream().limit(missing).toList())
+                    .forEach(row -> acquire(new Lease(kind, row.key(), row.epoch(), membership.get())));
         }
     }
 
     /** Mends each difference between what we believe we hold, what the table says and what is still wanted. */
-    private void reconcile(Set<String> keys, List<LeaseTable.Row> rows) {
+    private void reconcile(Set<String> keys, List<LeaseStore.Row> rows) {
         Map<String, Long> ours = new HashMap<>();
-        for (LeaseTable.Row row : rows) {
+        for (LeaseStore.Row row : rows) {
             if (row.owner() == null && !keys.contains(row.key())) {
-                table.forget(row.key());
-            } else if (table.node().equals(row.owner())) {
+                store.forget(kind, row.key());
+            } else if (node.equals(row.owner())) {
                 ours.put(row.key(), row.epoch());
                 if (!held.containsKey(row.key()) && !releasing.containsKey(row.key())) {
-                    table.free(row.key(), row.epoch());
+                    store.free(kind, row.key(), row.epoch());
                 }
             }
         }
@@ -148,7 +163,7 @@ final class Balancer {
                         .whenCompleteAsync(
                                 (done, failure) -> {
                                     lease.revoke();
-                                    table.free(lease.key(), lease.epoch());
+                                    store.free(kind, lease.key(), lease.epoch());
                                 },
                                 releases)
                         .exceptionally(failure -> {

@@ -2,11 +2,8 @@ package dev.sluice.core.lease;
 
 import static java.util.Objects.requireNonNull;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.loop.Threads;
-import dev.sluice.core.role.SluiceSettings;
-import java.sql.ResultSet;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -25,11 +22,8 @@ import org.slf4j.LoggerFactory;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.context.event.EventListener;
-import org.springframework.jdbc.core.simple.JdbcClient;
-import org.springframework.stereotype.Component;
 
-/** Spreads keys evenly over the live nodes, and fences commits by epoch. */
-@Component
+/** Spreads keys evenly over the live nodes. */
 public class Leases {
     /** How long a silent node keeps its leases. */
     public static final Duration TERM = Duration.ofSeconds(8);
@@ -37,7 +31,7 @@ public class Leases {
     private static final Logger log = LoggerFactory.getLogger(Leases.class);
     private static final Duration DRAIN = Duration.ofSeconds(45);
 
-    private final JdbcClient jdbc;
+    private final LeaseStore store;
     private final String node;
     private final Heartbeat heartbeat;
     private final Loop beats;
@@ -46,12 +40,12 @@ public class Leases {
     private volatile boolean draining;
     private volatile boolean withoutRedis;
 
-    public Leases(HikariDataSource pool, SluiceSettings settings) {
-        this.jdbc = JdbcClient.create(pool);
+    public Leases(LeaseStore store) {
+        this.store = store;
         this.node = System.getenv().getOrDefault("HOSTNAME", "node") + "-"
                 + ProcessHandle.current().pid() + "-"
                 + UUID.randomUUID().toString().substring(0, 4);
-        this.heartbeat = new Heartbeat(pool, node, settings.roles());
+        this.heartbeat = new Heartbeat(store, node);
         this.beats = Loop.every("heartbeat", Duration.ofSeconds(1), this::beat);
     }
 
@@ -62,7 +56,7 @@ public class Leases {
 
     /** Offers this node for a kind of work. Leases are taken once the application has started, and drained first when it stops. */
     public void spread(String kind, LeaseHolder holder) {
-        Balancer balancer = new Balancer(new LeaseTable(jdbc, kind, node), holder, heartbeat, releases);
+        Balancer balancer = new Balancer(store, kind, node, holder, heartbeat, releases);
         if (balancers.putIfAbsent(kind, balancer) != null) {
             throw new IllegalStateException("Leases of kind " + kind + " already have a holder");
         }
@@ -77,22 +71,19 @@ public class Leases {
                 .ifPresent(balancer -> balancer.loop().wake());
     }
 
-    /**
-     * Makes the surrounding transaction commit before any takeover, or not at all. Should this node freeze in the
-     * middle, PostgreSQL ends the transaction after 5 idle seconds, so that its locks can't hold up the next owner.
-     *
-     * @throws LeaseLostException if the key may have another owner
-     */
-    public void fence(Lease lease) {
-        boolean held =
-                jdbc.sql("""
-                SELECT set_config('idle_in_transaction_session_timeout', '5s', true) FROM leases
-                WHERE kind = ? AND key = ? AND epoch = ? AND owner IS NOT NULL FOR SHARE""").params(lease.kind(), lease.key(), lease.epoch()).query(ResultSet::next);
-        if (!held) {
-            lease.revoke();
-            keysChanged(lease.kind());
-            throw new LeaseLostException(lease);
-        }
+    /** Whether this node is renewing its leases, so that it holds exactly what it believes it does. */
+    public boolean isInTouch() {
+        return silence().filter(silence -> silence.compareTo(TERM) < 0).isPresent();
+    }
+
+    /** Whether another node offered to do this work, when this one last heard. */
+    public boolean hasRivals(String kind) {
+        return balancerOf(kind).hasRivals();
+    }
+
+    /** When this node last heard. */
+    public boolean isHeldByAnother(String kind, String key) {
+        return balancerOf(kind).isHeldByAnother(key);
     }
 
     @EventListener(ContextRefreshedEvent.class)

@@ -1,6 +1,7 @@
 package dev.sluice.core.loop;
 
 import dev.sluice.core.problem.Outages;
+import dev.sluice.core.problem.Problem;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -132,7 +133,9 @@ public final class Loop implements SmartLifecycle {
     }
 
     private void report(Throwable failure) {
-        if (Outages.dependency(failure).isPresent()) {
+        if (failure instanceof Problem refusal) {
+            log.warn("{} is waiting: {}", name, refusal.detail());
+        } else if (Outages.dependency(failure).isPresent()) {
             log.warn(
                     "{} is waiting: {}",
                     name,

@@ -3,6 +3,7 @@ package dev.sluice.core.secret;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.RunsOnEdge;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
@@ -23,6 +24,7 @@ import org.springframework.stereotype.Component;
  * stored as it is.
  */
 @Component
+@RunsOnEdge
 public class SecretBox {
     /** The type of the problem that {@link #open} throws. */
     public static final String UNREADABLE = "secret-unreadable";
@@ -49,9 +51,14 @@ public class SecretBox {
         return byId.keySet().stream().findFirst().map(id -> "sealed:1:" + id + ":");
     }
 
+    /** How text is stored with no key, which any node can open. */
+    public static String unencrypted(String text) {
+        return text.startsWith("sealed:") ? PLAIN + text : text;
+    }
+
     public String seal(String text) {
         if (byId.isEmpty()) {
-            return text.startsWith("sealed:") ? PLAIN + text : text;
+            return unencrypted(text);
         }
         byte[] encrypted = byId.values().iterator().next().encrypt(text.getBytes(UTF_8));
         return currentPrefix().orElseThrow() + Base64.getEncoder().encodeToString(encrypted);

@@ -29,7 +29,7 @@ class LeasesTest {
     private final class Node implements LeaseHolder {
         final HikariDataSource pool = new HikariDataSource();
         final Map<String, Lease> held = new ConcurrentHashMap<>();
-        final Leases leases;
+        final FencedLeases leases;
 
         Node() {
             pool.setJdbcUrl(servers.jdbcUrl());
@@ -37,7 +37,7 @@ class LeasesTest {
             pool.setPassword(servers.postgres().password());
             pool.setMaximumPoolSize(2);
             Connections.installIn(pool);
-            leases = new Leases(pool, new SluiceSettings(Set.of(Role.WORKER), "test", new File(".")));
+            leases = new FencedLeases(pool, new SluiceSettings(Set.of(Role.WORKER), "test", new File(".")));
             leases.spread(kind, this);
             leases.start();
             nodes.add(this);
@@ -67,6 +67,7 @@ class LeasesTest {
     void stopNodes() {
         for (Node node : nodes) {
             node.leases.drain();
+            node.leases.close();
             node.pool.close();
         }
     }

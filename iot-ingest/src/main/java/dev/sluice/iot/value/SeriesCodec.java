@@ -1,22 +1,17 @@
-package dev.sluice.iot.history;
+package dev.sluice.iot.value;
 
-import dev.sluice.iot.value.ByteSink;
-import dev.sluice.iot.value.ByteSource;
-import dev.sluice.iot.value.Quality;
-import dev.sluice.iot.value.Sample;
-import dev.sluice.iot.value.SampleCodec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
 /**
- * Packs one point's samples, in the order given, without loss.
+ * Packs samples, in the order given, without loss.
  *
  * <p>Each sample starts with the change in the step between times, which is near zero for a polled point, and a bit
  * that says whether a new form follows. Good whole numbers and short decimals are stored as the difference from the
  * one before, other good numbers as their eight bytes, and the rest in full or as a repeat.
  */
-final class SeriesCodec {
+public final class SeriesCodec {
 
     private static final int VERSION = 1;
 
@@ -39,7 +34,7 @@ final class SeriesCodec {
 
     private SeriesCodec() {}
 
-    static byte[] encode(List<Sample> samples) {
+    public static byte[] encode(List<Sample> samples) {
         var out = new ByteSink().octet(VERSION);
         var codec = new SeriesCodec();
         for (Sample sample : samples) {
@@ -48,12 +43,17 @@ final class SeriesCodec {
         return out.toArray();
     }
 
-    static List<Sample> decode(byte[] bytes) {
+    public static List<Sample> decode(byte[] bytes) {
+        return decode(bytes, Integer.MAX_VALUE);
+    }
+
+    /** Reads no more than {@code most}. */
+    public static List<Sample> decode(byte[] bytes, int most) {
         var in = new ByteSource(bytes);
         in.expectVersion(VERSION, "a history block");
         var codec = new SeriesCodec();
         var samples = new ArrayList<Sample>();
-        while (in.hasMore()) {
+        while (in.hasMore() && samples.size() < most) {
             samples.add(codec.read(in));
         }
         return samples;

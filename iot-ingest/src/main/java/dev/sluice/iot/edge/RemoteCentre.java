@@ -1,0 +1,114 @@
+package dev.sluice.iot.edge;
+
+import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.Point;
+import dev.sluice.iot.polling.DeviceSource;
+import dev.sluice.iot.question.Question;
+import dev.sluice.iot.question.QuestionSource;
+import dev.sluice.iot.uplink.Call;
+import dev.sluice.iot.uplink.Pulse;
+import dev.sluice.iot.write.Write;
+import dev.sluice.iot.write.WriteOutcome;
+import dev.sluice.iot.write.WriteSource;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** The site's devices, writes and questions, through the centre. The last heartbeat says what there is. */
+record RemoteCentre(UplinkClient client, Contact contact) implements DeviceSource, WriteSource, QuestionSource {
+    private static final int ATTEMPTS_TO_TELL = 3;
+
+    @Override
+    public String devicesVersion() {
+        return contact.last().devicesVersion();
+    }
+
+    @Override
+    public void onChange(Runnable listener) {
+        contact.onPulse(listener);
+    }
+
+    @Override
+    public List<Device> devices() {
+        return client.call(new Call.Devices(), UplinkClient.PATIENT);
+    }
+
+    @Override
+    public Map<Long, List<Point>> points(List<Long> devices) {
+        return client.call(new Call.Points(devices), UplinkClient.PATIENT);
+    }
+
+    @Override
+    public void report(List<Report> reports) {
+        ask(new Call.ReportHealth(reports));
+    }
+
+    @Override
+    public List<String> linksWithWrites() {
+        return contact.current().map(Pulse::linksWithWrites).orElse(List.of());
+    }
+
+    @Override
+    public List<Write> nextWrites(String link) {
+        return ask(new Call.NextWrites(link));
+    }
+
+    @Override
+    public boolean isSuperseded(long write) {
+        return ask(new Call.IsSuperseded(write));
+    }
+
+    @Override
+    public Verdict advance(Claim claim, long write, String previous, Duration permit, Duration flight) {
+        return ask(new Call.AdvanceWrite(claim, write, previous, permit, flight));
+    }
+
+    @Override
+    public void settle(Claim claim, long write, long mark, boolean untouched) {
+        tell(new Call.SettleWrite(claim, write, mark, untouched));
+    }
+
+    @Override
+    public void end(long write, WriteOutcome outcome) {
+        tell(new Call.EndWrite(
+                write,
+                outcome.failure(),
+                outcome.error(),
+                outcome.readBack() == null ? null : outcome.readBack().toString()));
+    }
+
+    @Override
+    public List<Question> openQuestions() {
+        return contact.current().map(Pulse::questions).orElse(List.of());
+    }
+
+    @Override
+    public boolean take(long question) {
+        return ask(new Call.TakeQuestion(question));
+    }
+
+    @Override
+    public void answer(long question, Question.Answer answer) {
+        tell(new Call.AnswerQuestion(question, answer));
+    }
+
+    private <R> R ask(Call<R> call) {
+        return client.call(call, UplinkClient.QUICK);
+    }
+
+    /** For what has happened, which is safe to say twice and costly to lose. */
+    private void tell(Call<Call.Done> call) {
+        for (int attempt = 1; attempt < ATTEMPTS_TO_TELL; attempt++) {
+            try {
+                ask(call);
+                return;
+            } catch (Problem e) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(500));
+            }
+        }
+        client.call(call, UplinkClient.PATIENT);
+    }
+}

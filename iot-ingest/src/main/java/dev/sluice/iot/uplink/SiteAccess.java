@@ -1,0 +1,46 @@
+package dev.sluice.iot.uplink;
+
+import dev.sluice.core.secret.SecretBox;
+import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.DeviceDefinition;
+import dev.sluice.iot.polling.DeviceSource;
+import dev.sluice.iot.question.QuestionSource;
+import dev.sluice.iot.write.WriteSource;
+import java.util.List;
+
+/** All that a site's key reaches. */
+public record SiteAccess(
+        String name,
+        SiteLeases leases,
+        DeviceSource devices,
+        WriteSource writes,
+        QuestionSource questions,
+        Sites sites,
+        SecretBox secrets) {
+    Pulse beat(Call.Beat beat) {
+        Long life = leases.beat(beat).orElse(null);
+        sites.note(name, beat.state());
+        return new Pulse(
+                name,
+                System.currentTimeMillis(),
+                life,
+                devices.devicesVersion(),
+                leases.holdingsVersion(),
+                writes.linksWithWrites(),
+                questions.openQuestions());
+    }
+
+    /** An edge has no secret key, and needs its brokers' passwords. */
+    List<Device> devicesWithPasswords() {
+        return devices.devices().stream().map(this::opened).toList();
+    }
+
+    private Device opened(Device device) {
+        if (!(device.definition().settings().get(DeviceDefinition.SEALED_PASSWORD) instanceof String sealed)) {
+            return device;
+        }
+        DeviceDefinition definition = device.definition()
+                .withSetting(DeviceDefinition.SEALED_PASSWORD, SecretBox.unencrypted(secrets.open(sealed)));
+        return new Device(device.id(), device.tenant(), device.name(), device.revision(), definition);
+    }
+}

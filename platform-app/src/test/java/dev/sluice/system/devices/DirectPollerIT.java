@@ -1,0 +1,8 @@
+package dev.sluice.system.devices;
+
+class DirectPollerIT extends PollerContract {
+    @Override
+    String place() {
+        return "default";
+    }
+}
