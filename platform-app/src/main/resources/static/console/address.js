@@ -14,3 +14,19 @@ export function keep(changes) {
   history.replaceState(null, '', `${place() || '#/'}${query({ ...kept, ...changes })}`);
   session.onChange();
 }
+
+/** The names in the address. One that can't be decoded stays as it is, and then names nothing. */
+export const names = () =>
+  place()
+    .split('/')
+    .slice(1)
+    .map((name) => {
+      try {
+        return decodeURIComponent(name);
+      } catch {
+        return name;
+      }
+    });
+
+/** Like useState, for a value that the address keeps. */
+export const kept = (name, initial = '') => [parameters().get(name) ?? initial, (value) => keep({ [name]: value })];

@@ -1,4 +1,5 @@
-import { currentTenant, session, setUser } from './session.js';
+import { currentTenant } from './session.js';
+import { request, VERSION } from './transport.js';
 
 /** Builds a path in which every interpolated name is one segment. */
 export const path = (parts, ...names) => String.raw({ raw: parts }, ...names.map(encodeURIComponent));
@@ -10,31 +11,7 @@ export function query(parameters = {}) {
   return text && `?${text}`;
 }
 
-/** Keeps the digits of a 64-bit integer, which a JavaScript number would round. */
-export const parse = (text) =>
-  JSON.parse(text, (key, value, context) =>
-    Number.isInteger(value) && !Number.isSafeInteger(value) && context ? JSON.rawJSON(context.source) : value,
-  );
-
-function readReply(text, type) {
-  if (type.includes('ndjson')) return text.split('\n').filter(Boolean).map(parse);
-  return text && type.includes('json') ? parse(text) : null;
-}
-
-export async function request(method, url, { body, headers } = {}) {
-  const response = await fetch(url, {
-    method,
-    body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
-    headers: { 'Content-Type': 'application/json', 'X-CSRF-Token': session.user?.csrfToken ?? '', ...headers },
-  }).catch(() => {
-    throw new Error('Sluice is not answering.');
-  });
-  const text = await response.text();
-  const reply = readReply(text, response.headers.get('Content-Type') ?? '');
-  if (response.status === 401 && session.user) setUser(null);
-  if (!response.ok) throw Object.assign(new Error(reply?.detail ?? `The reply was ${response.status}.`), { errors: reply?.errors });
-  return reply;
-}
+const CHANGES_NOTHING = /\/(preview|columns|test-read|query|discoveries)$/;
 
 const WORKBOOK = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
 
@@ -48,15 +25,44 @@ function fileHeaders({ name }) {
 
 /** The REST API, for one tenant or, with an empty name, for all that the key may see. */
 export function api(tenant = currentTenant()) {
-  const call = (method, route, body, parameters) =>
+  const call = (method, route, body, parameters, headers) =>
     request(method, `/api/v1${route}${query(parameters)}`, {
       body,
-      headers: { ...(tenant && { 'Sluice-Tenant': tenant }), ...(body instanceof File && fileHeaders(body)) },
+      headers: { ...(tenant && { 'Sluice-Tenant': tenant }), ...(body instanceof File && fileHeaders(body)), ...headers },
+      changes: method !== 'GET' && !parameters?.dryRun && !CHANGES_NOTHING.test(route),
     });
   const get = (route, parameters) => call('GET', route, undefined, parameters);
   return {
     get,
     items: async (route, parameters) => (await get(route, { limit: 1000, ...parameters })).items,
+    /** Every name of a list, however long. */
+    async names(route) {
+      const names = [];
+      for (let page = { next: '' }; page.next != null; ) {
+        page = await get(route, { limit: 1000, cursor: page.next });
+        names.push(...page.items.map(({ name }) => name));
+      }
+      return names;
+    },
+    /** Adds a setting, or replaces the one that `get` gave as `read`. It never overwrites what someone else has saved. */
+    save: (route, body, read, parameters) =>
+      call('PUT', route, body, parameters, read ? { 'If-Match': read[VERSION] } : { 'If-None-Match': '*' }),
+    /** Submits items. `what` says which, so that trying again after a lost reply finds the first group and makes no second. */
+    async submit(items, parameters, what) {
+      const slot = `submission ${JSON.stringify([tenant, parameters.action, what])}`;
+      if (!sessionStorage.getItem(slot)) sessionStorage.setItem(slot, crypto.getRandomValues(new Uint32Array(4)).join('-'));
+      const group = await call('POST', '/task-groups', items, parameters, { 'Idempotency-Key': sessionStorage.getItem(slot) }).catch(
+        (error) => {
+          if (error.type !== 'idempotency-key-reused') throw error;
+          sessionStorage.removeItem(slot);
+          throw new Error(
+            'An earlier try was accepted after all, with other settings. Find it under Task groups. Submitting again now sends the items a second time.',
+          );
+        },
+      );
+      sessionStorage.removeItem(slot);
+      return group;
+    },
     put: (route, body, parameters) => call('PUT', route, body, parameters),
     post: (route, body, parameters) => call('POST', route, body, parameters),
     patch: (route, body, parameters) => call('PATCH', route, body, parameters),

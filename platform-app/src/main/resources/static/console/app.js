@@ -1,10 +1,9 @@
-import { keep, place } from './address.js';
-import { api, request } from './api.js';
+import { keep, names, parameters, place } from './address.js';
 import { html, render, useEffect, useState } from './lib.js';
 import { useLive } from './live.js';
 import { Alarms } from './pages/alarms.js';
-import { Device } from './pages/device.js';
 import { Template, Templates } from './pages/device-templates.js';
+import { Device } from './pages/device.js';
 import { Devices } from './pages/devices.js';
 import { Overview } from './pages/overview.js';
 import { Partitions } from './pages/partitions.js';
@@ -16,7 +15,11 @@ import { Subscriptions } from './pages/subscriptions.js';
 import { TaskGroup } from './pages/task-group.js';
 import { TaskGroups } from './pages/task-groups.js';
 import { Trends } from './pages/trends.js';
-import { can, currentTenant, isAdmin, session, setUser, view } from './session.js';
+import { can, currentTenant, grantedTenants, isAdmin, session, setUnreachable, setUser, view } from './session.js';
+import { request } from './transport.js';
+import { closeDialog } from './ui/dialog.js';
+import { tenantNames } from './ui/fields.js';
+import { act } from './ui/notices.js';
 import { Empty } from './ui/parts.js';
 import { toggleTheme } from './ui/theme.js';
 
@@ -26,7 +29,7 @@ const SECTIONS = [
   { at: 'schedules', title: 'Schedules', Page: Schedules },
   { at: 'partitions', title: 'Partitions', Page: Partitions, admin: true },
   { at: 'devices', title: 'Devices', Page: Devices, Detail: Device },
-  { at: 'sites', title: 'Sites', Page: Sites, Detail: Site, admin: true },
+  { at: 'sites', title: 'Sites', Page: Sites, Detail: Site, ofNoTenant: true, admin: true },
   { at: 'templates', title: 'Templates', Page: Templates, Detail: Template },
   { at: 'trends', title: 'Trends', Page: Trends },
   { at: 'subscriptions', title: 'Subscriptions', Page: Subscriptions },
@@ -34,56 +37,99 @@ const SECTIONS = [
   { at: 'settings', title: 'Settings', Page: Settings },
 ];
 
+/** The tenant whose group, device or chart the address names. */
+function tenantOfAddress() {
+  const [at, ...rest] = names();
+  const section = SECTIONS.find((one) => one.at === at);
+  return rest.length > 1 && section?.Detail && !section.ofNoTenant ? rest[0] : parameters().get('tenant');
+}
+
+/** A link, or Back, may lead to another tenant's page. The side bar then follows, so that the two never disagree. */
+function followAddress() {
+  const tenant = tenantOfAddress();
+  const mayLook = isAdmin() ? session.viewing || parameters().has('tenant') : grantedTenants().includes(tenant);
+  if (tenant && mayLook && tenant !== currentTenant()) view(tenant);
+}
+
+function switchTo(tenant) {
+  if (names().length > 2 && tenantOfAddress()) history.pushState(null, '', `#/${names()[0]}`);
+  keep({ tenant: null, points: null, opened: null });
+  view(tenant);
+}
+
 function TenantPicker() {
-  const { data } = useLive(() => api('').items('/admin/tenants'), [], 15_000);
-  const names = data?.map(({ name }) => name);
+  const { data } = useLive(async () => (isAdmin() ? tenantNames() : grantedTenants()), [grantedTenants()], 15_000);
   useEffect(() => {
-    if (names && session.viewing && !names.includes(session.viewing)) view('');
+    if (data && session.viewing && !data.includes(session.viewing)) switchTo('');
   }, [data]);
-  return html`<select aria-label="Tenant" value=${session.viewing} onChange=${(event) => (keep({ tenant: null }), view(event.target.value))}>
-    <option value="">All tenants</option>
-    ${names?.map((name) => html`<option value=${name}>${name}</option>`)}
+  return html`<select aria-label="Tenant" value=${currentTenant()} onChange=${(event) => switchTo(event.target.value)}>
+    ${isAdmin() && html`<option value="">All tenants</option>`} ${data?.map((name) => html`<option value=${name}>${name}</option>`)}
   </select>`;
 }
 
+const Outage = () =>
+  session.down.length > 0 &&
+  html`<p class="outage" role="alert">
+    ${session.down.join(' and ')} ${session.down.length > 1 ? 'are' : 'is'} not answering. Work is held up, and the figures here may be out of date.
+  </p>`;
+
+async function signOut() {
+  await request('DELETE', '/session', { changes: false });
+  setUser(null, { signedOut: true });
+}
+
 function Console() {
-  const [at = '', ...rest] = place().split('/').slice(1).map(decodeURIComponent);
+  const [at = '', ...rest] = names();
   const sections = SECTIONS.filter(({ admin }) => !admin || isAdmin());
   const section = sections.find((one) => one.at === at) ?? sections[0];
   const Page = (rest.length > 1 && section.Detail) || section.Page;
+  useEffect(followAddress, [location.hash]);
   useEffect(() => {
     document.title = `${section.title} · Sluice`;
     document.querySelector('main').focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [place()]);
+  useEffect(() => closeDialog, []);
   return html`<div class="shell">
     <aside>
       <a class="brand" href="#/"><img src="/console/logo.svg" alt="" />Sluice</a>
-      ${isAdmin() ? html`<${TenantPicker} />` : html`<p class="tenant">${currentTenant()}</p>`}
+      ${isAdmin() || grantedTenants().length > 1 ? html`<${TenantPicker} />` : html`<p class="tenant">${currentTenant()}</p>`}
       <nav aria-label="Sections">
         ${sections.map((one) => html`<a href="#/${one.at}" aria-current=${one === section ? 'page' : null}>${one.title}</a>`)}
       </nav>
+      ${session.user.person && html`<small class="tenant">${session.user.person.email}</small>`}
       <footer>
         <a href="/swagger-ui.html">API</a>
         <button class="link" onClick=${toggleTheme}>Theme</button>
-        <button class="link" onClick=${() => request('DELETE', '/session').then(() => setUser(null))}>Sign out</button>
+        <button class="link" onClick=${() => act(signOut, 'You are still signed in.')}>Sign out</button>
       </footer>
     </aside>
     <main tabindex="-1">
-      ${can('read')
-        ? html`<${Page} key=${currentTenant() + place()} at=${rest} />`
-        : html`<${Empty}>This key lacks the read scope, so there is nothing to show. Sign in with another.<//>`}
+      <${Outage} />
+      ${
+        can('read')
+          ? html`<${Page} key=${currentTenant() + place()} at=${rest} />`
+          : html`<${Empty}>Without the read scope there is nothing to show.<//>`
+      }
     </main>
   </div>`;
 }
 
+/** It also brings word of outages, of changed rights and of the session's end. */
+async function checkSession() {
+  const before = session.user;
+  const overdue = setTimeout(setUnreachable, 5000);
+  const user = await request('GET', '/session').catch(setUnreachable);
+  clearTimeout(overdue);
+  // Someone may have signed in or out while this was on its way.
+  if (user !== undefined && session.user === before) setUser(user);
+}
+
 function App() {
   const [, redraw] = useState();
-  useEffect(() => {
-    session.onChange = () => redraw({});
-    addEventListener('hashchange', session.onChange);
-    request('GET', '/session').then(setUser, () => setUser(null));
-  }, []);
+  session.onChange = () => redraw({});
+  useEffect(() => addEventListener('hashchange', () => session.onChange()), []);
+  useLive(checkSession);
   return session.known && (session.user ? html`<${Console} />` : html`<${SignIn} />`);
 }
 

@@ -2,9 +2,12 @@ import { html } from './lib.js';
 
 export const count = (number) => number?.toLocaleString('en-US', { maximumFractionDigits: number < 10 ? 1 : 0 }) ?? '–';
 /** A measured number, with all the digits that mean something. */
-export const figure = (number, unit) => (number == null ? '–' : `${number.toLocaleString('en-US', { maximumSignificantDigits: Math.abs(number) < 1e4 ? 7 : 12 })}${unit ? ` ${unit}` : ''}`);
+export const figure = (number, unit) =>
+  number == null
+    ? '–'
+    : `${number.toLocaleString('en-US', { maximumSignificantDigits: Math.abs(number) < 1e4 ? 7 : 12 })}${unit ? ` ${unit}` : ''}`;
 
-export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
+export const plural = (number, one, many = `${one}s`) => `${count(number)} ${number === 1 ? one : many}`;
 
 export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
@@ -15,7 +18,12 @@ export const literal = (value) => (value == null ? '–' : typeof value === 'str
 
 /** The name that a point's states, such as 0=Off|1=On, give to a value. */
 export const stateOf = (point, value) =>
-  ['number', 'boolean'].includes(typeof value) ? point.states?.split('|').find((state) => state.startsWith(`${Number(value)}=`))?.replace(/^.*?=/, '') : undefined;
+  ['number', 'boolean'].includes(typeof value)
+    ? point.states
+        ?.split('|')
+        .find((state) => state.startsWith(`${Number(value)}=`))
+        ?.replace(/^.*?=/, '')
+    : undefined;
 
 export const patterns = (points) => points.map(({ device, point }) => `${device} / ${point}`).join(', ');
 

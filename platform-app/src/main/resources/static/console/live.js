@@ -1,11 +1,14 @@
 import { useEffect, useRef, useState } from './lib.js';
 
+/** After this long without a reply, what is shown counts as old. */
+const OVERDUE = 5000;
+
 const refreshers = new Set();
 
 /** Reloads everything on the page now, after a change. */
 export const refresh = () => refreshers.forEach((load) => load());
 
-/** Loads again and again while the tab is visible. A failure keeps the last data beside its error. */
+/** Loads again and again while the tab is visible. After a failure or a long wait, the last data is kept and is `stale`. */
 export function useLive(loader, keys = [], every = 2000) {
   const identity = JSON.stringify(keys);
   const [state, setState] = useState({});
@@ -15,10 +18,15 @@ export function useLive(loader, keys = [], every = 2000) {
     async function load() {
       const mine = ++turn;
       clearTimeout(timer);
-      const outcome = await loader().then((data) => ({ data, error: null }), (error) => ({ error }));
-      if (mine !== turn) return;
-      setState((old) => ({ ...(old.identity === identity && old), ...outcome, identity }));
-      timer = setTimeout(() => document.hidden || load(), every);
+      const update = (outcome) => mine === turn && setState((old) => ({ ...(old.identity === identity && old), ...outcome, identity }));
+      const overdue = setTimeout(() => update({ stale: true }), OVERDUE);
+      const outcome = await loader().then(
+        (data) => ({ data, error: null, stale: false, at: new Date().toISOString() }),
+        (error) => ({ error, stale: true }),
+      );
+      clearTimeout(overdue);
+      update(outcome);
+      if (mine === turn) timer = setTimeout(() => document.hidden || load(), every);
     }
     refreshers.add(load);
     load();

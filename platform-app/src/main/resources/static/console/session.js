@@ -1,8 +1,26 @@
-// Who is signed in, and which tenant an admin is looking at.
-export const session = { known: false, user: null, viewing: sessionStorage.getItem('tenant') ?? '', onChange() {} };
+// Who is signed in, and which tenant they are looking at.
+export const session = {
+  known: false,
+  user: null,
+  /** Why the last session ended, if its user didn't end it. */
+  ended: null,
+  /** What isn't answering: servers by name, or Sluice itself. */
+  down: [],
+  viewing: sessionStorage.getItem('tenant') ?? '',
+  onChange() {},
+};
 
-export function setUser(user) {
-  Object.assign(session, { known: true, user }).onChange();
+const ENDED = 'Your session has ended: it ran out, its key was revoked, or your access was removed. Sign in again.';
+
+export function setUser(user, { signedOut } = {}) {
+  const ended = user || signedOut ? null : session.user ? ENDED : session.ended;
+  const now = { known: true, user, ended, down: user?.down ?? [] };
+  if (Object.entries(now).some(([name, value]) => JSON.stringify(session[name]) !== JSON.stringify(value)))
+    Object.assign(session, now).onChange();
+}
+
+export function setUnreachable() {
+  Object.assign(session, { known: true, down: ['Sluice'] }).onChange();
 }
 
 export function view(tenant) {
@@ -11,7 +29,13 @@ export function view(tenant) {
 }
 
 export const isAdmin = () => session.user.admin;
-export const can = (scope) => session.user.scopes.includes(scope);
+
+/** Those of a person who is no admin. */
+export const grantedTenants = () => (session.user?.person && !isAdmin() ? Object.keys(session.user.person.tenants) : []);
 
 /** Empty while an admin looks at every tenant. */
-export const currentTenant = () => session.user?.tenant ?? session.viewing;
+export const currentTenant = () =>
+  grantedTenants().includes(session.viewing) ? session.viewing : (session.user?.tenant ?? session.viewing);
+
+export const can = (scope) =>
+  (grantedTenants().length ? session.user.person.tenants[currentTenant()] : session.user.scopes).includes(scope);

@@ -1,14 +1,32 @@
 import { api, path } from '../api.js';
 import { ask } from '../ui/dialog.js';
+import { nameField, tenantNames } from '../ui/fields.js';
 import { fitsRows } from '../ui/pairs.js';
 
-const TYPES = [['http', 'A service written for Sluice (http)'], ['rest', 'An existing API (rest)'], ['email', 'Email'], ['java', 'Written in Java']];
-const AUTH_TYPES = [['', 'None'], ['bearer', 'Bearer token'], ['basic', 'User name and password'], ['header', 'Token in a header'], ['oauth2', 'OAuth2 client credentials']];
+const TYPES = [
+  ['http', 'A service written for Sluice (http)'],
+  ['rest', 'An existing API (rest)'],
+  ['email', 'Email'],
+  ['java', 'Written in Java'],
+];
+const AUTH_TYPES = [
+  ['', 'None'],
+  ['bearer', 'Bearer token'],
+  ['basic', 'User name and password'],
+  ['header', 'Token in a header'],
+  ['oauth2', 'OAuth2 client credentials'],
+];
 const METHODS = ['POST', 'PUT', 'PATCH', 'DELETE', 'GET'];
 const KEPT = 'Leave it blank to keep what is set.';
 
-const ofType = (...types) => (form) => types.includes(form.type);
-const signsIn = (...types) => (form) => form.type === 'rest' && types.includes(form['auth.type']);
+const ofType =
+  (...types) =>
+  (form) =>
+    types.includes(form.type);
+const signsIn =
+  (...types) =>
+  (form) =>
+    form.type === 'rest' && types.includes(form['auth.type']);
 const rest = ofType('rest');
 const hasResults = (form) => rest(form) && form.eachResult;
 const heading = (label, when) => ({ name: label, label, type: 'heading', when });
@@ -26,7 +44,8 @@ export const CREDENTIALS = [
 export const wholeCredentials = (typed) => (typed?.username ? { password: '', ...typed } : typed);
 
 /** Rows where they can hold the template, which one that is an array, say, they can't. */
-const template = (given) => (given == null || fitsRows(given) ? { type: 'pairs', typed: true, nested: true, examples: ['Field', '{{item.name}}'] } : { type: 'json' });
+const template = (given) =>
+  given == null || fitsRows(given) ? { type: 'pairs', typed: true, nested: true, examples: ['Field', '{{item.name}}'] } : { type: 'json' };
 
 function requestFields(field, existing) {
   const methods = [...new Set([...METHODS, existing?.method ?? 'POST'])];
@@ -34,12 +53,34 @@ function requestFields(field, existing) {
   return [
     heading('Request', ofType('http', 'rest')),
     field('url', 'Address', { wide: true, required: true, when: ofType('http', 'rest') }),
-    field('method', 'Method', { options: methods, when: rest, hint: 'The path, query, headers and body take {{item.field}}, {{id}}, {{index}}, {{attempt}} and {{tenant}}.' }),
-    field('bodyFormat', 'Body format', { options: [['json', 'JSON'], ['form', 'Form'], ['none', 'No body']], when: rest }),
-    { name: 'secret', label: 'Signing secret', type: 'password', hint: existing?.hasSecret && KEPT, when: ofType('http') },
-    field('headers', 'Headers', { type: 'pairs', hint: existing && 'A hidden value is kept. Empty a name to remove its row.', when: ofType('http', 'rest') }),
-    field('body', 'Body', { ...template(existing?.body), when: sendsBody, hint: 'With no rows the item is sent as it is. Write a.b for a field within a field, "5" for the text 5, and {{items}} for a batch.' }),
-    field('itemBody', 'Each item of a batch', { ...template(existing?.itemBody), when: (form) => rest(form) && (form.batchSize > 1 || existing?.itemBody) }),
+    field('method', 'Method', {
+      options: methods,
+      when: rest,
+      hint: 'The path, query, headers and body take {{item.field}}, {{id}}, {{index}}, {{attempt}} and {{tenant}}.',
+    }),
+    field('bodyFormat', 'Body format', {
+      options: [
+        ['json', 'JSON'],
+        ['form', 'Form'],
+        ['none', 'No body'],
+      ],
+      when: rest,
+    }),
+    { name: 'secret', label: 'Signing secret', type: 'password', stored: existing?.hasSecret, when: ofType('http') },
+    field('headers', 'Headers', {
+      type: 'pairs',
+      hint: existing && 'A hidden value is kept. Empty a name to remove its row.',
+      when: ofType('http', 'rest'),
+    }),
+    field('body', 'Body', {
+      ...template(existing?.body),
+      when: sendsBody,
+      hint: 'With no rows the item is sent as it is. Write a.b for a field within a field, "5" for the text 5, and {{items}} for a batch.',
+    }),
+    field('itemBody', 'Each item of a batch', {
+      ...template(existing?.itemBody),
+      when: (form) => rest(form) && (form.batchSize > 1 || existing?.itemBody),
+    }),
     heading('Message', ofType('email')),
     field('from', 'From', { required: true, when: ofType('email') }),
     field('to', 'To', { required: true, when: ofType('email'), hint: 'Such as {{item.name}} <{{item.email}}>.' }),
@@ -51,19 +92,45 @@ function requestFields(field, existing) {
 
 const credentialFields = (field, existing) => [
   heading('Credentials', ofType('rest', 'java')),
-  field('auth.type', 'Signs in with', { options: AUTH_TYPES, when: rest, hint: 'Credentials set here serve the tenants that have none of their own.' }),
+  field('auth.type', 'Signs in with', {
+    options: AUTH_TYPES,
+    when: rest,
+    hint: 'Credentials set here serve the tenants that have none of their own.',
+  }),
   field('auth.header', 'Header for the token', { required: true, when: signsIn('header') }),
   field('auth.tokenUrl', 'Token address', { required: true, wide: true, when: signsIn('oauth2') }),
   field('auth.scope', 'Scope', { when: signsIn('oauth2') }),
-  field('auth.clientAuthentication', 'Client id and secret go', { options: [['basic', 'In a header'], ['body', 'In the body']], when: signsIn('oauth2') }),
-  ...CREDENTIALS.map(({ name, takenBy, ...shown }) => ({ ...shown, name: `credentials.${name}`, when: signsIn(...takenBy), hint: existing?.hasCredentials && KEPT })),
+  field('auth.clientAuthentication', 'Client id and secret go', {
+    options: [
+      ['basic', 'In a header'],
+      ['body', 'In the body'],
+    ],
+    when: signsIn('oauth2'),
+  }),
+  ...CREDENTIALS.map(({ name, takenBy, ...shown }) => ({
+    ...shown,
+    name: `credentials.${name}`,
+    when: signsIn(...takenBy),
+    hint: existing?.hasCredentials && KEPT,
+  })),
   existing?.hasCredentials && { name: 'dropCredentials', label: 'Delete the shared credentials', type: 'checkbox', when: rest },
-  field('secrets', 'Other secrets', { type: 'pairs', secret: true, hint: 'A template takes one as {{secrets.name}}.', when: ofType('rest', 'email', 'java') }),
+  field('secrets', 'Other secrets', {
+    type: 'pairs',
+    secret: true,
+    hint: 'A template takes one as {{secrets.name}}.',
+    when: ofType('rest', 'email', 'java'),
+  }),
 ];
 
 const replyFields = (field, existing) => [
   heading('Reply', rest),
-  field('succeedsWhen', 'Succeeds when', { type: 'pairs', typed: true, examples: ['/ok', 'true'], when: rest, hint: 'Besides a 2xx status, each of these places in the reply must have its value.' }),
+  field('succeedsWhen', 'Succeeds when', {
+    type: 'pairs',
+    typed: true,
+    examples: ['/ok', 'true'],
+    when: rest,
+    hint: 'Besides a 2xx status, each of these places in the reply must have its value.',
+  }),
   field('errorFrom', 'Reason for a failure', { when: rest, hint: 'Its place in the reply, such as /error/message.' }),
   { name: 'eachResult', label: 'The reply has a result for each item', type: 'checkbox', value: Boolean(existing?.results), when: rest },
   field('results.from', 'List of results', { when: hasResults, hint: 'Such as /results; blank if the reply is the list.' }),
@@ -74,14 +141,14 @@ const replyFields = (field, existing) => [
   field('results.onlyFailures', 'Only failures are listed', { type: 'checkbox', when: hasResults }),
 ];
 
-const runFields = (field) => [
+const runFields = (field, resources) => [
   heading('Running'),
   field('timeout', 'Timeout', { hint: 'Such as 30s.' }),
   field('maxAttempts', 'Most attempts', { type: 'number' }),
   field('retry.firstDelay', 'First wait before a retry', { hint: 'It doubles with each attempt.' }),
   field('retry.maxDelay', 'Longest wait before a retry'),
   field('orderBy', 'Keep in order by', { hint: 'A field. Items with the same value run one at a time.' }),
-  field('resourceKey', 'Resource', { hint: 'Actions with one resource share its limits.' }),
+  field('resourceKey', 'Resource', { suggestions: resources, hint: 'Actions with one resource share its limits.' }),
   field('itemSchema', 'Item schema', { type: 'json', hint: 'Optional. A JSON Schema that each item must match.' }),
 ];
 
@@ -95,23 +162,34 @@ function registration({ javaType, eachResult, dropCredentials, ...form }) {
   };
 }
 
-export function editAction(existing) {
-  const field = (name, label, more) => ({ name, label, value: name.split('.').reduce((object, step) => object?.[step], existing), ...more });
+export async function editAction(listed) {
+  const existing = listed && (await api().get(path`/admin/actions/${listed.name}`));
+  const tenants = [
+    ['*', 'Every tenant'],
+    ...new Set([...(await tenantNames()), ...(existing?.tenants ?? []).filter((name) => name !== '*')]),
+  ];
+  const resources = [...new Set((await api().items('/admin/actions')).map(({ resourceKey }) => resourceKey))];
+  const field = (name, label, more) => ({
+    name,
+    label,
+    value: name.split('.').reduce((object, step) => object?.[step], existing),
+    ...more,
+  });
   const type = existing?.type ?? 'http';
   const inJava = !['http', 'rest', 'email'].includes(type);
   ask({
     title: existing ? `Edit ${existing.name}` : 'Add an action',
     fields: [
-      field('name', 'Name', { required: true, fixed: Boolean(existing) }),
-      field('tenants', 'Tenants', { type: 'list', required: true, hint: 'Separated by commas; * for all.' }),
+      nameField(existing),
+      field('tenants', 'Tenants', { type: 'checks', options: tenants }),
       { name: 'type', label: 'Type', options: TYPES, value: inJava ? 'java' : type },
       field('batchSize', 'Batch size', { type: 'number', hint: 'Items in a request.' }),
       { name: 'javaType', label: 'Name of the type', required: true, value: inJava ? type : '', when: ofType('java') },
       ...requestFields(field, existing),
       ...credentialFields(field, existing),
       ...replyFields(field, existing),
-      ...runFields(field),
+      ...runFields(field, resources),
     ],
-    action: ({ name, ...form }) => api().put(path`/admin/actions/${name}`, registration(form)),
+    action: ({ name, ...form }) => api().save(path`/admin/actions/${name}`, registration(form), existing),
   });
 }

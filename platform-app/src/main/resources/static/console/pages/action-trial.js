@@ -15,7 +15,7 @@ export const Requests = ({ requests }) => requests.map((request) => html`<pre>${
 
 /** A trial that has not ended is cancelled, so that it isn't retried after the person has gone. */
 async function send(client, action, item) {
-  const route = `/task-groups/${(await client.post('/task-groups', [item], { action, name: 'Trial', priority: 'high' })).id}`;
+  const route = `/task-groups/${(await client.submit([item], { action, name: 'Trial', priority: 'high' }, item)).id}`;
   const { finishedAt } = await client.get(route, { wait: '8s' });
   if (!finishedAt) await client.post(`${route}/cancel`).catch(() => {});
   const [{ status, errorCode, error, response }] = await client.get(`${route}/results`);

@@ -1,8 +1,8 @@
 import { api, path } from '../api.js';
 import { literal, patterns, plural, timeZone, words } from '../format.js';
 import { html } from '../lib.js';
-import { can } from '../session.js';
-import { act, ask, confirmDelete } from '../ui/dialog.js';
+import { can, currentTenant } from '../session.js';
+import { ask, confirmDelete } from '../ui/dialog.js';
 import { identityFields, pointsField } from '../ui/fields.js';
 import { badge, Card } from '../ui/parts.js';
 import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
@@ -20,52 +20,99 @@ function stepFields(existing, actions) {
     const isSet = (form) => Boolean(form[`notify.${index}.action`]);
     const suffix = index ? ` (step ${index + 1})` : '';
     return [
-      { name: `notify.${index}.action`, label: `Notify through${suffix}`, options, value: steps[index]?.action ?? '', when: (form) => !index || isSet(form) || Boolean(form[`notify.${index - 1}.action`]) },
-      { name: `notify.${index}.after`, label: `If not acknowledged after${suffix}`, value: steps[index]?.after, hint: 'Such as 15m. Leave it empty for at once.', when: isSet },
-      { name: `notify.${index}.item`, label: `Further fields${suffix}`, type: 'json', value: steps[index]?.item, hint: 'What the action also needs, such as {"to": "ops@example.com"}.', when: isSet },
+      {
+        name: `notify.${index}.action`,
+        label: `Notify through${suffix}`,
+        options,
+        value: steps[index]?.action ?? '',
+        when: (form) => !index || isSet(form) || Boolean(form[`notify.${index - 1}.action`]),
+      },
+      {
+        name: `notify.${index}.after`,
+        label: `If not acknowledged after${suffix}`,
+        value: steps[index]?.after,
+        hint: 'Such as 15m. Leave it empty for at once.',
+        when: isSet,
+      },
+      {
+        name: `notify.${index}.item`,
+        label: `Further fields${suffix}`,
+        type: 'json',
+        value: steps[index]?.item,
+        hint: 'What the action also needs, such as {"to": "ops@example.com"}.',
+        when: isSet,
+      },
     ];
   }).flat();
 }
 
-export async function editRule(existing) {
-  const actions = (await api(existing?.tenant).items('/actions')).map(({ name }) => name).filter((name) => name !== 'point-write');
-  const isOneOf = (...conditions) => (form) => conditions.includes(form.condition);
+export async function editRule(listed) {
+  const existing = listed && (await api(listed.tenant).get(path`/alarm-rules/${listed.name}`));
+  const actions = (await api(existing?.tenant).items(existing || currentTenant() ? '/actions' : '/admin/actions'))
+    .map(({ name }) => name)
+    .filter((name) => name !== 'point-write');
+  const isOneOf =
+    (...conditions) =>
+    (form) =>
+      conditions.includes(form.condition);
   async function save({ tenant = existing?.tenant, name, notify = {}, ...body }) {
-    const rule = await api(tenant).put(path`/alarm-rules/${name}`, { ...body, notify: Object.values(notify) });
+    const rule = await api(tenant).save(path`/alarm-rules/${name}`, { ...body, notify: Object.values(notify) }, existing);
     return rule.warnings.length > 0 && html`<p>The rule is saved, and matches ${plural(rule.matchedPoints, 'point')}.${warnings(rule)}</p>`;
   }
   ask({
     title: existing ? `Edit ${existing.name}` : 'Add an alarm rule',
     fields: [
       ...(await identityFields(existing)),
-      { name: 'condition', label: 'Condition', options: ['above', 'below', 'equals', 'stale', 'bad-quality', 'offline'], value: existing?.condition ?? 'above' },
+      {
+        name: 'condition',
+        label: 'Condition',
+        options: ['above', 'below', 'equals', 'stale', 'bad-quality', 'offline'],
+        value: existing?.condition ?? 'above',
+      },
       { name: 'threshold', label: 'Threshold', type: 'scalar', value: existing?.threshold, when: isOneOf('above', 'below', 'equals') },
       { name: 'clearAt', label: 'Clear at', type: 'number', value: existing?.clearAt, when: isOneOf('above', 'below') },
       { name: 'for', label: 'For at least', value: existing?.for, hint: 'Such as 30s.' },
       { name: 'severity', label: 'Severity', options: SEVERITIES, value: existing?.severity ?? 'warning' },
       pointsField(existing),
       ...stepFields(existing, actions),
-      { name: 'timeZone', label: 'Time zone of messages', value: existing?.notify.length ? existing.timeZone : timeZone, when: (form) => Object.entries(form).some(([name, value]) => name.endsWith('.action') && value) },
+      {
+        name: 'timeZone',
+        label: 'Time zone of messages',
+        value: existing?.notify.length ? existing.timeZone : timeZone,
+        when: (form) => Object.entries(form).some(([name, value]) => name.endsWith('.action') && value),
+      },
     ],
     action: save,
   });
 }
 
 const condition = (rule) =>
-  [words(rule.condition), rule.threshold != null && literal(rule.threshold), rule.for !== '0s' && `for ${rule.for}`, rule.clearAt != null && `(clears at ${rule.clearAt})`].filter(Boolean).join(' ');
+  [
+    words(rule.condition),
+    rule.threshold != null && literal(rule.threshold),
+    rule.for !== '0s' && `for ${rule.for}`,
+    rule.clearAt != null && `(clears at ${rule.clearAt})`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 
 export function Rules() {
   const columns = [
     ['Severity', (rule) => badge(rule.severity)],
     ['Rule', (rule) => rule.name, 'text'],
     tenantColumn(),
-    ['Points', (rule) => html`${patterns(rule.points)}<small>Matches ${plural(rule.matchedPoints, 'point')}</small>${warnings(rule)}`, 'text'],
+    [
+      'Points',
+      (rule) => html`${patterns(rule.points)}<small>Matches ${plural(rule.matchedPoints, 'point')}</small>${warnings(rule)}`,
+      'text',
+    ],
     ['Condition', condition, 'text'],
     ['Notifies', (rule) => rule.notify.map(({ action, after }) => (after ? `${action} after ${after}` : action)).join(', ') || '–', 'text'],
-    can('configure') && buttonColumn((rule) => [
-      ['Edit', () => act(() => editRule(rule))],
-      ['Delete', () => confirmDelete(rule.name, () => api(rule.tenant).delete(path`/alarm-rules/${rule.name}`))],
-    ]),
+    can('configure') &&
+      buttonColumn((rule) => [
+        ['Edit', () => editRule(rule)],
+        ['Delete', () => confirmDelete(rule.name, () => api(rule.tenant).delete(path`/alarm-rules/${rule.name}`))],
+      ]),
   ];
   return html`<${Card} title="Rules">
     <${PagedTable} load=${(page) => api().get('/alarm-rules', page)} columns=${columns} empty="No rules yet. Add one to be told when a value leaves its range or stops arriving." />

@@ -4,7 +4,8 @@ import { ago, count, literal, plural } from '../format.js';
 import { html, useState } from '../lib.js';
 import { useLive } from '../live.js';
 import { can } from '../session.js';
-import { act, ask } from '../ui/dialog.js';
+import { ask } from '../ui/dialog.js';
+import { act } from '../ui/notices.js';
 import { badge, Card, Choice, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
 import { editRule, Rules, SEVERITIES } from './alarm-rules.js';
@@ -19,7 +20,12 @@ export const alarmColumns = () => [
   ['Severity', (alarm) => badge(alarm.severity)],
   ['Rule', (alarm) => alarm.rule, 'text'],
   tenantColumn(),
-  ['Point', (alarm) => html`<a href=${path`#/devices/${alarm.tenant}/${alarm.device}`}>${alarm.device}</a>${alarm.point != null && ` / ${alarm.point}`}`, 'text'],
+  [
+    'Point',
+    (alarm) =>
+      html`<a href=${path`#/devices/${alarm.tenant}/${alarm.device}`}>${alarm.device}</a>${alarm.point != null && ` / ${alarm.point}`}`,
+    'text',
+  ],
   ['Value', valueOf, 'text'],
   ['Raised', (alarm) => ago(alarm.raisedAt)],
 ];
@@ -37,14 +43,15 @@ function handlingColumns() {
       action: (body) => send(alarm, 'shelve', body),
     });
   const handling = (alarm) =>
-    html`${alarm.acknowledgedAt && html`Acknowledged ${ago(alarm.acknowledgedAt)}`}<small>${alarm.note}</small>
+    html`${alarm.acknowledgedAt && html`Acknowledged ${ago(alarm.acknowledgedAt)}${alarm.acknowledgedBy && ` by ${alarm.acknowledgedBy}`}`}<small>${alarm.note}</small>
       ${isShelved(alarm) && html`<small>Shelf ends ${ago(alarm.shelvedUntil)}</small>`}`;
   return [
     ['Handling', handling, 'text'],
-    can('configure') && buttonColumn((alarm) => [
-      !alarm.acknowledgedAt && ['Acknowledge', () => acknowledge(alarm)],
-      isShelved(alarm) ? ['Unshelve', () => act(() => send(alarm, 'unshelve'))] : ['Shelve', () => shelve(alarm)],
-    ]),
+    can('configure') &&
+      buttonColumn((alarm) => [
+        !alarm.acknowledgedAt && ['Acknowledge', () => acknowledge(alarm)],
+        isShelved(alarm) ? ['Unshelve', () => send(alarm, 'unshelve')] : ['Shelve', () => shelve(alarm)],
+      ]),
   ];
 }
 
@@ -60,13 +67,27 @@ function Active({ filter }) {
   // Only what is in view, so that nobody acknowledges an alarm unseen.
   const ids = ticked.filter((id) => onPage.includes(id));
   const acknowledge = () =>
-    ask({ title: `Acknowledge ${plural(ids.length, 'alarm')}`, fields: [NOTE], submit: 'Acknowledge', action: (body) => api().post('/alarms/acknowledge', { ids, ...body }) });
-  const box = (label, checked, set) => html`<input type="checkbox" aria-label=${label} checked=${checked} onChange=${(event) => set(event.target.checked)} />`;
+    ask({
+      title: `Acknowledge ${plural(ids.length, 'alarm')}`,
+      fields: [NOTE],
+      submit: 'Acknowledge',
+      action: (body) => api().post('/alarms/acknowledge', { ids, ...body }),
+    });
+  const box = (label, checked, set) =>
+    html`<input type="checkbox" aria-label=${label} checked=${checked} onChange=${(event) => set(event.target.checked)} />`;
   const ticks = can('configure') && [
     box('Select all on this page', ids.length > 0 && ids.length === onPage.length, (all) => tick(all ? onPage : [])),
-    (alarm) => !alarm.acknowledgedAt && box(`Select ${alarm.rule} on ${placeOf(alarm)}`, ids.includes(alarm.id), (on) => tick(on ? [...ids, alarm.id] : ids.filter((id) => id !== alarm.id))),
+    (alarm) =>
+      !alarm.acknowledgedAt &&
+      box(`Select ${alarm.rule} on ${placeOf(alarm)}`, ids.includes(alarm.id), (on) =>
+        tick(on ? [...ids, alarm.id] : ids.filter((id) => id !== alarm.id)),
+      ),
   ];
-  const summary = counts && [...SEVERITIES.map((severity) => `${count(counts[severity])} ${severity}`), `${count(counts.unacknowledged)} not acknowledged`].join(' · ');
+  const summary =
+    counts &&
+    [...SEVERITIES.map((severity) => `${count(counts[severity])} ${severity}`), `${count(counts.unacknowledged)} not acknowledged`].join(
+      ' · ',
+    );
   const tools = html`<span class="muted">${summary}</span>
     ${can('configure') && html`<button disabled=${!ids.length} onClick=${acknowledge}>Acknowledge selected</button>`}`;
   return html`<${Card} title="Active" tools=${tools}>
@@ -80,7 +101,11 @@ export function Alarms() {
   return html`<${Heading} title="Alarms">
       <${Search} label="Search alarms" value=${filter.q} set=${(q) => keep({ q })} />
       <${Choice} label="Show severity" options=${[['', 'Any severity'], ...SEVERITIES]} value=${filter.severity} set=${(severity) => keep({ severity })} />
-      <${Choice} label="Show handling" options=${[['', 'Acknowledged or not'], ['false', 'Not acknowledged'], ['true', 'Acknowledged']]} value=${filter.acknowledged}
+      <${Choice} label="Show handling" options=${[
+        ['', 'Acknowledged or not'],
+        ['false', 'Not acknowledged'],
+        ['true', 'Acknowledged'],
+      ]} value=${filter.acknowledged}
         set=${(acknowledged) => keep({ acknowledged })} />
       ${can('configure') && html`<button class="primary" onClick=${() => act(() => editRule())}>Add a rule</button>`}
     <//>

@@ -17,12 +17,18 @@ export const correct = (client, points) =>
       { name: 'reason', label: 'Reason', required: true, wide: true },
     ],
     submit: 'Mark as bad',
-    action: ({ index, ...body }) => client.post('/values/corrections', { device: points[index].device, point: points[index].point, ...body }),
+    action: ({ index, ...body }) =>
+      client.post('/values/corrections', { device: points[index].device, point: points[index].point, ...body }),
   });
 
 export function Corrections({ client, add }) {
   const undo = ({ id, device, point }) =>
-    ask({ title: `Undo the correction of ${device} / ${point}?`, text: 'Its values count again.', submit: 'Undo', action: () => client.delete(`/values/corrections/${id}`) });
+    ask({
+      title: `Undo the correction of ${device} / ${point}?`,
+      text: 'Its values count again.',
+      submit: 'Undo',
+      action: () => client.delete(`/values/corrections/${id}`),
+    });
   const columns = [
     ['Point', ({ device, point }) => `${device} / ${point}`, 'text'],
     ['From', ({ from }) => moment(from)],

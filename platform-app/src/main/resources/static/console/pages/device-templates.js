@@ -1,13 +1,15 @@
 import { api, path } from '../api.js';
-import { count, literal } from '../format.js';
+import { count, literal, plural } from '../format.js';
 import { html } from '../lib.js';
 import { useLive } from '../live.js';
-import { can } from '../session.js';
-import { act, ask, confirmDelete } from '../ui/dialog.js';
-import { identityFields, tenantField } from '../ui/fields.js';
+import { can, isAdmin } from '../session.js';
+import { ask, confirmDelete } from '../ui/dialog.js';
+import { charsetField, identityFields, tenantField } from '../ui/fields.js';
+import { act } from '../ui/notices.js';
 import { Card, Heading, shown } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
-import { editPoint, importPoints, pointName, warningList, wireAddress } from './point-forms.js';
+import { editPoint, pointName, warningList, wireAddress } from './point-forms.js';
+import { importPoints } from './point-import.js';
 
 export const PROTOCOLS = ['modbus-tcp', 'modbus-rtu-over-tcp', 'modbus-rtu', 'bacnet-ip', 'mqtt', 'push'];
 export const templateLink = (tenant, name) => path`#/templates/${tenant}/${name}`;
@@ -19,7 +21,7 @@ async function addTemplate() {
     title: 'Add a template',
     fields: [...(await identityFields()), { name: 'protocol', label: 'Protocol', options: PROTOCOLS }],
     async action({ tenant, name, protocol }) {
-      const made = await api(tenant).put(path`/device-templates/${name}`, { protocol });
+      const made = await api(tenant).save(path`/device-templates/${name}`, { protocol });
       location.hash = templateLink(made.tenant, made.name);
     },
   });
@@ -40,9 +42,15 @@ export async function importDevices(template) {
     fields: [
       !template && (await tenantField()),
       { name: 'file', label: 'File', type: 'file', required: true },
-      { name: 'template', label: 'Template', value: template?.name, hint: 'For rows that name none.' },
-      { name: 'site', label: 'Site' },
-      { name: 'charset', label: 'Charset', hint: 'UTF-8 unless stated.' },
+      {
+        name: 'template',
+        label: 'Template',
+        value: template?.name,
+        options: ['', ...new Set(await api(template?.tenant).names('/device-templates'))],
+        hint: 'For rows that name none.',
+      },
+      isAdmin() && { name: 'site', label: 'Site', suggestions: await api('').names('/admin/sites') },
+      charsetField,
     ],
     review: { label: 'Dry run', action: (values) => send({ ...values, dryRun: true }).then(importSummary) },
     submit: 'Import',
@@ -77,15 +85,19 @@ export function Template({ at: [tenant, name] }) {
     ['Unit', (point) => point.unit],
     can('configure') && buttonColumn((point) => [['Change', () => editPoint(client, route, template, point)]]),
   ];
-  return shown(useLive(() => Promise.all([client.get(route), client.get(`${route}/points`)]), [], 15_000), ([template, { items }]) =>
-    html`<${Heading} title=${name} back=${['#/templates', 'Templates']}
-        note=${[tenant, template.protocol, `${count(template.pointCount)} points`, `${count(template.deviceCount)} devices`].join(' · ')}>
-        ${can('configure') &&
-        html`<button onClick=${remove}>Delete</button>
+  return shown(
+    useLive(() => Promise.all([client.get(route), client.get(`${route}/points`)]), [], 15_000),
+    ([template, { items }]) =>
+      html`<${Heading} title=${name} back=${['#/templates', 'Templates']}
+        note=${[tenant, template.protocol, `${plural(template.pointCount, 'point')}`, `${plural(template.deviceCount, 'device')}`].join(' · ')}>
+        ${
+          can('configure') &&
+          html`<button onClick=${remove}>Delete</button>
           <button onClick=${() => act(() => importDevices(template))}>Import devices</button>
-          <button class="primary" onClick=${() => importPoints(client, route, template)}>Import point list</button>`}
+          <button class="primary" onClick=${() => importPoints(client, route, template)}>Import point list</button>`
+        }
       <//>
-      <${Card} title=${items.length > SHOWN ? `The first ${count(SHOWN)} points` : 'Points'}>
+      <${Card} title=${items.length > SHOWN ? `The first ${plural(SHOWN, 'point')}` : 'Points'}>
         <${Table} rows=${items.slice(0, SHOWN)} columns=${columns(template)} empty="No points yet. Import a point list." />
       <//>`,
   );

@@ -1,29 +1,44 @@
+import { kept } from '../address.js';
 import { api, path } from '../api.js';
-import { ago, count, literal, stateOf, timeZone } from '../format.js';
+import { ago, literal, plural, stateOf, timeZone } from '../format.js';
 import { html, useState } from '../lib.js';
 import { useLive } from '../live.js';
 import { can, isAdmin } from '../session.js';
 import { Chart } from '../ui/chart.js';
-import { act, confirmDelete } from '../ui/dialog.js';
+import { confirmDelete } from '../ui/dialog.js';
+import { act } from '../ui/notices.js';
 import { badge, Card, Choice, deviceBadge, Empty, Failure, Heading, Search, shown } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
+import { templateLink } from './device-templates.js';
 import { editDevice } from './devices.js';
 import { isAtExtreme } from './point-extremes.js';
-import { editPoint, importObjects, importPoints, importStateTexts, pointName, wireAddress, writePoint } from './point-forms.js';
-import { templateLink } from './device-templates.js';
+import { editPoint, pointName, wireAddress } from './point-forms.js';
+import { importObjects, importPoints, importStateTexts } from './point-import.js';
+import { writePoint } from './point-write.js';
+import { isTestable, testPoint, testRead } from './test-read.js';
 import { last, lineOver, RANGES, refreshEvery } from './time-range.js';
 import { trendLink } from './trends.js';
 
-const SERIES = [{ field: 'min', label: 'Min', tone: 'faint' }, { field: 'max', label: 'Max', tone: 'faint' }, { field: 'timeAvg', label: 'Average' }];
+const SERIES = [
+  { field: 'min', label: 'Min', tone: 'faint' },
+  { field: 'max', label: 'Max', tone: 'faint' },
+  { field: 'timeAvg', label: 'Average' },
+];
 
 /** Few enough that the longest names still fit in a URL. */
 const NAMES_PER_REQUEST = 5;
 
-function History({ client, tenant, device, point }) {
-  const [seconds, setSeconds] = useState('900');
+function History({ client, tenant, device, point, opened }) {
+  const [given, setSeconds] = kept('last');
+  const seconds = RANGES.find(([one]) => one === given)?.[0] ?? '900';
   async function load() {
     const range = last(seconds);
-    const { items } = await client.post('/values/query', { points: [{ device, point }], aggregates: SERIES.map(({ field }) => field), timeZone, ...lineOver(...range) });
+    const { items } = await client.post('/values/query', {
+      points: [{ device, point }],
+      aggregates: SERIES.map(({ field }) => field),
+      timeZone,
+      ...lineOver(...range),
+    });
     // A * in a point's name matches others too.
     return { range, rows: items.filter((item) => item.point === point) };
   }
@@ -35,7 +50,7 @@ function History({ client, tenant, device, point }) {
     rows.some(({ min, timeAvg }) => (min ?? timeAvg) != null)
       ? html`<${Chart} rows=${rows} range=${range} series=${SERIES.map((one) => ({ ...one, unit: rows[0].unit }))} height=${200} fromZero=${false} />`
       : html`<${Empty}>No good numeric value in this range.<//>`;
-  return html`<${Card} title="History of ${point}" tools=${tools}>${shown(buckets, chart)}<//>`;
+  return html`<${Card} title="History of ${point}" opened=${opened} tools=${tools}>${shown(buckets, chart)}<//>`;
 }
 
 async function pointsWithValues(client, device, page) {
@@ -52,32 +67,44 @@ async function pointsWithValues(client, device, page) {
 const quality = (device) => (point) =>
   point.latest &&
   html`${badge(device.protocol === 'push' || ['online', 'offline'].includes(device.status) ? point.latest.quality : 'stale')}<small>${point.latest.reason}</small>
-    ${isAtExtreme(point) && html`<small class="wrong">At the extreme of ${point.type}. If that means no data, set noData.</small>`}`;
+    ${isAtExtreme(point) && html`<small class="wrong">At the extreme of ${point.type}. If that means no data, add it to the no-data markers under Change.</small>`}`;
 
 function Tools({ client, device }) {
   const route = path`/devices/${device.name}`;
-  const remove = () => confirmDelete(`${device.name} and its history`, () => client.delete(route).then(() => void (location.hash = '#/devices')));
+  const remove = () =>
+    confirmDelete(`${device.name} and its history`, () => client.delete(route).then(() => void (location.hash = '#/devices')));
   return html`${(isAdmin() || device.protocol === 'push') && html`<button onClick=${() => act(() => editDevice(device))}>Edit</button><button onClick=${remove}>Delete</button>`}
-    ${device.template
-      ? html`<a class="button" href=${templateLink(device.tenant, device.template)}>Template ${device.template}</a>`
-      : html`${device.protocol === 'bacnet-ip' &&
-          html`<button onClick=${() => importObjects(client, device)}>Import objects</button><button onClick=${() => importStateTexts(client, device)}>Import state texts</button>`}
-        <button class="primary" onClick=${() => importPoints(client, route, device)}>Import point list</button>`}`;
+    ${isTestable(device) && html`<button onClick=${() => testRead(client, device)}>Test read</button>`}
+    ${
+      device.template
+        ? html`<a class="button" href=${templateLink(device.tenant, device.template)}>Template ${device.template}</a>`
+        : html`${
+            device.protocol === 'bacnet-ip' &&
+            html`<button onClick=${() => importObjects(client, device)}>Import objects</button><button onClick=${() => importStateTexts(client, device)}>Import state texts</button>`
+          }
+        <button class="primary" onClick=${() => importPoints(client, route, device)}>Import point list</button>`
+    }`;
 }
 
 export function Device({ at: [tenant, name] }) {
   const client = api(tenant);
-  const [q, search] = useState('');
-  const [charted, chart] = useState();
+  const [q, search] = kept('q');
+  const [chosen, chart] = kept('point');
+  const [first, setFirst] = useState();
+  const charted = chosen || first;
   const owned = !name.includes(':');
   async function load(page) {
     const points = await pointsWithValues(client, name, page);
-    chart((chosen) => chosen ?? points.items.find(({ latest }) => typeof latest?.value === 'number')?.name);
+    setFirst((known) => known ?? points.items.find(({ latest }) => typeof latest?.value === 'number')?.name);
     return points;
   }
   const columns = (device) => [
     ['Point', pointName, 'text'],
-    ['Value', (point) => html`<b title=${literal(point.latest?.value)}>${stateOf(point, point.latest?.value) ?? literal(point.latest?.value)}</b>`, 'number'],
+    [
+      'Value',
+      (point) => html`<b title=${literal(point.latest?.value)}>${stateOf(point, point.latest?.value) ?? literal(point.latest?.value)}</b>`,
+      'number',
+    ],
     ['Unit', (point) => point.unit],
     ['Quality', quality(device), 'text'],
     ['Measured', ({ latest }) => ago(latest?.at)],
@@ -85,18 +112,21 @@ export function Device({ at: [tenant, name] }) {
     buttonColumn((point) => [
       point.writable && owned && can('control') && ['Write', () => writePoint(client, device, point)],
       owned && can('configure') && !device.template && ['Change', () => editPoint(client, path`/devices/${name}`, device, point)],
-      ['History', () => (chart(point.name), scrollTo(0, 0))],
+      owned && can('configure') && isTestable(device) && ['Test', () => testPoint(client, device, point)],
+      ['History', () => chart(point.name)],
     ]),
   ];
-  const tools = html`<${Search} label="Search points" set=${search} />
+  const tools = html`<${Search} label="Search points" value=${q} set=${search} />
     <a class="button" href=${client.link(path`/devices/${name}/points`, { format: 'csv' })} download="${name}.csv">Export</a>`;
-  return shown(useLive(() => client.get(path`/devices/${name}`)), (device) =>
-    html`<${Heading} title=${html`${device.name} ${device.protocol !== 'push' && deviceBadge(device)}`} back=${['#/devices', 'Devices']}
-        note=${[tenant, device.protocol, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${count(device.pointCount)} points`].filter(Boolean).join(' · ')}>
+  return shown(
+    useLive(() => client.get(path`/devices/${name}`)),
+    (device) =>
+      html`<${Heading} title=${html`${device.name} ${device.protocol !== 'push' && deviceBadge(device)}`} back=${['#/devices', 'Devices']}
+        note=${[tenant, device.protocol, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${plural(device.pointCount, 'point')}`].filter(Boolean).join(' · ')}>
         ${owned && can('configure') && html`<${Tools} client=${client} device=${device} />`}
       <//>
       <${Failure} error=${device.lastError && { message: device.noPoller ? `Nothing reads this device: ${device.lastError}. Its values are the last that arrived.` : `Last error: ${device.lastError}` }} />
-      ${charted && html`<${History} client=${client} tenant=${tenant} device=${name} point=${charted} />`}
+      ${charted && html`<${History} client=${client} tenant=${tenant} device=${name} point=${charted} opened=${chosen} />`}
       <${Card} title="Points" tools=${tools}>
         <${PagedTable} load=${load} filter=${{ q }} columns=${columns(device)}
           empty=${q ? 'No point matches.' : device.protocol === 'push' ? 'No points yet. POST values to /api/v1/values, and their points appear.' : 'No points yet. Import a point list.'} />

@@ -1,84 +1,139 @@
+import { kept } from '../address.js';
 import { api, path } from '../api.js';
 import { ago, count } from '../format.js';
-import { html, useState } from '../lib.js';
-import { can, isAdmin } from '../session.js';
-import { act, ask } from '../ui/dialog.js';
-import { identityFields } from '../ui/fields.js';
+import { html } from '../lib.js';
+import { can, currentTenant, isAdmin } from '../session.js';
+import { ask } from '../ui/dialog.js';
+import { identityFields, tenantNames } from '../ui/fields.js';
+import { act } from '../ui/notices.js';
 import { Card, Choice, deviceBadge, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
 import { importDevices, PROTOCOLS } from './device-templates.js';
 
-const address = (device) => path`#/devices/${device.tenant}/${device.name}`;
+/** A shared device is opened as the tenant that it is shared with, which knows it by this name. */
+const address = (device) => path`#/devices/${device.name.includes(':') ? currentTenant() : device.tenant}/${device.name}`;
 export const deviceLink = (device) => html`<a href=${address(device)}>${device.name}</a>`;
 
 /** Edits a device, or adds one that starts from `draft`. */
-export async function editDevice(existing, draft = {}) {
-  const { tenant: owner, name, status, lastError, lastSeenAt, pointCount, ...settings } = existing ?? draft;
-  const { protocol, host, port, unitId, deviceInstance, pollInterval, timeout, enabled = true, sharedWith, template, tls, username, password, ...others } = settings;
+export async function editDevice(listed, draft = {}) {
+  const existing = listed && (await api(listed.tenant).get(path`/devices/${listed.name}`));
+  const { tenant: owner, name, status, noPoller, lastError, lastSeenAt, pointCount, ...settings } = existing ?? draft;
+  const {
+    protocol,
+    host,
+    port,
+    unitId,
+    deviceInstance,
+    pollInterval,
+    timeout,
+    site,
+    enabled = true,
+    sharedWith,
+    template,
+    tls,
+    username,
+    password,
+    ...others
+  } = settings;
+  const [templates, sites, tenants] = await Promise.all([
+    api(owner).names('/device-templates'),
+    isAdmin() ? api('').names('/admin/sites') : [],
+    isAdmin() ? tenantNames() : [],
+  ]);
+  const isPolled = (form) => form.protocol !== 'push';
+  const guests = tenants.filter((one) => one !== (owner ?? currentTenant()));
   const isMqtt = (form) => form.protocol === 'mqtt';
   const polled = [
-    { name: 'host', label: 'Host', value: host },
-    { name: 'port', label: 'Port', type: 'number', value: port },
-    { name: 'unitId', label: 'Unit id (Modbus)', type: 'number', value: unitId },
-    { name: 'deviceInstance', label: 'Device instance (BACnet)', type: 'number', value: deviceInstance },
+    { name: 'host', label: 'Host', value: host, when: isPolled },
+    { name: 'port', label: 'Port', type: 'number', value: port, when: isPolled },
+    { name: 'unitId', label: 'Unit id', type: 'number', value: unitId, when: (form) => form.protocol.startsWith('modbus') },
+    {
+      name: 'deviceInstance',
+      label: 'Device instance',
+      type: 'number',
+      value: deviceInstance,
+      when: (form) => form.protocol === 'bacnet-ip',
+    },
+    { name: 'site', label: 'Site', value: site, suggestions: sites, when: isPolled, hint: 'Whose pollers read it.' },
     { name: 'username', label: 'User', value: username, when: isMqtt },
     { name: 'password', label: 'Password', type: 'password', value: password, when: isMqtt },
     { name: 'tls', label: 'TLS', type: 'checkbox', value: tls, when: isMqtt },
-    { name: 'pollInterval', label: 'Poll interval', value: pollInterval, hint: 'Such as 1s or 5m.' },
-    { name: 'timeout', label: 'Timeout', value: timeout },
-    { name: 'sharedWith', label: 'Shared with', type: 'list', value: sharedWith, hint: 'Tenants, separated by commas.' },
-    { name: 'others', label: 'Other settings', type: 'json', value: Object.keys(others).length ? others : null },
+    { name: 'pollInterval', label: 'Poll interval', value: pollInterval, hint: 'Such as 1s or 5m.', when: isPolled },
+    { name: 'timeout', label: 'Timeout', value: timeout, when: isPolled },
+    guests.length > 0 && { name: 'sharedWith', label: 'Shared with', type: 'checks', options: guests, value: sharedWith },
+    { name: 'others', label: 'Other settings', type: 'json', value: Object.keys(others).length ? others : null, when: isPolled },
   ];
   ask({
     title: existing ? `Edit ${name}` : 'Add a device',
     fields: [
       ...(await identityFields(existing)),
-      { name: 'protocol', label: 'Protocol', value: protocol, options: isAdmin() ? PROTOCOLS : ['push'] },
-      { name: 'template', label: 'Template', value: template, hint: "Its points replace the device's own." },
+      {
+        name: 'protocol',
+        label: 'Protocol',
+        value: protocol,
+        options: isAdmin() ? [...new Set([...PROTOCOLS, protocol ?? 'push'])] : ['push'],
+      },
+      {
+        name: 'template',
+        label: 'Template',
+        value: template,
+        options: ['', ...new Set(templates)],
+        hint: "Its points replace the device's own.",
+      },
       { name: 'enabled', label: 'Enabled', type: 'checkbox', value: enabled },
       ...(isAdmin() ? polled : []),
     ],
     async action({ tenant = owner, name: chosen, others: more, ...body }) {
-      location.hash = address(await api(tenant).put(path`/devices/${chosen}`, { ...more, ...body }));
+      location.hash = address(await api(tenant).save(path`/devices/${chosen}`, { ...more, ...body }, existing));
     },
   });
 }
 
-function discover() {
-  const add = ({ deviceInstance, host, port, network, mac }) =>
-    act(() => editDevice(null, { protocol: 'bacnet-ip', deviceInstance, host, port, ...(network != null && { network, mac }) }));
-  const columns = [
+async function discover() {
+  const add = ({ deviceInstance, host, port, network, mac }, site) =>
+    editDevice(null, { protocol: 'bacnet-ip', deviceInstance, host, port, site, ...(network != null && { network, mac }) });
+  const columns = (site) => [
     ['Instance', (found) => found.deviceInstance],
     ['Name', (found) => found.name, 'text'],
     ['Address', (found) => `${found.host}:${found.port}`],
-    buttonColumn((found) => [['Add', (event) => (event.preventDefault(), add(found))]]),
+    buttonColumn((found) => [['Add', () => add(found, site)]]),
   ];
   ask({
     title: 'Discover BACnet devices',
     text: 'A poller sends Who-Is: to one address, or as a broadcast if you give none.',
-    fields: [{ name: 'address', label: 'Address' }, { name: 'port', label: 'Port', type: 'number' }],
+    fields: [
+      { name: 'address', label: 'Address' },
+      { name: 'port', label: 'Port', type: 'number' },
+      { name: 'site', label: 'Site', options: [...new Set(['default', ...(await api('').names('/admin/sites'))])] },
+    ],
     submit: 'Discover',
+    waiting: 'Listening for answers…',
     action: async (values) =>
-      html`<${Table} rows=${(await api().post('/admin/discoveries', values)).items} columns=${columns} rowKey=${(found) => found.deviceInstance}
+      html`<${Table} rows=${(await api().post('/admin/discoveries', values)).items} columns=${columns(values.site)} rowKey=${(found) => found.deviceInstance}
         empty="No device answered. Broadcasts don't cross routers, so try the device's own address." />`,
   });
 }
 
 export function Devices() {
-  const [q, search] = useState('');
-  const [status, setStatus] = useState('');
+  const [q, search] = kept('q');
+  const [status, setStatus] = kept('status');
   const columns = [
     ['Device', deviceLink, 'text'],
     tenantColumn(),
     ['Protocol', (device) => device.protocol],
-    ['Status', (device) => (device.protocol === 'push' && device.enabled ? 'Not polled' : html`${deviceBadge(device)}<small>${device.lastError}</small>`), 'text'],
+    [
+      'Status',
+      (device) =>
+        device.protocol === 'push' && device.enabled ? 'Not polled' : html`${deviceBadge(device)}<small>${device.lastError}</small>`,
+      'text',
+    ],
     ['Points', (device) => count(device.pointCount), 'number'],
     ['Last seen', (device) => ago(device.lastSeenAt)],
   ];
-  const tools = html`<${Search} label="Search by name" set=${search} />
+  const tools = html`<${Search} label="Search by name" value=${q} set=${search} />
     <${Choice} label="Status" options=${[['', 'Any status'], 'online', 'offline', 'unknown', 'disabled']} value=${status} set=${setStatus} />`;
   return html`<${Heading} title="Devices">
-      ${isAdmin() && html`<button onClick=${discover}>Discover BACnet</button>`}
+      ${isAdmin() && html`<button onClick=${() => act(discover)}>Discover BACnet</button>`}
       ${can('configure') && html`<button onClick=${() => act(() => importDevices())}>Import devices</button>`}
       ${can('configure') && html`<button class="primary" onClick=${() => act(() => editDevice())}>Add a device</button>`}
     <//>

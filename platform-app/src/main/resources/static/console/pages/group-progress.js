@@ -1,6 +1,7 @@
 import { ago, count, span, words } from '../format.js';
 import { html } from '../lib.js';
 import { useRate } from '../live.js';
+import { session } from '../session.js';
 import { badge } from '../ui/parts.js';
 
 const REASONS = {
@@ -16,6 +17,9 @@ const REASONS = {
 };
 
 export function GroupStatus({ group: { status, waitingReason, startAt } }) {
+  // The stored reason is from before the outage.
+  if (session.down.length > 0 && ['running', 'queued'].includes(status))
+    return html`${badge(status)}<small>Held up: ${session.down.join(' and ')} not answering</small>`;
   const why = status === 'scheduled' ? html`Starts ${ago(startAt)}` : waitingReason && (REASONS[waitingReason] ?? words(waitingReason));
   return html`${badge(status)}${why && html`<small>${why}</small>`}`;
 }
@@ -24,7 +28,8 @@ export function Progress({ group }) {
   const done = group.succeeded + group.failed;
   // Until a second reading comes, the average of the first round stands in.
   const rate = useRate(done) ?? (group.round === 1 && (1000 * done) / Math.max(1000, Date.now() - Date.parse(group.startedAt)));
-  const pace = group.status === 'running' && rate ? ` · ${count(rate)}/s · ${span((1000 * group.pending) / rate)} left` : '';
+  const pace =
+    group.status === 'running' && !session.down.length && rate ? ` · ${count(rate)}/s · ${span((1000 * group.pending) / rate)} left` : '';
   const share = (part) => ({ width: `${(100 * group[part]) / group.total}%` });
   return html`<div class="progress" role="progressbar" aria-label="Progress" aria-valuenow=${done} aria-valuemax=${group.total}>
       ${['succeeded', 'failed', 'cancelled'].map((part) => group[part] > 0 && html`<span class=${part} style=${share(part)}></span>`)}

@@ -16,7 +16,8 @@ const total = ({ data }) => (data ? `${count(data.items.length)}${data.next ? '+
 
 function Rate({ title, field, tone, rates }) {
   // A young installation's chart starts with its first traffic, not with a quarter of an hour of nothing.
-  const trimmed = (rows) => rows.slice(Math.min(Math.max(0, rows.findIndex((row) => row.itemsPerSecond + row.valuesPerSecond > 0) - 2), rows.length - 30));
+  const trimmed = (rows) =>
+    rows.slice(Math.min(Math.max(0, rows.findIndex((row) => row.itemsPerSecond + row.valuesPerSecond > 0) - 2), rows.length - 30));
   return html`<${Card} title=${title}>
     ${shown(rates, ({ items }) => html`<${Chart} rows=${trimmed(items)} series=${[{ field, label: title, tone, fill: true }]} />`)}
   <//>`;
@@ -30,7 +31,13 @@ function Health() {
     ['Node', (node) => node.id],
     ['Status', (node) => badge(node.status)],
     ['Roles', (node) => node.roles.join(', ')],
-    ['Owns', (node) => Object.entries(node.leases).map(([kind, held]) => `${kind} × ${held}`).join(', ') || '–'],
+    [
+      'Owns',
+      (node) =>
+        Object.entries(node.leases)
+          .map(([kind, held]) => `${kind} × ${held}`)
+          .join(', ') || '–',
+    ],
     ['Started', (node) => ago(node.startedAt)],
   ];
   return html`<${Card} title="Health" tools=${servers.data && html`PostgreSQL ${state(servers.data.postgres)} Redis ${state(servers.data.redis)}`}>
@@ -43,9 +50,10 @@ const Glance = ({ title, live, ...table }) =>
 
 export function Overview() {
   const rates = useLive(() => api().get('/throughput'));
-  const groups = useLive(() => listGroups({ status: 'running,queued' }));
+  const groups = useLive(() => listGroups({ status: 'running' }));
+  const queued = useLive(() => listGroups({ status: 'queued' }));
   const alarms = useLive(() => api().get('/alarms', { state: 'active', sort: 'severity', limit: SHOWN }));
-  const alarmCount = useLive(() => api().get('/alarms/counts', { state: 'active' })).data?.total;
+  const counts = useLive(() => api().get('/alarms/counts', { state: 'active' }));
   const offline = useLive(async () => {
     const pages = await Promise.all([{ status: 'offline' }, { noPoller: true }].map((filter) => api().get('/devices', filter)));
     return { items: pages.flatMap(({ items }) => items), next: pages.some(({ next }) => next) };
@@ -54,12 +62,12 @@ export function Overview() {
   const now = rates.data?.items.at(-1);
   return html`<${Heading} title="Overview" />
     <div class="figures">
-      <${Figure} label="Items/s" value=${count(now?.itemsPerSecond)} />
-      <${Figure} label="Values/s" value=${count(now?.valuesPerSecond)} />
-      <${Figure} label="Running groups" value=${total(groups)} href="#/task-groups" />
-      <${Figure} label="Active alarms" value=${count(alarmCount)} href="#/alarms" alert=${alarmCount} />
-      <${Figure} label="Offline devices" value=${total(offline)} href="#/devices" alert=${offline.data?.items.length} />
-      <${Figure} label="Lagging consumers" value=${total(lagging)} href="#/subscriptions" alert=${lagging.data?.items.length} />
+      <${Figure} label="Items/s" value=${count(now?.itemsPerSecond)} stale=${rates.stale} />
+      <${Figure} label="Values/s" value=${count(now?.valuesPerSecond)} stale=${rates.stale} />
+      <${Figure} label="Running groups" value=${total(groups)} stale=${groups.stale} note=${queued.data?.items.length > 0 && `${total(queued)} more queued`} href="#/task-groups" />
+      <${Figure} label="Active alarms" value=${count(counts.data?.total)} stale=${counts.stale} href="#/alarms" alert=${counts.data?.total} />
+      <${Figure} label="Offline devices" value=${total(offline)} stale=${offline.stale} href="#/devices" alert=${offline.data?.items.length} />
+      <${Figure} label="Lagging consumers" value=${total(lagging)} stale=${lagging.stale} href="#/subscriptions" alert=${lagging.data?.items.length} />
     </div>
     <div class="pair">
       <${Rate} title="Items a second" field="itemsPerSecond" rates=${rates} />

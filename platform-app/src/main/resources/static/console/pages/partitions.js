@@ -1,9 +1,12 @@
+import { kept } from '../address.js';
 import { api } from '../api.js';
-import { ago, count } from '../format.js';
-import { html, useState } from '../lib.js';
+import { ago, count, plural } from '../format.js';
+import { html } from '../lib.js';
 import { useLive } from '../live.js';
+import { session } from '../session.js';
 import { Chart } from '../ui/chart.js';
 import { ask } from '../ui/dialog.js';
+import { act } from '../ui/notices.js';
 import { Card, Heading, shown } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table } from '../ui/table.js';
 
@@ -19,7 +22,8 @@ const DECISION_COLUMNS = [
   ['Reason', (decision) => decision.reason, 'text'],
 ];
 
-const change = (now) =>
+async function change() {
+  const now = await api().get('/admin/partitioning');
   ask({
     title: 'Change the partitioning',
     text: 'It applies at once. Running groups finish on the partition that they have.',
@@ -28,12 +32,13 @@ const change = (now) =>
       { name: 'minWorkers', label: 'Fewest workers', type: 'number', required: true, value: now.minWorkers },
       { name: 'maxWorkers', label: 'Most workers', type: 'number', required: true, value: now.maxWorkers },
     ],
-    action: (values) => api().put('/admin/partitioning', values),
+    action: (values) => api().save('/admin/partitioning', values, now),
   });
+}
 
-function Depth({ id }) {
+function Depth({ id, opened }) {
   const samples = useLive(() => api().items(`/admin/partitions/${id}/samples`), [id]);
-  return html`<${Card} title="Partition ${id}: queue depth against workers">
+  return html`<${Card} title="Partition ${id}: queue depth against workers" opened=${opened}>
     ${shown(samples, (rows) => html`<${Chart} rows=${rows} series=${SERIES} height=${220} />`)}
   <//>`;
 }
@@ -41,12 +46,17 @@ function Depth({ id }) {
 export function Partitions() {
   const { data: settings } = useLive(() => api().get('/admin/partitioning'));
   const partitions = useLive(() => api().items('/admin/partitions'));
-  const [chosen, choose] = useState();
+  const [chosen, choose] = kept('partition');
   const busiest = partitions.data?.toSorted((a, b) => b.workers - a.workers || b.inFlight - a.inFlight)[0];
-  const number = (title, field) => [title, (partition) => count(partition[field]), 'number'];
+  const number = (title, field) => [title, (partition) => (partition.reporting ? count(partition[field]) : 'unknown'), 'number'];
   const columns = [
     ['Partition', (partition) => partition.id],
-    ['Owner', (partition) => partition.owner ?? html`<b class="wrong">None. Start a node with the worker role.</b>`],
+    [
+      'Owner',
+      (partition) =>
+        partition.owner ??
+        html`<b class="wrong">${session.down.length ? 'None during the outage.' : 'None. Start a node with the worker role.'}</b>`,
+    ],
     number('Workers', 'workers'),
     number('Ready', 'ready'),
     number('Delayed', 'delayed'),
@@ -54,11 +64,11 @@ export function Partitions() {
     number('Depth per worker', 'perWorkerQueueDepth'),
     buttonColumn((partition) => [['Chart', () => choose(partition.id)]]),
   ];
-  return html`<${Heading} title="Partitions" note=${settings && `${settings.count} partitions, each with ${settings.minWorkers} to ${settings.maxWorkers} workers`}>
-      ${settings && html`<button class="primary" onClick=${() => change(settings)}>Change partitioning</button>`}
+  return html`<${Heading} title="Partitions" note=${settings && `${plural(settings.count, 'partition')}, each with ${settings.minWorkers} to ${settings.maxWorkers} workers`}>
+      ${settings && html`<button class="primary" onClick=${() => act(change)}>Change partitioning</button>`}
     <//>
     <${Card} title="Queues">${shown(partitions, (rows) => html`<${Table} columns=${columns} rows=${rows} />`)}<//>
-    ${busiest && html`<${Depth} id=${chosen ?? busiest.id} />`}
+    ${busiest && html`<${Depth} id=${chosen || busiest.id} opened=${chosen} />`}
     <${Card} title="Scaling decisions">
       <${PagedTable} load=${(page) => api().get('/admin/scaling-decisions', page)} limit=${20} columns=${DECISION_COLUMNS}
         empty="No pool has been resized. One grows when its queue stays deep." />

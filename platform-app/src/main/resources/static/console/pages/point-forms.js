@@ -1,122 +1,114 @@
-import { path } from '../api.js';
-import { count, literal } from '../format.js';
 import { html } from '../lib.js';
+import { can } from '../session.js';
 import { ask } from '../ui/dialog.js';
-import { Table } from '../ui/table.js';
 
-const PREVIEWED = 200;
+export const BYTE_ORDERS = ['ABCD', 'CDAB', 'BADC', 'DCBA'];
+export const TABLES = ['holding', 'input', 'coil', 'discrete'];
+export const TYPES = [
+  'bool',
+  'int8',
+  'uint8',
+  'int16',
+  'uint16',
+  'int32',
+  'uint32',
+  'int64',
+  'uint64',
+  'float32',
+  'float64',
+  'bcd16',
+  'bcd32',
+  'mod10k32',
+  'string',
+];
 
 const joined = (...parts) => parts.filter((part) => part != null).join(' ');
 
+export const isModbus = ({ protocol }) => protocol.startsWith('modbus');
+
 export const wireAddress = (point) =>
-  joined(point.objectType, point.instance, point.topic, point.pointer, point.table, point.address, point.type, point.byteOrder, point.bit != null ? `bit ${point.bit}` : point.bits && `bits ${point.bits}`);
+  joined(
+    point.objectType,
+    point.instance,
+    point.topic,
+    point.pointer,
+    point.table,
+    point.address,
+    point.type,
+    point.byteOrder,
+    point.bit != null ? `bit ${point.bit}` : point.bits && `bits ${point.bits}`,
+  );
 
 export const pointName = (point) => html`${point.name}${point.description && html`<small>${point.description}</small>`}`;
+
 export const warningList = (warnings) => warnings.map((warning) => html`<p class="wrong">${warning}</p>`);
 
-function dryRun({ points, removed, warnings, ignoredColumns }) {
-  const columns = [['Point', (point) => point.name, 'text'], ['Wire address', wireAddress, 'code'], ['Scale', (point) => literal(point.scale), 'number'], ['Unit', (point) => point.unit]];
-  return html`<p>${count(points.length)} points, and ${count(removed.length)} removed. Nothing is stored yet.</p>
-    ${ignoredColumns.length > 0 && html`<p>Ignored columns: ${ignoredColumns.join(', ')}</p>`}
-    ${warningList(warnings)}
-    <${Table} rows=${points.slice(0, PREVIEWED)} columns=${columns} empty="The list is empty." />`;
-}
-
-/** `route` is that of a device or a template. */
-export function importPoints(client, route, device) {
-  const send = ({ file, ...parameters }) => client.put(`${route}/points`, file, parameters);
-  const modbus = [
-    { name: 'addressing', label: 'Addressing', options: ['', 'wire', 'one-based', 'modicon'], hint: 'From 0, from 1, or like 40001.' },
-    { name: 'byteOrder', label: 'Byte order', options: ['', 'ABCD', 'CDAB', 'BADC', 'DCBA'] },
-    { name: 'table', label: 'Table', options: ['', 'holding', 'input', 'coil', 'discrete'] },
+function placeFields(device) {
+  if (isModbus(device)) {
+    return [
+      { name: 'table', label: 'Table', options: TABLES },
+      { name: 'address', label: 'Address', type: 'number', required: true, hint: 'As on the wire, from 0.' },
+      { name: 'type', label: 'Type', suggestions: TYPES, required: true },
+      { name: 'byteOrder', label: 'Byte order', options: ['', ...BYTE_ORDERS] },
+      { name: 'bit', label: 'Bit', type: 'number' },
+      { name: 'bits', label: 'Bits', hint: 'Such as 4-7.' },
+    ];
+  }
+  const bacnet = [
+    { name: 'objectType', label: 'Object type' },
+    { name: 'instance', label: 'Instance', type: 'number' },
+    { name: 'writePriority', label: 'Write priority', type: 'number' },
   ];
-  ask({
-    title: `Import the point list of ${device.name}`,
-    text: 'It replaces the list and keeps history. The settings fill in what the file lacks.',
-    fields: [
-      { name: 'file', label: 'File', type: 'file', required: true },
-      ...(device.protocol.startsWith('modbus') ? modbus : []),
-      { name: 'sheet', label: 'Sheet', hint: 'Of an .xlsx workbook; the first unless stated.' },
-      { name: 'charset', label: 'Charset', hint: 'UTF-8 unless stated.' },
-      { name: 'map', label: 'Column mapping', wide: true, hint: 'Such as name:Tag,address:Register.' },
-    ],
-    review: { label: 'Dry run', action: (values) => send({ ...values, dryRun: true }).then(dryRun) },
-    submit: 'Import',
-    action: send,
-  });
+  return (
+    {
+      'bacnet-ip': bacnet,
+      mqtt: [
+        { name: 'topic', label: 'Topic', required: true },
+        { name: 'pointer', label: 'Pointer', hint: 'Such as /temperature.' },
+      ],
+    }[device.protocol] ?? []
+  );
 }
 
-export function editPoint(client, route, { protocol }, point) {
+function readingFields({ protocol }) {
+  const number = (name, label, more) => ({ name, label, type: 'scalar', ...more });
+  const writable = (form) => form.writable;
+  return [
+    number('scale', 'Scale'),
+    number('offset', 'Offset'),
+    number('deadband', 'Deadband'),
+    { name: 'noData', label: 'No-data markers', hint: 'Raw numbers between spaces, such as 0xFFFF.' },
+    number('validMin', 'Valid from'),
+    number('validMax', 'Valid to'),
+    protocol !== 'mqtt' && { name: 'pollInterval', label: 'Poll interval', hint: "The device's unless stated." },
+    ...(protocol !== 'mqtt' && can('control')
+      ? [
+          { name: 'writable', label: 'Writable', type: 'checkbox' },
+          number('min', 'Lowest to write', { when: writable }),
+          number('max', 'Highest to write', { when: writable }),
+        ]
+      : []),
+  ];
+}
+
+/** It sends only what was changed, and so undoes nothing that someone else has changed meanwhile. */
+export function editPoint(client, route, device, point) {
   const fields = [
+    { name: 'name', label: 'Name', required: true, hint: 'A new name keeps the history.' },
+    { name: 'unit', label: 'Unit' },
     { name: 'description', label: 'Description', wide: true },
     { name: 'states', label: 'States', wide: true, hint: 'Such as 0=Off|1=On.' },
-    ...(protocol === 'push' ? [] : [
-      { name: 'noData', label: 'No-data markers', hint: 'Raw numbers between spaces, such as 0xFFFF.' },
-      protocol !== 'mqtt' && { name: 'pollInterval', label: 'Poll interval', hint: "The device's unless stated." },
-      { name: 'validMin', label: 'Valid from', type: 'scalar' },
-      { name: 'validMax', label: 'Valid to', type: 'scalar' },
-    ]),
+    ...placeFields(device),
+    ...(device.protocol === 'push' ? [] : readingFields(device)),
   ].filter(Boolean);
+  const text = (value) => String(value?.rawJSON ?? (value === false ? '' : (value ?? '')));
+  const changes = (values) =>
+    fields
+      .filter(({ name, when }) => (!when || when(values)) && text(values[name]) !== text(point[name]))
+      .map(({ name }) => [name, values[name] ?? null]);
   ask({
     title: `Change ${point.name}`,
     fields: fields.map((field) => ({ ...field, value: point[field.name] })),
-    action: (values) => client.patch(`${route}/points`, Object.fromEntries(fields.map(({ name }) => [name, values[name] ?? null])), { point: point.name }),
-  });
-}
-
-export function importStateTexts(client, device) {
-  ask({
-    title: `Name the states of ${device.name}`,
-    text: "Choose the state texts file of an EDE set, after importing the set's object list.",
-    fields: [{ name: 'file', label: 'File', type: 'file', required: true }, { name: 'charset', label: 'Charset', hint: 'UTF-8 unless stated.' }],
-    submit: 'Import',
-    async action({ file, charset }) {
-      const result = await client.post('/state-texts', file, { device: device.name, charset });
-      return html`<p>${count(result.count)} points have named states.</p>${warningList(result.warnings)}`;
-    },
-  });
-}
-
-export function importObjects(client, device) {
-  const send = (parameters) => client.post(path`/devices/${device.name}/points/discover`, undefined, parameters);
-  ask({
-    title: `Import the objects of ${device.name}`,
-    text: 'A poller reads the object list, with names and units, from the device.',
-    review: { label: 'Dry run', action: () => send({ dryRun: true }).then(dryRun) },
-    submit: 'Import',
-    action: () => send(),
-  });
-}
-
-export function writePoint(client, device, point) {
-  const bacnet = device.protocol === 'bacnet-ip';
-  const range = point.min != null || point.max != null ? `From ${literal(point.min)} to ${literal(point.max)}.` : '';
-  ask({
-    title: `Write ${point.name}`,
-    danger: true,
-    fields: [
-      { name: 'value', label: point.unit ? `Value (${point.unit})` : 'Value', type: point.type === 'string' ? 'text' : 'scalar', required: !bacnet, hint: point.states?.replaceAll('|', ', ') ?? range },
-      bacnet && { name: 'priority', label: 'Priority', type: 'number', value: point.writePriority ?? 16 },
-      bacnet && { name: 'release', label: 'Release instead', type: 'checkbox' },
-    ],
-    review: {
-      label: 'Review',
-      action: ({ value, release, priority }) =>
-        html`<p>
-          This changes equipment. ${release ? `Release priority ${priority} of` : html`Write <b>${literal(value)} ${point.unit}</b> to`} <b>${point.name}</b> on${' '}
-          <b>${device.name}</b>? It now reads ${literal(point.latest?.value)}.
-        </p>`,
-    },
-    submit: 'Write to equipment',
-    async action({ release, ...write }) {
-      const item = { device: device.name, point: point.name, ...write, ...(release && { release }) };
-      const { id } = await client.post('/task-groups', [item], { action: 'point-write', name: 'Console write' });
-      const route = `/task-groups/${id}`;
-      const group = await client.get(route, { wait: '20s' });
-      if (!group.finishedAt) return html`<p>The device hasn't answered yet. <a href=${path`#/task-groups/${group.tenant}/${id}`}>Follow the write.</a></p>`;
-      const [{ status, error, response }] = await client.get(`${route}/results`);
-      if (status !== 'succeeded') throw new Error(error);
-      return html`<p>Written. It was ${literal(response.previous)} and now reads ${literal(response.readBack)}.</p>`;
-    },
+    action: (values) => client.patch(`${route}/points`, Object.fromEntries(changes(values)), { point: point.name }),
   });
 }

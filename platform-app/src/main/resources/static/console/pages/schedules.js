@@ -1,12 +1,13 @@
 import { api, path } from '../api.js';
-import { ago, count } from '../format.js';
+import { ago, plural } from '../format.js';
 import { html } from '../lib.js';
 import { can } from '../session.js';
-import { act, ask, confirmDelete } from '../ui/dialog.js';
+import { ask, confirmDelete } from '../ui/dialog.js';
 import { identityFields } from '../ui/fields.js';
+import { act } from '../ui/notices.js';
 import { badge, Card, Heading } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
-import { actionField, groupAddress } from './submit-file.js';
+import { actionField, FILE_SETTINGS, groupAddress } from './submit-file.js';
 
 const route = (name) => path`/schedules/${name}`;
 
@@ -19,35 +20,58 @@ function inZone(time, timeZone) {
   }
 }
 
-async function itemsOf(client, action, file, kept) {
-  if (file?.name) return (await client.post('/task-groups/preview', file, { action, all: true })).items;
+async function itemsOf(client, file, parameters, kept) {
+  if (file?.name) return (await client.post('/task-groups/preview', file, { ...parameters, all: true })).items;
   if (!kept) throw new Error('Choose a file of items.');
   return kept;
 }
 
 async function editSchedule(listed) {
   const existing = listed && (await api(listed.tenant).get(route(listed.name)));
-  async function save({ tenant = existing?.tenant, name, file, ...body }, dryRun) {
-    const items = await itemsOf(api(tenant), body.action, file, existing?.items);
-    return api(tenant).put(route(name), { ...body, items }, { dryRun });
+  async function save({ tenant = existing?.tenant, name, file, charset, decimal, dateOrder, ...body }, dryRun) {
+    const items = await itemsOf(api(tenant), file, { action: body.action, charset, decimal, dateOrder }, existing?.items);
+    return api(tenant).save(route(name), { ...body, items }, existing, { dryRun });
   }
   ask({
     title: existing ? `Edit ${existing.name}` : 'Add a schedule',
     fields: [
       ...(await identityFields(existing)),
       await actionField(existing?.action),
-      { name: 'cron', label: 'When', required: true, value: existing?.cron, hint: 'Minute, hour, day, month, weekday. 30 22 * * 1-5 is 22:30 from Monday to Friday.' },
-      { name: 'timeZone', label: 'Time zone', required: true, value: existing?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone },
-      { name: 'expireAfter', label: 'Give up after', value: existing?.expireAfter ?? '1h', hint: 'No item is sent later than this after its time.' },
+      {
+        name: 'cron',
+        label: 'When',
+        required: true,
+        value: existing?.cron,
+        hint: 'Minute, hour, day, month, weekday. 30 22 * * 1-5 is 22:30 from Monday to Friday.',
+      },
+      {
+        name: 'timeZone',
+        label: 'Time zone',
+        required: true,
+        value: existing?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone,
+      },
+      {
+        name: 'expireAfter',
+        label: 'Give up after',
+        value: existing?.expireAfter ?? '1h',
+        hint: 'No item is sent later than this after its time.',
+      },
       { name: 'priority', label: 'Priority', options: ['low', 'normal', 'high'], value: existing?.priority ?? 'normal' },
       { name: 'enabled', label: 'Enabled', type: 'checkbox', value: existing?.enabled ?? true },
-      { name: 'file', label: 'File', type: 'file', required: !existing, hint: existing && `Leave it empty to keep the ${count(existing.itemCount)} items.` },
+      {
+        name: 'file',
+        label: 'File',
+        type: 'file',
+        required: !existing,
+        hint: existing && `Leave it empty to keep the ${plural(existing.itemCount, 'item')}.`,
+      },
+      ...FILE_SETTINGS,
     ],
     review: {
       label: 'Show next times',
       async action(values) {
         const { itemCount, nextTimes, timeZone } = await save({ ...values, enabled: true }, true);
-        return html`<p>It sends ${count(itemCount)} items${values.enabled ? '' : ', once it is enabled,'} at:</p>
+        return html`<p>It sends ${plural(itemCount, 'item')}${values.enabled ? '' : ', once it is enabled,'} at:</p>
           <ol>${nextTimes.map((time) => html`<li>${inZone(time, timeZone)}</li>`)}</ol>`;
       },
     },
@@ -56,19 +80,24 @@ async function editSchedule(listed) {
 }
 
 const outcome = (schedule, run) =>
-  run.taskGroupId ? html`<a href=${groupAddress({ tenant: schedule.tenant, id: run.taskGroupId })}>Started</a>` : html`${badge('skipped')}<small>${run.reason}</small>`;
+  run.taskGroupId
+    ? html`<a href=${groupAddress({ tenant: schedule.tenant, id: run.taskGroupId })}>Started</a>`
+    : html`${badge('skipped')}<small>${run.reason}</small>`;
 
 const showRuns = (schedule) =>
   ask({
     title: `Runs of ${schedule.name}`,
     body: html`<${Table} rows=${schedule.runs} empty="It has not run yet."
-      columns=${[['Time', (run) => inZone(run.at, schedule.timeZone), 'text'], ['Outcome', (run) => outcome(schedule, run), 'text']]} />`,
+      columns=${[
+        ['Time', (run) => inZone(run.at, schedule.timeZone), 'text'],
+        ['Outcome', (run) => outcome(schedule, run), 'text'],
+      ]} />`,
   });
 
 const runNow = ({ tenant, name, itemCount }) =>
   ask({
     title: `Run ${name} now?`,
-    text: `This sends its ${count(itemCount)} items.`,
+    text: `This sends its ${plural(itemCount, 'item')}.`,
     submit: 'Run',
     async action() {
       location.hash = groupAddress(await api(tenant).post(`${route(name)}/run`));
@@ -77,15 +106,23 @@ const runNow = ({ tenant, name, itemCount }) =>
 
 export function Schedules() {
   const columns = [
-    ['Schedule', (schedule) => html`${schedule.name}<small>${count(schedule.itemCount)} items to ${schedule.action}</small>`, 'text'],
+    ['Schedule', (schedule) => html`${schedule.name}<small>${plural(schedule.itemCount, 'item')} to ${schedule.action}</small>`, 'text'],
     tenantColumn(),
     ['When', (schedule) => html`${schedule.cron}<small>${schedule.timeZone}</small>`],
-    ['Next', (schedule) => (schedule.nextAt ? ago(schedule.nextAt) : html`${badge('stopped')}<small>${schedule.stoppedBecause}</small>`), 'text'],
-    ['Last run', (schedule) => schedule.runs.length > 0 && html`${outcome(schedule, schedule.runs[0])}<small>${ago(schedule.runs[0].at)}</small>`, 'text'],
+    [
+      'Next',
+      (schedule) => (schedule.nextAt ? ago(schedule.nextAt) : html`${badge('stopped')}<small>${schedule.stoppedBecause}</small>`),
+      'text',
+    ],
+    [
+      'Last run',
+      (schedule) => schedule.runs.length > 0 && html`${outcome(schedule, schedule.runs[0])}<small>${ago(schedule.runs[0].at)}</small>`,
+      'text',
+    ],
     buttonColumn((schedule) => [
       ['Runs', () => showRuns(schedule)],
       can('submit') && ['Run now', () => runNow(schedule)],
-      can('configure') && ['Edit', () => act(() => editSchedule(schedule))],
+      can('configure') && ['Edit', () => editSchedule(schedule)],
       can('configure') && ['Delete', () => confirmDelete(schedule.name, () => api(schedule.tenant).delete(route(schedule.name)))],
     ]),
   ];

@@ -1,7 +1,9 @@
 import { api, path } from '../api.js';
 import { ago, count } from '../format.js';
 import { html } from '../lib.js';
-import { act, ask, confirmDelete } from '../ui/dialog.js';
+import { ask, confirmDelete } from '../ui/dialog.js';
+import { nameField } from '../ui/fields.js';
+import { act } from '../ui/notices.js';
 import { badge, Card } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
 import { editAction } from './action-form.js';
@@ -19,35 +21,77 @@ export function Actions() {
     ['Attempts', (action) => action.maxAttempts, 'number'],
     ['Batch', (action) => action.batchSize, 'number'],
     buttonColumn((action) => [
-      ['Try', () => act(() => tryAction(action))],
+      ['Try', () => tryAction(action)],
       ['Edit', () => editAction(action)],
       ['Delete', () => confirmDelete(action.name, () => api().delete(actionRoute(action.name)))],
     ]),
   ];
-  return html`<${Card} title="Actions" tools=${html`<button class="primary" onClick=${() => editAction()}>Add an action</button>`}>
+  return html`<${Card} title="Actions" tools=${html`<button class="primary" onClick=${() => act(() => editAction())}>Add an action</button>`}>
     <${PagedTable} load=${(page) => api().get('/admin/actions', page)} columns=${columns} empty="No actions yet. Add one to say where tenants' items are sent." />
   <//>`;
 }
 
-const editLimits = (existing) =>
+async function editLimits(listed) {
+  const existing = listed && (await api().get(resourceRoute(listed.resourceKey)));
+  const loaded = (await api().items('/admin/actions')).map(({ resourceKey }) => resourceKey);
   ask({
     title: existing ? `Limit ${existing.resourceKey}` : 'Add a limit',
     text: 'Limits count requests, and hold across all partitions and nodes.',
     fields: [
-      { name: 'resourceKey', label: 'Resource', required: true, fixed: Boolean(existing), value: existing?.resourceKey, hint: "An action's name, unless it names another." },
+      {
+        ...nameField(existing, 'resourceKey', 'Resource'),
+        options: existing ? undefined : [...new Set([...loaded, 'point-write'])],
+        hint: "An action's name, unless it names another.",
+      },
       { name: 'ratePerSecond', label: 'Requests a second', type: 'number', value: existing?.ratePerSecond },
       { name: 'maxConcurrency', label: 'Requests at once', type: 'number', value: existing?.maxConcurrency },
       { name: 'paused', label: 'Paused', type: 'checkbox', value: existing?.paused },
-      { name: 'apart', label: 'Each tenant apart', type: 'checkbox', value: Boolean(existing?.perTenant), hint: 'A pause that the target asks for then stops one tenant only.' },
-      { name: 'perTenant.ratePerSecond', label: 'Requests a second for each tenant', type: 'number', value: existing?.perTenant?.ratePerSecond, when: (form) => form.apart },
-      { name: 'perTenant.maxConcurrency', label: 'Requests at once for each tenant', type: 'number', value: existing?.perTenant?.maxConcurrency, when: (form) => form.apart },
+      {
+        name: 'apart',
+        label: 'Each tenant apart',
+        type: 'checkbox',
+        value: Boolean(existing?.perTenant),
+        hint: 'A pause that the target asks for then stops one tenant only.',
+      },
+      {
+        name: 'perTenant.ratePerSecond',
+        label: 'Requests a second for each tenant',
+        type: 'number',
+        value: existing?.perTenant?.ratePerSecond,
+        when: (form) => form.apart,
+      },
+      {
+        name: 'perTenant.maxConcurrency',
+        label: 'Requests at once for each tenant',
+        type: 'number',
+        value: existing?.perTenant?.maxConcurrency,
+        when: (form) => form.apart,
+      },
     ],
-    action: ({ resourceKey, apart, perTenant = {}, ...body }) => api().put(resourceRoute(resourceKey), { ...body, perTenant: apart ? perTenant : null }),
+    action: ({ resourceKey, apart, perTenant = {}, ...body }) =>
+      api().save(resourceRoute(resourceKey), { ...body, perTenant: apart ? perTenant : null }, existing),
+  });
+}
+
+/** A resource that an action loads stays in the list, with no limit. */
+const removeLimits = ({ resourceKey, paused }) =>
+  ask({
+    title: `Remove the limits of ${resourceKey}?`,
+    text: `Calls then go as fast as the target takes them${paused ? ', and its pause ends' : ''}.`,
+    submit: 'Remove',
+    danger: true,
+    action: () =>
+      api()
+        .delete(resourceRoute(resourceKey))
+        .catch((error) => (error.status === 409 ? api().put(resourceRoute(resourceKey), {}) : Promise.reject(error))),
   });
 
 function eachTenant({ perTenant }) {
   if (!perTenant) return '–';
-  const limits = [perTenant.ratePerSecond && `${perTenant.ratePerSecond} a second`, perTenant.maxConcurrency && `${count(perTenant.maxConcurrency)} at once`];
+  const limits = [
+    perTenant.ratePerSecond && `${perTenant.ratePerSecond} a second`,
+    perTenant.maxConcurrency && `${count(perTenant.maxConcurrency)} at once`,
+  ];
   return limits.filter(Boolean).join(', ') || 'Apart, with no limit';
 }
 
@@ -78,10 +122,10 @@ export function Limits() {
     ['Each tenant', eachTenant],
     buttonColumn((resource) => [
       ['Edit', () => editLimits(resource)],
-      ['Delete', () => confirmDelete(`the limits of ${resource.resourceKey}`, () => api().delete(resourceRoute(resource.resourceKey)))],
+      ['Remove', () => removeLimits(resource)],
     ]),
   ];
-  return html`<${Card} title="Limits" tools=${html`<button class="primary" onClick=${() => editLimits()}>Add a limit</button>`}>
+  return html`<${Card} title="Limits" tools=${html`<button class="primary" onClick=${() => act(() => editLimits())}>Add a limit</button>`}>
     <${PagedTable} load=${(page) => api().get('/admin/resources', page)} columns=${columns} rowKey=${(resource) => resource.resourceKey}
       empty="No limits yet. Add one to keep bulk work within what a target can take." />
   <//>

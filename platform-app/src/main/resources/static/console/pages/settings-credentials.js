@@ -19,7 +19,10 @@ const edit = ({ name, authType }) =>
   ask({
     title: `Credentials for ${name}`,
     text: 'They are never shown again. If a group has paused itself for its credentials, resume it afterwards.',
-    fields: CREDENTIALS.filter(({ takenBy }) => takenBy.includes(authType)).map((field) => ({ ...field, required: field.name !== 'password' })),
+    fields: CREDENTIALS.filter(({ takenBy }) => takenBy.includes(authType)).map((field) => ({
+      ...field,
+      required: field.name !== 'password',
+    })),
     action: (typed) => api().put(route(name), wholeCredentials(typed)),
   });
 
@@ -27,12 +30,16 @@ function OwnCredentials() {
   const columns = [
     ['Action', (state) => state.name, 'text'],
     ['Uses', (state) => (state.set ? "The tenant's own credentials" : 'The shared credentials, if there are any'), 'text'],
-    can('configure') && buttonColumn((state) => [
-      ['Set', () => edit(state)],
-      state.set && ['Delete', () => confirmDelete(`the credentials for ${state.name}`, () => api().delete(route(state.name)))],
-    ]),
+    can('configure') &&
+      buttonColumn((state) => [
+        ['Set', () => edit(state)],
+        state.set && ['Delete', () => confirmDelete(`the credentials for ${state.name}`, () => api().delete(route(state.name)))],
+      ]),
   ];
-  return shown(useLive(load, [currentTenant()], 10_000), (rows) => html`<${Table} rows=${rows} columns=${columns} empty="No action takes credentials." />`);
+  return shown(
+    useLive(load, [currentTenant()], 10_000),
+    (rows) => html`<${Table} rows=${rows} columns=${columns} empty="No action takes credentials." />`,
+  );
 }
 
 export const Credentials = () =>

@@ -1,12 +1,14 @@
+import { kept } from '../address.js';
 import { api, path } from '../api.js';
 import { ago } from '../format.js';
-import { html, useState } from '../lib.js';
+import { html } from '../lib.js';
 import { currentTenant } from '../session.js';
 import { ask, confirmDelete } from '../ui/dialog.js';
+import { nameField } from '../ui/fields.js';
 import { Card } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
 
-const SCOPES = ['read', 'submit', 'ingest', 'consume', 'configure', 'control'];
+export const SCOPES = ['read', 'submit', 'ingest', 'consume', 'configure', 'control'];
 const route = (name) => path`/admin/tenants/${name}`;
 
 const erase = (name, done) =>
@@ -23,16 +25,27 @@ const erase = (name, done) =>
     },
   });
 
-const editTenant = (existing) =>
+async function editTenant(listed) {
+  const existing = listed && (await api('').get(route(listed.name)));
   ask({
     title: existing ? `Edit ${existing.name}` : 'Add a tenant',
     fields: [
-      { name: 'name', label: 'Name', required: true, fixed: Boolean(existing), value: existing?.name },
-      { name: 'webhookSecret', label: 'Webhook secret', type: 'password', hint: existing?.hasWebhookSecret && 'Leave it blank to keep the present one.' },
+      nameField(existing),
+      { name: 'webhookSecret', label: 'Webhook secret', type: 'password', stored: existing?.hasWebhookSecret },
       { name: 'webhookUrl', label: 'Webhook address', wide: true, value: existing?.webhookUrl },
     ],
-    action: (body) => (existing ? api('').put(route(body.name), body) : api('').post('/admin/tenants', body)),
+    action: (body) => (existing ? api('').save(route(body.name), body, existing) : api('').post('/admin/tenants', body)),
   });
+}
+
+const remove = (name, done) =>
+  confirmDelete(`${name} and its keys`, () =>
+    api('')
+      .delete(route(name))
+      .then(done, (error) => {
+        throw new Error(error.message.replace('pass erase=true', 'go back and press Erase'));
+      }),
+  );
 
 function Keys({ tenant }) {
   const keys = `${route(tenant)}/keys`;
@@ -41,26 +54,39 @@ function Keys({ tenant }) {
       title: `Make a key for ${tenant}`,
       fields: [
         { name: 'name', label: 'What it is for', wide: true },
-        { name: 'scopes', label: 'Scopes', type: 'checks', options: SCOPES, value: SCOPES.slice(0, -1), hint: 'control can write to equipment.' },
+        {
+          name: 'scopes',
+          label: 'Scopes',
+          type: 'checks',
+          options: SCOPES,
+          value: SCOPES.slice(0, -1),
+          hint: 'control can write to equipment.',
+        },
       ],
       submit: 'Make key',
       action: async (body) => html`<p>Copy it now. It is shown only once.</p><p class="secret">${(await api('').post(keys, body)).key}</p>`,
     });
   const revoke = (key) =>
-    ask({ title: 'Revoke this key?', text: 'Programs and console sessions that use it stop working at once.', submit: 'Revoke', danger: true, action: () => api('').delete(`${keys}/${key.id}`) });
+    ask({
+      title: 'Revoke this key?',
+      text: 'Programs and console sessions that use it stop working at once.',
+      submit: 'Revoke',
+      danger: true,
+      action: () => api('').delete(`${keys}/${key.id}`),
+    });
   const columns = [
     ['Key', (key) => html`${key.name ?? 'Unnamed'}<small>${key.id}</small>`, 'text'],
     ['Scopes', (key) => key.scopes.join(', ')],
     ['Made', (key) => ago(key.createdAt)],
     buttonColumn((key) => [['Revoke', () => revoke(key)]]),
   ];
-  return html`<${Card} title="Keys of ${tenant}" tools=${html`<button onClick=${create}>Make a key</button>`}>
+  return html`<${Card} title="Keys of ${tenant}" opened=${tenant} tools=${html`<button onClick=${create}>Make a key</button>`}>
     <${PagedTable} load=${(page) => api('').get(keys, page)} columns=${columns} empty="No keys yet. Make one for each program that calls Sluice." />
   <//>`;
 }
 
 export function Tenants() {
-  const [opened, open] = useState(currentTenant());
+  const [opened, open] = kept('opened', currentTenant());
   const columns = [
     ['Tenant', (tenant) => tenant.name],
     ['Webhook', (tenant) => tenant.webhookUrl ?? '–', 'text'],
@@ -68,7 +94,7 @@ export function Tenants() {
     buttonColumn((tenant) => [
       ['Keys', () => open(tenant.name)],
       ['Edit', () => editTenant(tenant)],
-      ['Delete', () => confirmDelete(`${tenant.name} and its keys`, () => api('').delete(route(tenant.name)).then(() => open('')))],
+      ['Delete', () => remove(tenant.name, () => open(''))],
       ['Erase', () => erase(tenant.name, () => open(''))],
     ]),
   ];

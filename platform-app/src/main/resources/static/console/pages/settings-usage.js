@@ -19,12 +19,19 @@ async function editQuotas(usage) {
   const route = path`/admin/tenants/${usage.tenant}/quotas`;
   const set = await api('').get(route);
   const field = ([name, label, unit]) =>
-    set[name] == null ? { name, label, type: 'number', hint: `The default is ${count(usage[name].limit / unit)}.` } : { name, label, type: 'number', value: set[name] / unit };
+    set[name] == null
+      ? { name, label, type: 'number', hint: `The default is ${count(usage[name].limit / unit)}.` }
+      : { name, label, type: 'number', value: set[name] / unit };
   ask({
     title: `Quotas of ${usage.tenant}`,
     text: 'A blank one has its default. A tenant that is over a quota keeps what it has.',
     fields: QUOTAS.map(field),
-    action: (typed) => api('').put(route, Object.fromEntries(QUOTAS.filter(([name]) => name in typed).map(([name, , unit]) => [name, Math.round(typed[name] * unit)]))),
+    action: (typed) =>
+      api('').save(
+        route,
+        Object.fromEntries(QUOTAS.filter(([name]) => name in typed).map(([name, , unit]) => [name, Math.round(typed[name] * unit)])),
+        set,
+      ),
   });
 }
 

@@ -1,17 +1,23 @@
+import { kept } from '../address.js';
 import { api } from '../api.js';
 import { ago } from '../format.js';
-import { html, useState } from '../lib.js';
+import { html } from '../lib.js';
 import { can, currentTenant, isAdmin } from '../session.js';
-import { act } from '../ui/dialog.js';
+import { ask } from '../ui/dialog.js';
 import { badge, Card, Heading, Search } from '../ui/parts.js';
-import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
+import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
 import { Actions, Limits } from './settings-actions.js';
 import { Credentials } from './settings-credentials.js';
+import { People } from './settings-people.js';
 import { Tenants } from './settings-tenants.js';
 import { Usage } from './settings-usage.js';
 
 function detailLines({ changes = {}, ...rest }) {
-  const change = (sides) => ['from', 'to'].filter((side) => side in sides).map((side) => `${side} ${JSON.stringify(sides[side])}`).join(' ');
+  const change = (sides) =>
+    ['from', 'to']
+      .filter((side) => side in sides)
+      .map((side) => `${side} ${JSON.stringify(sides[side])}`)
+      .join(' ');
   return [
     ...Object.entries(changes).map(([field, sides]) => `${field}: ${change(sides)}`),
     ...Object.entries(rest).map(([field, value]) => `${field}: ${JSON.stringify(value)}`),
@@ -19,7 +25,7 @@ function detailLines({ changes = {}, ...rest }) {
 }
 
 function Audit() {
-  const [q, search] = useState('');
+  const [q, search] = kept('q');
   const columns = [
     ['When', (entry) => ago(entry.at)],
     ['Who', (entry) => entry.actor, 'text'],
@@ -28,20 +34,37 @@ function Audit() {
     ['Target', (entry) => entry.target, 'text'],
     ['Detail', (entry) => html`${detailLines(entry.detail).map((line) => html`<div>${line}</div>`)}`, 'code'],
   ];
-  return html`<${Card} title="Audit log" tools=${html`<${Search} label="Search the log" set=${search} />`}>
+  return html`<${Card} title="Audit log" tools=${html`<${Search} label="Search the log" value=${q} set=${search} />`}>
     <${PagedTable} load=${(page) => api().get('/admin/audit', page)} filter=${{ q, tenant: currentTenant() }} columns=${columns} empty="No entry matches." />
   <//>`;
 }
 
+const openDelivery = ({ type, id, body, attempts }) =>
+  ask({
+    title: type,
+    text: `Its webhook-id is ${id}.`,
+    body: html`<div class="outcome">
+      <pre>${JSON.stringify(body, null, 2)}</pre>
+      <${Table} rows=${attempts} columns=${[
+        ['Tried', ({ at }) => ago(at)],
+        ['Gave', ({ status, error }) => [status, error].filter(Boolean).join(' '), 'text'],
+      ]} empty="Not tried yet." />
+    </div>`,
+  });
+
 function Webhooks() {
-  const last = ({ attempts }) => attempts.length > 0 && `${attempts.length} so far; the last gave ${attempts.at(-1).status ?? attempts.at(-1).error}`;
+  const last = ({ attempts }) =>
+    attempts.length > 0 && `${attempts.length} so far; the last gave ${attempts.at(-1).status ?? attempts.at(-1).error}`;
   const columns = [
     ['Event', (delivery) => delivery.type],
     tenantColumn(),
     ['Status', (delivery) => badge(delivery.status)],
     ['Created', (delivery) => ago(delivery.createdAt)],
     ['Attempts', last, 'text'],
-    can('configure') && buttonColumn((delivery) => [['Replay', () => act(() => api(delivery.tenant).post(`/webhook-deliveries/${delivery.id}/replay`))]]),
+    buttonColumn((delivery) => [
+      ['Open', () => openDelivery(delivery)],
+      can('configure') && ['Replay', () => api(delivery.tenant).post(`/webhook-deliveries/${delivery.id}/replay`)],
+    ]),
   ];
   return html`<${Card} title="Webhook deliveries">
     <${PagedTable} load=${(page) => api().get('/webhook-deliveries', page)} columns=${columns}
@@ -51,6 +74,7 @@ function Webhooks() {
 
 const TABS = [
   { at: 'tenants', title: 'Tenants and keys', Tab: Tenants, admin: true },
+  { at: 'people', title: 'People', Tab: People, admin: true },
   { at: 'actions', title: 'Actions', Tab: Actions, admin: true },
   { at: 'limits', title: 'Limits', Tab: Limits, admin: true },
   { at: 'webhooks', title: 'Webhooks', Tab: Webhooks },

@@ -10,17 +10,20 @@ const admin = () => api('');
 
 function offset(millis) {
   if (millis == null) return '–';
-  return Math.abs(millis) < 1000 ? 'right' : html`<span class="wrong" title="Values are dated by the centre's clock all the same.">${span(Math.abs(millis))} ${millis > 0 ? 'ahead' : 'behind'}</span>`;
+  return Math.abs(millis) < 1000
+    ? 'right'
+    : html`<span class="wrong" title="Values are dated by the centre's clock all the same.">${span(Math.abs(millis))} ${millis > 0 ? 'ahead' : 'behind'}</span>`;
 }
 
-const backlog = (values, online) => values != null && html`${plural(values, 'value')}${!online && html`<small>at its last contact</small>`}`;
+const backlog = (values, online) =>
+  values != null && html`${plural(values, 'value')}${!online && html`<small>at its last contact</small>`}`;
 
 const makeKey = (site) =>
   ask({
     title: site ? `Make a key for ${site}` : 'Connect a site',
     text: "The key gives an edge this site's devices, and nothing else.",
     fields: [
-      !site && { name: 'site', label: 'Site', required: true, hint: 'Such as north-campus. Give its devices the same site.' },
+      !site && { name: 'site', label: 'Site', names: true, required: true, hint: 'Such as north-campus. Give its devices the same site.' },
       { name: 'name', label: 'Name of the key', hint: 'Such as the machine that will hold it.' },
     ],
     submit: 'Make key',
@@ -51,7 +54,13 @@ export function Site({ at: [name] }) {
   const route = path`/admin/sites/${name}/keys`;
   const edges = useLive(async () => (await admin().items('/admin/sites')).find((site) => site.name === name)?.edges ?? []);
   const revoke = (key) =>
-    ask({ title: `Revoke ${key.name ?? 'this key'}?`, text: 'Edges that hold it keep their values until they get another.', submit: 'Revoke', danger: true, action: () => admin().delete(`${route}/${key.id}`) });
+    ask({
+      title: `Revoke ${key.name ?? 'this key'}?`,
+      text: 'Edges that hold it keep their values until they get another.',
+      submit: 'Revoke',
+      danger: true,
+      action: () => admin().delete(`${route}/${key.id}`),
+    });
   const edgeColumns = [
     ['Machine', ({ host }) => host, 'text'],
     ['Status', ({ online }) => badge(online ? 'online' : 'offline')],
@@ -61,7 +70,11 @@ export function Site({ at: [name] }) {
     ['Dropped since its start', ({ dropped }) => html`<span class=${dropped ? 'wrong' : ''}>${count(dropped)}</span>`, 'number'],
     ['Clock', ({ clockOffsetMs }) => offset(clockOffsetMs)],
   ];
-  const keyColumns = [['Name', (key) => key.name ?? '–', 'text'], ['Made', (key) => ago(key.createdAt)], buttonColumn((key) => [['Revoke', () => revoke(key)]])];
+  const keyColumns = [
+    ['Name', (key) => key.name ?? '–', 'text'],
+    ['Made', (key) => ago(key.createdAt)],
+    buttonColumn((key) => [['Revoke', () => revoke(key)]]),
+  ];
   return html`<${Heading} title=${name} back=${['#/sites', 'Sites']}><button class="primary" onClick=${() => makeKey(name)}>Make a key</button><//>
     <${Card} title="Edges">${shown(edges, (rows) => html`<${Table} columns=${edgeColumns} rows=${rows} empty="No edge has connected." />`)}<//>
     <${Card} title="Keys"><${PagedTable} load=${(page) => admin().get(route, page)} columns=${keyColumns} empty="No keys." /><//>`;

@@ -1,11 +1,13 @@
+import { kept } from '../address.js';
 import { api, path } from '../api.js';
-import { count, literal, patterns, span } from '../format.js';
-import { html, useState } from '../lib.js';
+import { count, literal, patterns, plural, span } from '../format.js';
+import { html } from '../lib.js';
 import { can, isAdmin } from '../session.js';
-import { act, ask, confirmDelete } from '../ui/dialog.js';
-import { identityFields, pointsField } from '../ui/fields.js';
+import { ask, confirmDelete } from '../ui/dialog.js';
+import { identityFields, nameField, pointsField } from '../ui/fields.js';
+import { act } from '../ui/notices.js';
 import { Card, Heading } from '../ui/parts.js';
-import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
+import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
 
 const LAGGING_MS = 30_000;
 
@@ -21,71 +23,137 @@ const PROGRESS_COLUMNS = [
   ['Dead letters', (group) => flagged(count(group.deadLetters), group.deadLetters), 'number'],
 ];
 
-async function editSubscription(existing) {
+async function editSubscription(listed) {
+  const existing = listed && (await api(listed.tenant).get(path`/subscriptions/${listed.name}`));
   ask({
     title: existing ? `Edit ${existing.name}` : 'Add a subscription',
     fields: [
       ...(await identityFields(existing)),
-      { name: 'deliveryReliability', label: 'Delivery', options: ['realtime', 'durable', 'both'], value: existing?.deliveryReliability ?? 'both' },
+      {
+        name: 'deliveryReliability',
+        label: 'Delivery',
+        options: ['realtime', 'durable', 'both'],
+        value: existing?.deliveryReliability ?? 'both',
+      },
       { name: 'retention', label: 'Retention', value: existing?.retention, hint: 'How long a consumer group may be away, such as 1d.' },
-      { name: 'maxBacklog', label: 'Backlog limit', type: 'number', value: existing?.maxBacklog, hint: 'How many values Redis holds. Older ones wait in PostgreSQL.' },
+      {
+        name: 'maxBacklog',
+        label: 'Backlog limit',
+        type: 'number',
+        value: existing?.maxBacklog,
+        hint: 'How many values Redis holds. Older ones wait in PostgreSQL.',
+      },
       pointsField(existing),
     ],
-    action: ({ tenant = existing?.tenant, name, ...body }) => api(tenant).put(path`/subscriptions/${name}`, body),
+    action: ({ tenant = existing?.tenant, name, ...body }) => api(tenant).save(path`/subscriptions/${name}`, body, existing),
   });
 }
 
-const addGroup = ({ tenant, name: subscription }) =>
+async function editGroup({ tenant, subscription, name: listed }) {
+  const existing = listed && (await api(tenant).get(groupRoute({ subscription, name: listed })));
   ask({
-    title: `Add a consumer group to ${subscription}`,
+    title: existing ? `Edit ${existing.name}` : `Add a consumer group to ${subscription}`,
     fields: [
-      { name: 'name', label: 'Name', required: true },
-      { name: 'startFrom', label: 'Start from', options: ['latest', 'earliest'] },
-      { name: 'ackTimeout', label: 'Redeliver after', hint: 'Such as 30s.' },
-      { name: 'maxDeliveries', label: 'Most deliveries', type: 'number' },
+      nameField(existing),
+      !existing && { name: 'startFrom', label: 'Start from', options: ['latest', 'earliest'] },
+      { name: 'ackTimeout', label: 'Redeliver after', value: existing?.ackTimeout, hint: 'Such as 30s.' },
+      { name: 'maxDeliveries', label: 'Most deliveries', type: 'number', value: existing?.maxDeliveries },
     ],
-    action: ({ name, ...body }) => api(tenant).put(groupRoute({ subscription, name }), body),
+    action: ({ name, ...body }) =>
+      api(tenant).save(groupRoute({ subscription, name }), { startFrom: existing?.startFrom, ...body }, existing),
   });
+}
+
+const VALUE_COLUMNS = [
+  ['Point', (one) => `${one.device} / ${one.point}`, 'text'],
+  ['Value', (one) => literal(one.value), 'text'],
+  ['Measured', (one) => one.at],
+  ['Quality', (one) => [one.quality, one.reason].filter(Boolean).join(': '), 'text'],
+];
 
 function DeadLetters({ group }) {
   const route = `${groupRoute(group)}/dead-letters`;
   const client = api(group.tenant);
-  const replay = (body) => act(() => client.post(`${route}/replay`, body));
-  const summary = (values) => values.slice(0, 3).map((one) => `${one.device} / ${one.point} = ${literal(one.value)}`).join(', ') + (values.length > 3 ? ` and ${values.length - 3} more` : '');
+  const replay = (body) => client.post(`${route}/replay`, body);
+  const discard = (what, body) =>
+    ask({
+      title: `Discard ${what}?`,
+      text: 'This group will never get these values. History keeps them.',
+      submit: 'Discard',
+      danger: true,
+      action: () => client.post(`${route}/discard`, body),
+    });
+  const open = ({ id, values }) =>
+    ask({ title: `Dead letter ${id}`, body: html`<div class="outcome"><${Table} rows=${values} columns=${VALUE_COLUMNS} /></div>` });
+  const summary = (values) =>
+    values
+      .slice(0, 3)
+      .map((one) => `${one.device} / ${one.point} = ${literal(one.value)}`)
+      .join(', ') + (values.length > 3 ? ` and ${values.length - 3} more` : '');
   const columns = [
     ['Id', (letter) => letter.id, 'code'],
     ['Deliveries', (letter) => letter.deliveryCount, 'number'],
     ['Values', (letter) => summary(letter.values), 'text'],
-    can('configure') && buttonColumn((letter) => [['Replay', () => replay({ ids: [letter.id] })]]),
+    buttonColumn((letter) => [
+      ['Open', () => open(letter)],
+      can('configure') && ['Replay', () => replay({ ids: [letter.id] })],
+      can('configure') && ['Discard', () => discard('this dead letter', { ids: [letter.id] })],
+    ]),
   ];
-  return html`<${Card} title="Dead letters of ${group.subscription} / ${group.name}" tools=${can('configure') && html`<button onClick=${() => replay({})}>Replay all</button>`}>
-    <${PagedTable} load=${(page) => client.get(route, page)} filter=${{}} key=${group.tenant + route} limit=${20} columns=${columns} empty="There are no dead letters." />
+  const tools =
+    can('configure') &&
+    html`<button onClick=${() => act(() => replay({}))}>Replay all</button><button onClick=${() => discard('every dead letter', {})}>Discard all</button>`;
+  return html`<${Card} title="Dead letters of ${group.subscription} / ${group.name}" opened=${group.tenant + route} tools=${tools}>
+    <${PagedTable} load=${(page) => client.get(route, page)} key=${group.tenant + route} limit=${20} columns=${columns} empty="There are no dead letters." />
   <//>`;
 }
 
 export function Subscriptions() {
-  const [opened, open] = useState();
+  const [address, keepOpen] = kept('opened');
+  const [tenant, subscription, name] = address.split('/');
+  const opened = name && { tenant, subscription, name };
+  const open = (group) => keepOpen(group && [group.tenant, group.subscription, group.name].join('/'));
   const subscriptionColumns = [
     ['Subscription', (one) => one.name, 'text'],
     tenantColumn(),
     ['Delivery', (one) => one.deliveryReliability],
     ['Points', (one) => patterns(one.points), 'text'],
     ['Retention', (one) => one.retention],
-    can('configure') && buttonColumn((one) => [
-      one.deliveryReliability !== 'realtime' && ['Add group', () => addGroup(one)],
-      ['Edit', () => act(() => editSubscription(one))],
-      ['Delete', () => confirmDelete(one.name, () => api(one.tenant).delete(path`/subscriptions/${one.name}`))],
-    ]),
+    can('configure') &&
+      buttonColumn((one) => [
+        one.deliveryReliability !== 'realtime' && ['Add group', () => editGroup({ tenant: one.tenant, subscription: one.name })],
+        ['Edit', () => editSubscription(one)],
+        ['Delete', () => confirmDelete(one.name, () => api(one.tenant).delete(path`/subscriptions/${one.name}`))],
+      ]),
   ];
   const groupColumns = [
     ['Group', (group) => html`${group.name}<small>${group.subscription}</small>`, 'text'],
     tenantColumn(),
+    ['Redelivers', (group) => `after ${group.ackTimeout}, ${plural(group.maxDeliveries, 'delivery', 'deliveries')} at most`, 'text'],
     ...PROGRESS_COLUMNS,
     ['Dropped', (group) => flagged(count(group.dropped), group.dropped), 'number'],
-    ['Consumers', (group) => (group.consumers.length ? group.consumers.slice(0, 5).map((one) => html`<div>${one.name}<small>holds ${count(one.pending)}, idle ${span(one.idleMs)}</small></div>`) : 'None'), 'text'],
+    [
+      'Consumers',
+      (group) =>
+        group.consumers.length
+          ? group.consumers
+              .slice(0, 5)
+              .map((one) => html`<div>${one.name}<small>holds ${count(one.pending)}, idle ${span(one.idleMs)}</small></div>`)
+          : 'None',
+      'text',
+    ],
     buttonColumn((group) => [
       group.deadLetters > 0 && ['Dead letters', () => open(group)],
-      can('configure') && ['Delete', () => confirmDelete(`${group.name} and its position`, () => api(group.tenant).delete(groupRoute(group)).then(() => open(null)))],
+      can('configure') && ['Edit', () => editGroup(group)],
+      can('configure') && [
+        'Delete',
+        () =>
+          confirmDelete(`${group.name} and its position`, () =>
+            api(group.tenant)
+              .delete(groupRoute(group))
+              .then(() => open(null)),
+          ),
+      ],
     ]),
   ];
   return html`<${Heading} title="Subscriptions">${can('configure') && html`<button class="primary" onClick=${() => act(() => editSubscription())}>Add a subscription</button>`}<//>
@@ -96,7 +164,10 @@ export function Subscriptions() {
     <${Card} title="Subscriptions">
       <${PagedTable} load=${(page) => api().get('/subscriptions', page)} columns=${subscriptionColumns} empty="No subscriptions yet. Add one to send values to a dashboard or a service." />
     <//>
-    ${isAdmin() && html`<${Card} title="Sluice's own pipeline">
+    ${
+      isAdmin() &&
+      html`<${Card} title="Sluice's own pipeline">
       <${PagedTable} load=${() => api().get('/admin/pipeline')} columns=${[['Stage', (row) => row.stage], ...PROGRESS_COLUMNS]} />
-    <//>`}`;
+    <//>`
+    }`;
 }

@@ -1,17 +1,22 @@
 import { api, path } from '../api.js';
-import { ago, count, span } from '../format.js';
+import { ago, count, plural, span } from '../format.js';
 import { html } from '../lib.js';
 import { useLive } from '../live.js';
 import { can } from '../session.js';
-import { act, ask, confirmDelete } from '../ui/dialog.js';
-import { badge, Card, Figure, Heading, shown } from '../ui/parts.js';
+import { ask, confirmDelete } from '../ui/dialog.js';
+import { act } from '../ui/notices.js';
+import { badge, Card, Deliberate, Figure, Heading, shown } from '../ui/parts.js';
 import { PagedTable, Table } from '../ui/table.js';
 import { GroupStatus, Progress } from './group-progress.js';
 import { ItemSearch } from './item-search.js';
 
 const FAILURE_COLUMNS = [
   ['Code', (cause) => cause.errorCode, 'code'],
-  ['Error', ({ error, response }) => html`${error}<small>${typeof response === 'string' ? response : response && JSON.stringify(response)}</small>`, 'text'],
+  [
+    'Error',
+    ({ error, response }) => html`${error}<small>${typeof response === 'string' ? response : response && JSON.stringify(response)}</small>`,
+    'text',
+  ],
   ['Items', (cause) => count(cause.count), 'number'],
   ['First index', (cause) => cause.firstIndex, 'number'],
 ];
@@ -22,7 +27,11 @@ const STEP_COLUMNS = [
   ['Read', (step) => count(step.readCount), 'number'],
   ['Written', (step) => count(step.writeCount), 'number'],
   ['Failed', (step) => count(step.failedCount), 'number'],
-  ['Took', ({ startedAt, endedAt }) => (startedAt ? span((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)) : '–'), 'number'],
+  [
+    'Took',
+    ({ startedAt, endedAt }) => (startedAt ? span((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt)) : '–'),
+    'number',
+  ],
   ['Exit', (step) => html`${step.exitCode}<small>${step.exitMessage}</small>`, 'text'],
 ];
 
@@ -32,24 +41,41 @@ const editGroup = (group, patch) =>
     fields: [
       { name: 'name', label: 'Name', value: group.name },
       !group.finishedAt && { name: 'priority', label: 'Priority', options: ['low', 'normal', 'high'], value: group.priority },
-      !group.finishedAt && !group.startedAt && { name: 'startAt', label: 'Move its start to', type: 'datetime-local' },
+      !group.finishedAt &&
+        !group.startedAt && {
+          name: 'startAt',
+          label: 'Move its start to',
+          type: 'datetime-local',
+          future: 'To send at once, use Start now.',
+        },
     ],
-    action: ({ name = null, ...rest }) => patch({ name, ...rest }),
+    action: ({ name = null, ...rest }) =>
+      patch(Object.fromEntries(Object.entries({ name, ...rest }).filter(([field, value]) => value !== group[field]))),
   });
 
 function Controls({ group, client, route }) {
   const send = (command) => client.post(`${route}/${command}`);
   const patch = (edit) => client.patch(route, edit);
   const startNow = () => ask({ title: 'Start this group now?', submit: 'Start', action: () => patch({ startAt: null }) });
-  const erase = () => confirmDelete('this group, with its items and results', () => client.delete(route).then(() => (location.hash = '#/task-groups')));
+  const erase = () =>
+    confirmDelete('this group, with its items and results', () => client.delete(route).then(() => (location.hash = '#/task-groups')));
   const open = !group.finishedAt;
   const cancel = () =>
-    ask({ title: 'Cancel this group?', text: `Its ${count(group.pending)} pending items will not be sent. Calls in flight finish.`, submit: 'Cancel group', danger: true, action: () => send('cancel') });
-  const button = (text, command) => html`<button key=${text} onClick=${() => act(() => send(command))}>${text}</button>`;
-  return html`${open && group.status !== 'cancelled' && [
-    group.status === 'paused' ? button('Resume', 'resume') : button('Pause', 'pause'),
-    html`<button key="cancel" onClick=${cancel}>Cancel</button>`,
-  ]}${!open && group.failed > 0 && button('Retry failed', 'retry-failed')}
+    ask({
+      title: 'Cancel this group?',
+      text: `Its ${plural(group.pending, 'pending item')} will not be sent. Calls in flight finish.`,
+      submit: 'Cancel group',
+      danger: true,
+      action: () => send('cancel'),
+    });
+  const button = (text, command) => html`<${Deliberate} key=${text} onClick=${() => act(() => send(command))}>${text}<//>`;
+  return html`${
+    open &&
+    group.status !== 'cancelled' && [
+      group.status === 'paused' ? button('Resume', 'resume') : button('Pause', 'pause'),
+      html`<button key="cancel" onClick=${cancel}>Cancel</button>`,
+    ]
+  }${!open && group.failed > 0 && button('Retry failed', 'retry-failed')}
     ${group.status === 'scheduled' && html`<button onClick=${startNow}>Start now</button>`}
     <button onClick=${() => editGroup(group, patch)}>Edit</button>
     ${!open && html`<button onClick=${erase}>Delete</button>`}`;
@@ -60,11 +86,16 @@ function Executions({ load }) {
   const show = ({ id, status, exitCode, startedAt, steps, slices }) =>
     html`<h3>Execution ${id} ${badge(exitCode === 'CANCELLED' ? exitCode : status)} <span class="muted">started ${ago(startedAt)}</span></h3>
       <${Table} columns=${STEP_COLUMNS} rows=${steps} empty="No step has started." />
-      ${slices.length > 0 && html`<details>
-        <summary>${count(slices.length)} ${slices.length === 1 ? 'slice' : 'slices'}</summary>
+      ${
+        slices.length > 0 &&
+        html`<details>
+        <summary>${plural(slices.length, 'slice')}</summary>
         <${Table} columns=${STEP_COLUMNS} rows=${slices} />
-      </details>`}`;
-  return shown(executions, ({ items }) => (items.length ? items.map(show) : html`<p class="empty">No worker has started this group yet.</p>`));
+      </details>`
+      }`;
+  return shown(executions, ({ items }) =>
+    items.length ? items.map(show) : html`<p class="empty">No worker has started this group yet.</p>`,
+  );
 }
 
 export function TaskGroup({ at: [tenant, id] }) {
@@ -72,8 +103,10 @@ export function TaskGroup({ at: [tenant, id] }) {
   const client = api(tenant);
   const download = (text, format, status, layout) =>
     html`<a class="button" href=${client.link(`${route}/results`, { format, status, layout })} download="${status ?? 'results'}-${id}.${format}">${text}</a>`;
-  return shown(useLive(() => client.get(route), [], 1000), (group) =>
-    html`<${Heading} title=${group.name ?? group.id} back=${['#/task-groups', 'Task groups']}
+  return shown(
+    useLive(() => client.get(route), [], 1000),
+    (group) =>
+      html`<${Heading} title=${group.name ?? group.id} back=${['#/task-groups', 'Task groups']}
         note=${`${group.tenant} · ${group.action} · ${group.priority} priority · partition ${group.partition} · round ${group.round} · ${group.id}`}>
         ${can('submit') && html`<${Controls} group=${group} client=${client} route=${route} />`}
       <//>

@@ -3,7 +3,14 @@ const WIDTHS = [1000, 2000, 5000, 15_000, 30_000, ...[1, 2, 5, 15, 30, 60, 180, 
 const MOST_BUCKETS = 750;
 
 /** The last so many seconds. */
-export const RANGES = [['900', '15 minutes'], ['3600', '1 hour'], ['86400', '1 day'], ['604800', '7 days'], ['2592000', '30 days'], ['31536000', '1 year']];
+export const RANGES = [
+  ['900', '15 minutes'],
+  ['3600', '1 hour'],
+  ['86400', '1 day'],
+  ['604800', '7 days'],
+  ['2592000', '30 days'],
+  ['31536000', '1 year'],
+];
 
 /** The `from`, `to` and `bucket` of a line. Round widths keep it still as time passes, and let summaries answer. */
 export function lineOver(from, to) {

@@ -1,16 +1,21 @@
 import { keep, parameters } from '../address.js';
-import { api, path, query } from '../api.js';
+import { api, query } from '../api.js';
 import { figure, timeZone } from '../format.js';
-import { html, useState } from '../lib.js';
+import { html } from '../lib.js';
 import { useLive } from '../live.js';
-import { can, currentTenant, isAdmin } from '../session.js';
+import { can, currentTenant } from '../session.js';
 import { Chart } from '../ui/chart.js';
 import { Card, Choice, Empty, Failure, Heading, shown } from '../ui/parts.js';
+import { PointInputs, readPoints } from '../ui/point-picker.js';
 import { Table } from '../ui/table.js';
 import { correct, Corrections } from './corrections.js';
 import { last, lineOver, RANGES, refreshEvery } from './time-range.js';
 
-const VIEWS = [['line', 'Lines'], ['1d', 'Use by day'], ['1mo', 'Use by month']];
+const VIEWS = [
+  ['line', 'Lines'],
+  ['1d', 'Use by day'],
+  ['1mo', 'Use by month'],
+];
 const TONES = ['accent', 'second', 'good', 'warn', 'bad', 'muted', 'text', 'faint'];
 const WHOLE = 0.99;
 
@@ -43,26 +48,20 @@ function pivot(items) {
   return [...rows.values()];
 }
 
-function AddPoint({ client, add }) {
-  const [device, setDevice] = useState('');
-  const [point, setPoint] = useState('');
-  const devices = useLive(() => client.items('/devices', { q: device, limit: 50 }), [device], 60_000).data ?? [];
-  const known = devices.some(({ name }) => name === device);
-  const points = useLive(async () => (known ? client.items(path`/devices/${device}/points`, { q: point, limit: 50 }) : []), [known, device, point], 60_000).data ?? [];
-  const submit = (event) => {
+function AddPoint({ tenant, add }) {
+  function submit(event) {
     event.preventDefault();
-    add(`${device.trim()}/${point.trim()}`);
-    setPoint('');
-  };
-  const picker = (label, value, set, choices) =>
-    html`<input aria-label=${label} placeholder=${label} list="${label}-names" required autocomplete="off" value=${value} onInput=${(event) => set(event.target.value)} />
-      <datalist id="${label}-names">${choices.map(({ name }) => html`<option value=${name} />`)}</datalist>`;
-  return html`<form class="tools" onSubmit=${submit}>${picker('Device', device, setDevice, devices)}${picker('Point', point, setPoint, points)}<button>Add</button></form>`;
+    readPoints({ name: 'new' }, new FormData(event.target)).map(nameOf).forEach(add);
+  }
+  return html`<form class="tools" onSubmit=${submit}><${PointInputs} tenant=${tenant} name="new" labels=${['Device', 'Point']} required /><button>Add</button></form>`;
 }
 
 /** What a meter counted during a gap shows only once it is read again. */
 function use(item, before) {
-  const doubt = item.coverage < WHOLE ? `values for ${Math.floor(100 * item.coverage)}% of the time` : before?.coverage < WHOLE && 'may include use from the gap before';
+  const doubt =
+    item.coverage < WHOLE
+      ? `values for ${Math.floor(100 * item.coverage)}% of the time`
+      : before?.coverage < WHOLE && 'may include use from the gap before';
   return html`${figure(item.increase, item.unit)}${item.increase != null && doubt && html`<small class="wrong">${doubt}</small>`}`;
 }
 
@@ -71,9 +70,16 @@ function Result({ view, reply: { items, unmatched, from, to } }) {
   const series = all.slice(0, TONES.length).map(([name, unit], index) => ({ field: name, label: name, unit, tone: TONES[index] }));
   const rows = pivot(items);
   const bars = view !== 'line';
-  const drawn = rows.map((row) => ({ at: row.at, ...Object.fromEntries(series.map(({ field }) => [field, row[field][bars ? 'increase' : 'timeAvg']])) }));
-  const date = ({ at }) => new Date(at).toLocaleDateString('en-GB', view === '1mo' ? { month: 'long', year: 'numeric' } : { dateStyle: 'medium' });
-  const columns = [[view === '1mo' ? 'Month' : 'Day', date], ...series.map(({ field }) => [field, (row) => use(row[field], rows[rows.indexOf(row) - 1]?.[field]), 'number'])];
+  const drawn = rows.map((row) => ({
+    at: row.at,
+    ...Object.fromEntries(series.map(({ field }) => [field, row[field][bars ? 'increase' : 'timeAvg']])),
+  }));
+  const date = ({ at }) =>
+    new Date(at).toLocaleDateString('en-GB', view === '1mo' ? { month: 'long', year: 'numeric' } : { dateStyle: 'medium' });
+  const columns = [
+    [view === '1mo' ? 'Month' : 'Day', date],
+    ...series.map(({ field }) => [field, (row) => use(row[field], rows[rows.indexOf(row) - 1]?.[field]), 'number']),
+  ];
   return html`<${Failure} error=${unmatched.length > 0 && { message: `There is no point ${unmatched.map(nameOf).join(', ')}.` }} />
     <${Failure} error=${all.length > series.length && { message: `The chart shows ${series.length} of ${all.length} points. The downloads have all.` }} />
     ${series.length > 0 && html`<${Chart} rows=${drawn} series=${series} range=${[from, bars ? endOf(view, to) : to]} bars=${bars} fromZero=${bars} height=${340} />`}
@@ -96,17 +102,20 @@ function Trend({ tenant }) {
   const edge = (label, name, millis) =>
     html`<input type="datetime-local" aria-label=${label} value=${localText(millis)} onChange=${({ target }) => target.value && change({ [name]: new Date(target.value).getTime() })} />`;
   const chooseRange = (value) => change(value === 'custom' ? { last: null, from, to } : { last: value, from: null, to: null });
-  const download = (label, format) => html`<a class="button" href=${client.link('/values/query', { ...requestOf(chosen), format })} download="trend.${format}">${label}</a>`;
+  const download = (label, format) =>
+    html`<a class="button" href=${client.link('/values/query', { ...requestOf(chosen), format })} download="trend.${format}">${label}</a>`;
   const tools = html`<${Choice} label="View" options=${VIEWS} value=${view} set=${(value) => change({ view: value })} />
     <${Choice} label="Range" options=${[...RANGES, ['custom', 'From … to …']]} value=${custom ? 'custom' : seconds} set=${chooseRange} />
     ${custom && [edge('From', 'from', from), edge('To', 'to', to)]}
     ${points.length > 0 && [download('CSV', 'csv'), download('Excel', 'xlsx')]}`;
   const own = [...new Map(reply.data?.items.filter(({ device }) => !device.includes(':')).map((item) => [nameOf(item), item])).values()];
-  return html`<${Card} title="Points" tools=${html`<${AddPoint} client=${client} add=${(name) => change({ points: [...new Set([...points, name])] })} />`}>
-      ${points.length > 0 &&
-      html`<div class="tools chosen">
+  return html`<${Card} title="Points" tools=${html`<${AddPoint} tenant=${tenant} add=${(name) => change({ points: [...new Set([...points, name])] })} />`}>
+      ${
+        points.length > 0 &&
+        html`<div class="tools chosen">
         ${points.map((name) => html`<button class="small" aria-label="Remove ${name}" onClick=${() => change({ points: points.filter((one) => one !== name) })}>${name} ×</button>`)}
-      </div>`}
+      </div>`
+      }
     <//>
     <${Card} title="Chart" tools=${tools}>
       ${points.length ? shown(reply, (data) => html`<${Result} view=${view} reply=${data} />`) : html`<${Empty}>Add a point to chart it. * matches any text.<//>`}
@@ -115,7 +124,7 @@ function Trend({ tenant }) {
 }
 
 export function Trends() {
-  const tenant = isAdmin() ? parameters().get('tenant') || currentTenant() : currentTenant();
+  const tenant = currentTenant();
   return html`<${Heading} title="Trends" note=${[tenant, `Times are in ${timeZone}`, 'The address keeps this view'].filter(Boolean).join(' · ')} />
-    ${tenant ? html`<${Trend} key=${tenant} tenant=${tenant} />` : html`<${Empty}>Choose a tenant to chart its points.<//>`}`;
+    ${tenant ? html`<${Trend} key=${tenant} tenant=${tenant} />` : html`<${Empty}>Choose a tenant in the side bar to chart its points.<//>`}`;
 }

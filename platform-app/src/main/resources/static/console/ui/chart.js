@@ -1,5 +1,5 @@
-import { html, uPlot, useEffect, useRef } from '../lib.js';
 import { figure } from '../format.js';
+import { html, uPlot, useEffect, useRef } from '../lib.js';
 import { colour } from './theme.js';
 
 const DAY = 86_400;
@@ -9,7 +9,9 @@ function timeTicks(plot, ticks, axis, space, step) {
   if (step >= 28 * DAY) return ticks.map((tick) => clock(tick, { month: 'short', year: 'numeric' }));
   if (step >= DAY) return ticks.map((tick) => clock(tick, { day: 'numeric', month: 'short' }));
   const long = ticks.at(-1) - ticks[0] > DAY / 2;
-  return ticks.map((tick) => clock(tick, long ? { day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' } : { timeStyle: 'medium' }));
+  return ticks.map((tick) =>
+    clock(tick, long ? { day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' } : { timeStyle: 'medium' }),
+  );
 }
 
 /** With as many digits as it takes to tell the ticks apart. */
@@ -32,14 +34,26 @@ function barsOf(index, count) {
 }
 
 /** A value between two gaps has no line, so it gets a dot. */
-const lonely = (plot, series) => plot.data[series].flatMap((value, i, all) => (value != null && all[i - 1] == null && all[i + 1] == null ? [i] : []));
+const lonely = (plot, series) =>
+  plot.data[series].flatMap((value, i, all) => (value != null && all[i - 1] == null && all[i + 1] == null ? [i] : []));
 
 function options({ series, height, fromZero, bars }, width, latest) {
-  const axis = { stroke: () => colour('muted'), grid: { stroke: () => colour('line'), width: 1 }, ticks: { show: false }, font: '11px system-ui', labelFont: '11px system-ui' };
+  const axis = {
+    stroke: () => colour('muted'),
+    grid: { stroke: () => colour('line'), width: 1 },
+    ticks: { show: false },
+    font: '11px system-ui',
+    labelFont: '11px system-ui',
+  };
   const scaleOf = ({ right, unit }) => (right ? 'right' : `y ${unit ?? ''}`);
   const scales = [...new Map(series.map((one) => [scaleOf(one), one.unit]))];
   const withZero = (plot, min, max) => [Math.min(min ?? 0, 0) * 1.1, (bars ? max || 1 : Math.max(max ?? 0, 1)) * 1.1];
-  const fitted = (plot, min, max) => (min == null ? [0, 1] : min === max ? [min - (Math.abs(min) / 100 || 1), max + (Math.abs(max) / 100 || 1)] : [min - (max - min) / 10, max + (max - min) / 10]);
+  const fitted = (plot, min, max) =>
+    min == null
+      ? [0, 1]
+      : min === max
+        ? [min - (Math.abs(min) / 100 || 1), max + (Math.abs(max) / 100 || 1)]
+        : [min - (max - min) / 10, max + (max - min) / 10];
   return {
     width,
     height,

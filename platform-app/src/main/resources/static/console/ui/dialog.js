@@ -1,80 +1,146 @@
 import { html, render, useEffect, useRef, useState } from '../lib.js';
 import { refresh } from '../live.js';
-import { Field, readFields } from './fields.js';
-import { Failure } from './parts.js';
+import { uploads } from '../transport.js';
+import { faultsOf } from './faults.js';
+import { checkFiles, Field, readFields } from './fields.js';
+import { Deliberate, useReveal } from './parts.js';
 
 const host = document.getElementById('dialog');
-addEventListener('hashchange', () => render(null, host));
 
-function Dialog({ title, text, body, fields: given, review, submit, action, danger }) {
+/** Whether the open form has sent a change whose outcome it must stay to show. */
+let sending = false;
+
+export function closeDialog() {
+  sending = false;
+  render(null, host);
+}
+
+addEventListener('hashchange', () => sending || closeDialog());
+addEventListener('beforeunload', (event) => sending && event.preventDefault());
+
+/** The file that is on its way, if any. Once all of it has gone, stopping it would hide the outcome and not prevent it. */
+function useUpload() {
+  const [, redraw] = useState();
+  uploads.onChange = () => redraw({});
+  return [...uploads.open].find(({ sent, total }) => sent < total);
+}
+
+function Faults({ faults, help }) {
+  const list = faults.length > 1 ? html`<ul>${faults.map(({ text }) => html`<li>${text}</li>`)}</ul>` : faults[0]?.text;
+  return html`${faults.length > 0 && html`<div class="failure" role="alert">${list}</div>`}${help && html`<div class="outcome">${help}</div>`}`;
+}
+
+function Dialog({ title, text, body, fields: given, review, submit, action, danger, waiting = 'Sent. This can no longer be stopped.' }) {
   const dialog = useRef();
+  const edits = useRef(0);
   const [{ busy, error, reviewed, result }, setState] = useState({});
-  useEffect(() => dialog.current.showModal(), []);
-  const reviewing = review && !reviewed;
   const [typed, setTyped] = useState({});
   const [offered, offer] = useState([]);
+  const upload = useUpload();
+  const footer = useReveal(error ?? (result || reviewed));
+  useEffect(() => dialog.current.showModal(), []);
+  useEffect(
+    () => void dialog.current.querySelector('.field [role=alert]')?.closest('.field').scrollIntoView({ block: 'nearest' }),
+    [error],
+  );
+
   const all = [...given, ...offered];
-  const holds = { ...Object.fromEntries(all.map(({ name, value }) => [name, value])), ...typed };
+  const holds = { ...Object.fromEntries(all.map(({ name, value, options }) => [name, value ?? [options?.[0]].flat()[0]])), ...typed };
   const fields = all.filter(({ when }) => !when || when(holds));
   // A field that was hidden comes back with what was typed in it.
   const valueOf = ({ name, type, when, value }) => (when && [undefined, 'checkbox'].includes(type) ? holds[name] : value);
+  const faults = error ? faultsOf(error, fields) : [];
+  const locked = busy === 'action' && !upload;
 
+  /** What was reviewed, or is being, no longer is what the form holds. */
   function noteInput({ target }) {
-    if (reviewed) setState({});
+    edits.current++;
+    if (reviewed || busy === 'review') setState({});
     if (target.type === 'file') offer([]);
-    if (all.some(({ when }) => when)) setTyped({ ...typed, [target.name]: target.type === 'checkbox' ? target.checked : target.value });
+    setTyped({ ...typed, [target.name]: target.type === 'checkbox' ? target.checked : target.value });
   }
 
-  async function proceed(event) {
-    event.preventDefault();
-    setState({ busy: true, reviewed });
+  /** For a review that lets a click fill a field in. */
+  function choose(name, value) {
+    const form = dialog.current.querySelector('form');
+    form.elements[name].value = value;
+    form.requestSubmit();
+  }
+
+  async function run(step, work) {
+    const edit = ++edits.current;
+    const isCurrent = () => edit === edits.current && dialog.current;
     try {
-      const values = readFields(fields, event.target);
-      if (reviewing) return setState({ reviewed: await review.action(values, offer) });
-      const outcome = await action(values);
-      refresh();
-      if ([outcome].flat()[0]?.props) setState({ result: outcome });
-      else dialog.current?.close();
+      const form = dialog.current.querySelector('form');
+      const values = readFields(fields, form);
+      sending = step === 'action';
+      setState({ busy: step, reviewed: sending && reviewed });
+      await checkFiles(fields, form);
+      const next = await work(values, (more) => isCurrent() && offer(more));
+      if (isCurrent()) next ? setState(next) : closeDialog();
     } catch (failure) {
-      setState({ error: failure });
+      if (isCurrent()) setState({ error: failure, reviewed: failure.lost && reviewed });
+    } finally {
+      if (step === 'action') sending = false;
     }
   }
 
-  return html`<dialog ref=${dialog} aria-labelledby="dialog-title" onclose=${() => render(null, host)}>
+  const check = () => run('review', async (values, offering) => ({ reviewed: await review.action(values, { offer: offering, choose }) }));
+  const commit = () =>
+    sending ||
+    run('action', async (values) => {
+      const outcome = await Promise.resolve(action(values)).finally(refresh);
+      return [outcome].flat()[0]?.props && { result: outcome };
+    });
+
+  function back(event) {
+    event.preventDefault();
+    if (locked) return;
+    uploads.open.forEach(({ abort }) => abort());
+    closeDialog();
+  }
+
+  // Enter only ever reviews. What follows a review has a button of its own, which takes no Enter from a field.
+  const proceed = (event) => {
+    event.preventDefault();
+    if (!result && !busy && (review || action)) (review ? check : commit)();
+  };
+  const tone = danger ? 'danger' : 'primary';
+  const status = upload
+    ? `Uploading: ${Math.floor((100 * upload.sent) / upload.total)}%. Back stops it.`
+    : { review: 'Checking…', action: waiting }[busy];
+  // A browser closes a dialog at the second Escape, whatever the page says.
+  return html`<dialog ref=${dialog} aria-labelledby="dialog-title" oncancel=${back} onclose=${() => (sending ? dialog.current.showModal() : closeDialog())}>
     <form onSubmit=${proceed} onInput=${noteInput}>
       <h2 id="dialog-title">${title}</h2>
       ${text && html`<p>${text}</p>`}${body}
-      ${!result && html`<div class="fields">${fields.map((field) => html`<${Field} key=${field.name} ...${field} value=${valueOf(field)} />`)}</div>`}
-      <${Failure} error=${error} />
-      ${(result ?? reviewed) && html`<div class="outcome">${result ?? reviewed}</div>`}
-      <footer>
-        <button type="button" onClick=${() => dialog.current.close()}>${result || !action ? 'Close' : 'Back'}</button>
-        ${action && !result && html`<button class=${danger && !reviewing ? 'danger' : 'primary'} disabled=${busy}>${reviewing ? review.label : submit}</button>`}
+      ${
+        !result &&
+        html`<div class="fields" inert=${busy === 'action'}>
+        ${fields.map((field) => html`<${Field} key=${field.name} ...${field} value=${valueOf(field)} form=${holds} faults=${faults.filter(({ name }) => name === field.name)} />`)}
+      </div>`
+      }
+      <${Faults} faults=${faults.filter(({ name }) => !name)} help=${error?.help} />
+      ${(result || reviewed) && html`<div class="outcome">${result || reviewed}</div>`}
+      <footer ref=${footer}>
+        <span role="status">${status}</span>
+        <button type="button" disabled=${locked} onClick=${back}>${result || !action ? 'Close' : 'Back'}</button>
+        ${reviewed && action && html`<${Deliberate} class=${tone} disabled=${busy} onClick=${commit}>${submit}<//>`}
+        ${(review || action) && !result && html`<button key="first" class=${!review ? tone : reviewed ? '' : 'primary'} disabled=${busy}>${review?.label ?? submit}</button>`}
       </footer>
     </form>
   </dialog>`;
 }
 
 /**
- * Opens a form. With `review`, its action must run, and the fields stay unchanged, before the form can be submitted. Its
- * second argument sets further fields to offer, until another file is chosen.
- * An `action` that returns markup keeps the dialog open to show it.
+ * Opens a form. With `review`, its action must run, and the fields stay unchanged, before the form can be submitted. That
+ * action also gets `offer`, which sets further fields until another file is chosen, and `choose`.
+ * An `action` that returns markup keeps the dialog open to show it. `waiting` is what to say while it runs.
  */
 export function ask({ fields = [], submit = 'Save', ...dialog }) {
-  render(null, host);
+  closeDialog();
   render(html`<${Dialog} fields=${fields.filter(Boolean)} submit=${submit} ...${dialog} />`, host);
 }
 
-export const confirmDelete = (what, action) => ask({ title: `Delete ${what}?`, text: 'This cannot be undone.', submit: 'Delete', danger: true, action });
-
-/** Runs an action that needs no form, and says so if it fails. */
-export async function act(action) {
-  try {
-    await action();
-  } catch (error) {
-    const notice = Object.assign(document.createElement('p'), { textContent: error.message });
-    document.getElementById('notices').append(notice);
-    setTimeout(() => notice.remove(), 8000);
-  }
-  refresh();
-}
+export const confirmDelete = (what, action) =>
+  ask({ title: `Delete ${what}?`, text: 'This cannot be undone.', submit: 'Delete', danger: true, action });

@@ -1,50 +1,71 @@
-import { api, parse } from '../api.js';
+import { api } from '../api.js';
 import { html } from '../lib.js';
 import { currentTenant } from '../session.js';
+import { parse } from '../transport.js';
 import { nest, Pairs, readPairs } from './pairs.js';
+import { PointRows, readPoints } from './point-picker.js';
 
-// A field is {name, label, type, value, options, hint, required, fixed, when}. Blank ones are left out of a form's values, and a
-// name such as a.b makes an object. `when` takes what the form holds, by name, and says whether the field is shown.
+// A field is {name, label, type, value, options, suggestions, hint, required, fixed, when}. Blank ones are left out of a form's
+// values, and a name such as a.b makes an object. `when` takes what the form holds, by name, and says whether the field is shown.
+// `names` marks the one that names the thing, `stored` a secret that can be removed, and `future` a time that must be ahead.
 
-function control({ name, type = 'text', value, options, required, fixed }) {
-  const common = { name, id: `field-${name}`, required, readOnly: fixed };
+const WIDE = ['json', 'checks', 'file', 'pairs', 'lines', 'points'];
+
+const pairsOf = (options) => options.map((one) => [one].flat());
+const wrong = ({ name, label }, text) => Object.assign(new Error(`${label}: ${text}`), { field: name });
+
+function control(field) {
+  const { name, type = 'text', value, options, suggestions, required, fixed, faults } = field;
+  const common = { name, id: `field-${name}`, required, readOnly: fixed, 'aria-invalid': faults.length > 0 };
+  if (type === 'pairs') return html`<${Pairs} ...${field} />`;
+  if (type === 'points') return html`<${PointRows} ...${field} tenant=${field.tenant ?? field.form.tenant} />`;
   if (type === 'checks') {
-    return options.map((one) => html`<label class="check"><input type="checkbox" name=${name} value=${one} defaultChecked=${value.includes(one)} />${one}</label>`);
+    return html`<div class="checks" role="group" aria-label=${field.label}>
+      ${pairsOf(options).map(([one, text]) => html`<label class="check"><input type="checkbox" name=${name} value=${one} defaultChecked=${value?.includes(one)} />${text ?? one}</label>`)}
+    </div>`;
   }
-  if (options) return html`<select ...${common}>${options.map((one) => [one].flat()).map(([one, text]) => html`<option value=${one} defaultSelected=${one === value}>${text ?? (one || '–')}</option>`)}</select>`;
+  if (options)
+    return html`<select ...${common}>${pairsOf(options).map(([one, text]) => html`<option value=${one} defaultSelected=${one === value}>${text ?? (one || '–')}</option>`)}</select>`;
   if (type === 'lines') return html`<textarea ...${common} rows="5" defaultValue=${value ?? ''}></textarea>`;
   if (type === 'checkbox') return html`<input type="checkbox" ...${common} defaultChecked=${value} />`;
   if (type === 'json') return html`<textarea ...${common} rows="3" defaultValue=${value == null ? '' : JSON.stringify(value)}></textarea>`;
-  const shownValue = type === 'list' ? value?.join(', ') : (value?.rawJSON ?? value);
-  const inputType = type === 'list' || type === 'scalar' ? 'text' : type;
-  return html`<input type=${inputType} step="any" autocomplete="off" ...${common} defaultValue=${shownValue ?? ''} />`;
+  return html`<input type=${type === 'scalar' ? 'text' : type} step="any" autocomplete="off" list=${suggestions && `${name}-names`} ...${common} defaultValue=${value?.rawJSON ?? value ?? ''} />
+    ${suggestions && html`<datalist id="${name}-names">${suggestions.map((one) => html`<option value=${one} />`)}</datalist>`}`;
 }
 
 export function Field(field) {
   if (field.type === 'heading') return html`<h3 class="field wide">${field.label}</h3>`;
-  return html`<div class="field ${field.wide || ['json', 'checks', 'file', 'pairs', 'lines'].includes(field.type) ? 'wide' : ''}">
+  return html`<div class="field ${field.wide || WIDE.includes(field.type) ? 'wide' : ''}">
     <label for="field-${field.name}">${field.label}</label>
-    <div>${field.type === 'pairs' ? html`<${Pairs} ...${field} />` : control(field)}</div>
+    <div>${control(field)}</div>
+    ${field.stored && html`<small>Blank keeps the present one. <label class="check"><input type="checkbox" name="${field.name}:remove" />Remove it</label></small>`}
+    ${field.faults.map(({ text }) => html`<small class="wrong" role="alert">${text}</small>`)}
     ${field.hint && html`<small>${field.hint}</small>`}
   </div>`;
 }
 
+function readTime(field, text) {
+  const time = new Date(text);
+  if (field.future && time < Date.now()) throw wrong(field, `that time has passed. ${field.future}`);
+  return time.toISOString();
+}
+
 function read(field, form) {
-  const { name, label, type } = field;
+  const { name, type } = field;
   if (type === 'heading') return undefined;
   if (type === 'pairs') return readPairs(field, form);
-  const value = form.get(name);
+  if (type === 'points') return readPoints(field, form);
   if (type === 'checks') return form.getAll(name);
+  const value = form.get(name);
   if (type === 'checkbox') return value !== null;
-  if (value === '') return undefined;
+  if (value === '') return form.has(`${name}:remove`) ? null : undefined;
   if (type === 'number') return Number(value);
-  if (type === 'list') return value.split(',').map((one) => one.trim()).filter(Boolean);
-  if (type === 'datetime-local') return new Date(value).toISOString();
+  if (type === 'datetime-local') return readTime(field, value);
   if (type === 'scalar') return /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(value.trim()) ? parse(value) : value;
   try {
-    return type === 'json' ? parse(value) : value;
+    return type === 'json' ? parse(value) : field.names ? value.trim() : value;
   } catch (error) {
-    throw new Error(`${label}: ${error.message}`);
+    throw wrong(field, error.message);
   }
 }
 
@@ -53,17 +74,59 @@ export function readFields(fields, element) {
   return nest(fields.map((field) => [field.name, read(field, form)]).filter(([, value]) => value !== undefined));
 }
 
-/** The fields that name a new or an existing resource. An admin who looks at all tenants is asked for one. */
-export async function identityFields(existing) {
-  return [!existing && (await tenantField()), { name: 'name', label: 'Name', required: true, fixed: Boolean(existing), value: existing?.name }];
+/** A browser refuses to read a file that has changed since it was chosen, and reports that as a failure of the network. */
+export async function checkFiles(fields, element) {
+  for (const field of fields.filter(({ type }) => type === 'file')) {
+    const input = element.elements[field.name];
+    const [file] = input.files;
+    await file
+      ?.slice(0, 1)
+      .arrayBuffer()
+      .catch(() => {
+        input.value = '';
+        throw wrong(field, `${file.name} has changed since you chose it. Choose it again.`);
+      });
+  }
 }
+
+export const nameField = (existing, name = 'name', label = 'Name') => ({
+  name,
+  label,
+  names: true,
+  required: true,
+  fixed: Boolean(existing),
+  value: existing?.[name],
+});
+
+/** The fields that name a new or an existing resource. An admin who looks at all tenants is asked for one. */
+export const identityFields = async (existing) => [!existing && (await tenantField()), nameField(existing)];
+
+export const tenantNames = () => api('').names('/admin/tenants');
 
 export async function tenantField() {
   if (currentTenant()) return null;
-  const options = (await api('').items('/admin/tenants')).map(({ name }) => name);
+  const options = await tenantNames();
   return { name: 'tenant', label: 'Tenant', options, required: true, hint: options.length ? '' : 'Create a tenant in Settings first.' };
 }
 
 export const pointsField = (existing) => ({
-  name: 'points', label: 'Points', type: 'json', required: true, value: existing?.points ?? [{ device: '*', point: '*' }], hint: '* matches any text.',
+  name: 'points',
+  label: 'Points',
+  type: 'points',
+  tenant: existing?.tenant,
+  value: existing?.points ?? [{ device: '*', point: '*' }],
+  hint: '* matches any text.',
 });
+
+export const charsetField = {
+  name: 'charset',
+  label: 'Character set',
+  options: [['', 'UTF-8'], 'windows-1252', 'windows-1250', 'windows-1251', 'macintosh', 'Shift_JIS', 'GB18030'],
+  hint: "Excel's plain CSV is windows-1252 in Western Europe and America.",
+};
+
+export const decimalField = {
+  name: 'decimal',
+  label: 'Decimal mark',
+  options: ['', ['point', 'A point: 1,250.5'], ['comma', 'A comma: 1.250,5']],
+};

@@ -1,5 +1,6 @@
-import { words } from '../format.js';
-import { html } from '../lib.js';
+import { ago, words } from '../format.js';
+import { html, useEffect, useRef, useState } from '../lib.js';
+import { session } from '../session.js';
 
 const TONES = {
   good: ['completed', 'succeeded', 'online', 'up', 'good', 'cleared', 'delivered'],
@@ -25,8 +26,16 @@ export const Heading = ({ title, back, note, children }) =>
     <div class="tools">${children}</div>
   </header>`;
 
-export const Card = ({ title, tools, children }) =>
-  html`<section class="card" aria-label=${title}>
+/** Scrolls an element into view when it appears, and whenever `key` changes. */
+export function useReveal(key) {
+  const element = useRef();
+  useEffect(() => void (key && element.current?.scrollIntoView({ block: 'nearest' })), [key]);
+  return element;
+}
+
+/** `opened` names what a click has just opened in it. */
+export const Card = ({ title, tools, opened, children }) =>
+  html`<section class="card" aria-label=${title} ref=${useReveal(opened)}>
     <header>
       <h2>${title}</h2>
       <div class="tools">${tools}</div>
@@ -34,22 +43,32 @@ export const Card = ({ title, tools, children }) =>
     ${children}
   </section>`;
 
-export const Figure = ({ label, value, href, alert }) =>
-  html`<${href ? 'a' : 'div'} class="figure ${alert ? 'alert' : ''}" href=${href}><span>${label}</span><strong>${value}</strong><//>`;
+/** A button that may have taken another's place under the pointer, and so ignores a click that was meant for that one. */
+export function Deliberate({ disabled, children, ...button }) {
+  const [armed, arm] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => arm(true), 700);
+    return () => clearTimeout(timer);
+  }, []);
+  return html`<button type="button" disabled=${disabled || !armed} ...${button}>${children}</button>`;
+}
+
+export function Figure({ label, value, href, alert, stale, note }) {
+  const old = stale || session.down.length > 0;
+  return html`<${href ? 'a' : 'div'} class="figure ${alert ? 'alert' : ''} ${old ? 'stale' : ''}" href=${href}>
+    <span>${label}</span><strong>${value}</strong>${(old || note) && html`<small>${old ? 'May be out of date' : note}</small>`}
+  <//>`;
+}
 
 export const Empty = ({ children }) => html`<p class="empty">${children}</p>`;
 
-const describe = ({ line, field, message }) => [[line && `line ${line}`, field].filter(Boolean).join(', '), message].filter(Boolean).join(': ');
-
-export const Failure = ({ error }) =>
-  error &&
-  html`<div class="failure" role="alert">
-    ${error.errors?.length > 1 ? html`<ul>${error.errors.map((one) => html`<li>${describe(one)}</li>`)}</ul>` : error.message}
-  </div>`;
+export const Failure = ({ error }) => error && html`<div class="failure" role="alert">${error.message}</div>`;
 
 /** Shows a live result: its error, its data, or both while the data is stale. */
-export const shown = ({ data, error }, show) =>
-  html`<${Failure} error=${error} />${data ? show(data) : !error && html`<p class="empty" aria-busy="true">Loading…</p>`}`;
+export const shown = ({ data, error, stale, at }, show) =>
+  html`<${Failure} error=${error} />
+    ${data && stale && html`<p class="stale-note">Out of date. This is from ${ago(at)}.</p>`}
+    ${data ? html`<div class="live ${stale ? 'stale' : ''}">${show(data)}</div>` : !error && html`<p class="empty" aria-busy="true">Loading…</p>`}`;
 
 export const Search = ({ label, value, set }) =>
   html`<input type="search" aria-label=${label} placeholder=${label} value=${value} onInput=${(event) => set(event.target.value)} />`;

@@ -15,6 +15,7 @@ import io.swagger.v3.oas.annotations.tags.Tag;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.http.HttpStatus;
@@ -44,8 +45,10 @@ class PartitionController {
             @Nullable Integer minWorkers,
             @Nullable Integer maxWorkers) {}
 
+    /** While it isn't {@code reporting}, its figures are unknown and read 0. */
     record Partition(
             int id,
+            boolean reporting,
             @Nullable String owner,
             int workers,
             long ready,
@@ -122,17 +125,25 @@ class PartitionController {
     }
 
     private Partition describe(int id, @Nullable String owner) {
-        PartitionLoad load = owner == null ? PartitionLoad.NONE : loadOf(id);
+        Optional<PartitionLoad> reported = owner == null ? Optional.empty() : loadOf(id);
+        PartitionLoad load = reported.orElse(PartitionLoad.NONE);
         return new Partition(
-                id, owner, load.workers(), load.ready(), load.delayed(), load.inFlight(), load.perWorkerQueueDepth());
+                id,
+                reported.isPresent(),
+                owner,
+                load.workers(),
+                load.ready(),
+                load.delayed(),
+                load.inFlight(),
+                load.perWorkerQueueDepth());
     }
 
     /** Partitions may have a Redis each, and one that is away must not hide the others. */
-    private PartitionLoad loadOf(int id) {
+    private Optional<PartitionLoad> loadOf(int id) {
         try {
-            return board.load(id).orElse(PartitionLoad.NONE);
+            return board.load(id);
         } catch (DataAccessException e) {
-            return PartitionLoad.NONE;
+            return Optional.empty();
         }
     }
 

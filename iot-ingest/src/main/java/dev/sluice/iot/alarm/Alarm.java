@@ -34,6 +34,7 @@ record Alarm(
         @Nullable Instant clearedAt,
         boolean late,
         @Nullable Instant acknowledgedAt,
+        @Nullable String acknowledgedBy,
         @Nullable String note,
         @Nullable Instant shelvedUntil) {
 
@@ -68,6 +69,7 @@ record Alarm(
                 clearedAt == null ? null : Instant.ofEpochMilli(clearedAt),
                 row.getBoolean("late"),
                 instant(row, "acknowledged_at"),
+                row.getString("acknowledged_by"),
                 row.getString("note"),
                 instant(row, "shelved_until"));
     }
@@ -89,6 +91,7 @@ record Alarm(
                 null,
                 late,
                 acknowledgedAt,
+                acknowledgedBy,
                 note,
                 shelvedUntil);
     }

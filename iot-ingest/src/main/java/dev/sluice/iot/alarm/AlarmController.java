@@ -85,7 +85,7 @@ class AlarmController {
                 throw Problem.notFound("alarm", id);
             }
         }
-        alarms.acknowledge(known, checked(request.note()));
+        alarms.acknowledge(known, caller.actor(), checked(request.note()));
         return new Acknowledged(known.size());
     }
 
@@ -103,7 +103,8 @@ class AlarmController {
             Caller caller,
             @PathVariable String id,
             @RequestBody(required = false) @Nullable AcknowledgeRequest request) {
-        alarms.acknowledge(List.of(getAlarm(caller, id).id()), checked(request == null ? null : request.note()));
+        alarms.acknowledge(
+                List.of(getAlarm(caller, id).id()), caller.actor(), checked(request == null ? null : request.note()));
         return getAlarm(caller, id);
     }
 

@@ -95,13 +95,12 @@ class AlarmLog {
                 .optional();
     }
 
-    /** The first acknowledgement's time stands. A later one can still add a note. */
-    void acknowledge(Collection<UUID> ids, @Nullable String note) {
-        jdbc.sql(
-                        "UPDATE alarms SET acknowledged_at = coalesce(acknowledged_at, now()), note = coalesce(?, note) WHERE id = ANY (?::uuid[])")
-                .param(note)
-                .param(texts(ids))
-                .update();
+    /** The first acknowledgement's time and name stand. A later one can still add a note. */
+    void acknowledge(Collection<UUID> ids, String actor, @Nullable String note) {
+        jdbc.sql("""
+                UPDATE alarms SET acknowledged_at = coalesce(acknowledged_at, now()), note = coalesce(?, note),
+                    acknowledged_by = CASE WHEN acknowledged_at IS NULL THEN ? ELSE acknowledged_by END
+                WHERE id = ANY (?::uuid[])""").param(note).param(actor).param(texts(ids)).update();
     }
 
     void shelve(UUID id, Duration duration) {

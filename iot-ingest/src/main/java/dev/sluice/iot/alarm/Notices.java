@@ -83,6 +83,7 @@ class Notices {
                 false,
                 null,
                 null,
+                null,
                 null);
         for (int i = 0; i < rule.steps().size(); i++) {
             NotifyStep step = rule.steps().get(i);

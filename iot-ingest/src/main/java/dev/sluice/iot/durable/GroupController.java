@@ -2,6 +2,7 @@ package dev.sluice.iot.durable;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
@@ -44,6 +45,18 @@ class GroupController {
     private static final int DEFAULT_MAX_DELIVERIES = 5;
     private static final int MOST_DELIVERIES = 1000;
 
+    @JsonIgnoreProperties({
+        "tenant",
+        "subscription",
+        "name",
+        "backlog",
+        "pending",
+        "oldestAgeMs",
+        "deadLetters",
+        "dropped",
+        "lastGap",
+        "consumers"
+    })
     record GroupRequest(
             GroupSettings.@Nullable StartFrom startFrom,
             @Nullable Duration ackTimeout,

@@ -2,6 +2,7 @@ package dev.sluice.iot.subscription;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
@@ -40,6 +41,7 @@ class SubscriptionController {
     private static final Duration DEFAULT_RETENTION = Duration.ofDays(1);
     private static final long DEFAULT_MAX_BACKLOG = 1_000_000;
 
+    @JsonIgnoreProperties({"tenant", "name", "groups", "streamKey", "liveChannel"})
     record SubscriptionRequest(
             @Nullable List<PointPattern> points,
             @Nullable DeliveryReliability deliveryReliability,

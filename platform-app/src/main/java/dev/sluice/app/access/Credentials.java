@@ -1,5 +1,7 @@
 package dev.sluice.app.access;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
@@ -9,11 +11,13 @@ import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.config.ReloadingCache;
 import dev.sluice.core.problem.Problem;
 import java.time.Instant;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -26,13 +30,18 @@ class Credentials {
 
     record Key(UUID id, Tenant tenant, Set<Scope> scopes) {}
 
-    private record Session(@Nullable UUID keyId, @Nullable String adminSeal, Instant expiresAt) {}
+    private record Session(
+            @Nullable UUID keyId,
+            @Nullable String adminSeal,
+            @Nullable String email,
+            Instant expiresAt) {}
 
     private record Index(
             Map<String, Key> keysByDigest,
             Map<UUID, Key> keysById,
             Map<String, Session> sessions,
-            Map<String, Caller> sitesByDigest) {}
+            Map<String, Caller> sitesByDigest,
+            Map<String, Person> people) {}
 
     private final String adminKey;
     private final Tenants tenants;
@@ -56,15 +65,28 @@ class Credentials {
     }
 
     Optional<Caller> ofSession(String token, @Nullable String tenantName) {
-        String digest = Digests.of(token);
-        return cache.find(index -> index.sessions().get(digest))
-                .filter(session -> session.expiresAt().isAfter(Instant.now()))
-                .flatMap(session -> session.adminSeal() != null
-                        ? Optional.of(session.adminSeal())
-                                .filter(adminSeal(token)::equals)
-                                .map(seal -> admin(tenantName))
-                        : Optional.ofNullable(cache.get().keysById().get(session.keyId()))
-                                .map(key -> caller(key, tenantName)));
+        return session(token).flatMap(session -> {
+            if (session.email() != null) {
+                return person(session.email()).map(person -> caller(person, token, tenantName));
+            }
+            if (session.adminSeal() != null) {
+                return Optional.of(session.adminSeal())
+                        .filter(adminSeal(token)::equals)
+                        .map(seal -> admin(tenantName));
+            }
+            return Optional.ofNullable(cache.get().keysById().get(session.keyId()))
+                    .map(key -> caller(key, tenantName));
+        });
+    }
+
+    /** Empty unless the session is a person's. */
+    Optional<Person> personOf(String token) {
+        return session(token).map(Session::email).flatMap(this::person);
+    }
+
+    /** Empty for someone who has been granted nothing. */
+    Optional<Person> person(String email) {
+        return cache.find(index -> index.people().get(email)).filter(Person::hasAccess);
     }
 
     boolean isAdminKey(String secret) {
@@ -85,6 +107,29 @@ class Credentials {
         return Problem.of(401, "unauthorized", "This key is unknown or has been revoked.");
     }
 
+    private Optional<Session> session(String token) {
+        String digest = Digests.of(token);
+        return cache.find(index -> index.sessions().get(digest))
+                .filter(session -> session.expiresAt().isAfter(Instant.now()));
+    }
+
+    /** A stream that is open ends with the session, or with any change to the grants. */
+    private Caller caller(Person person, String token, @Nullable String tenantName) {
+        BooleanSupplier active = () -> personOf(token).filter(person::equals).isPresent();
+        if (person.admin()) {
+            return Caller.person(
+                    person.email(),
+                    true,
+                    tenantName == null ? null : tenants.require(tenantName),
+                    EnumSet.allOf(Scope.class),
+                    active);
+        }
+        String name = requireNonNullElse(tenantName, person.tenants().firstKey());
+        Set<Scope> scopes =
+                Optional.ofNullable(person.tenants().get(name)).orElseThrow(() -> Problem.notFound("tenant", name));
+        return Caller.person(person.email(), false, tenants.require(name), scopes, active);
+    }
+
     private Caller admin(@Nullable String tenantName) {
         return Caller.admin(tenantName == null ? null : tenants.require(tenantName));
     }
@@ -102,7 +147,7 @@ class Credentials {
     }
 
     private static Index load(JdbcClient jdbc) {
-        Index index = new Index(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>());
+        Index index = new Index(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>(), Person.all(jdbc));
         jdbc.sql("SELECT sha256, id, site FROM site_keys").query(row -> {
             index.sitesByDigest().put(row.getString(1), Caller.ofSite(row.getObject(2, UUID.class), row.getString(3)));
         });
@@ -115,7 +160,7 @@ class Credentials {
                     index.keysByDigest().put(row.getString(5), key);
                     index.keysById().put(key.id(), key);
                 });
-        jdbc.sql("SELECT sha256, key_id, admin_seal, expires_at FROM console_sessions WHERE expires_at > now()")
+        jdbc.sql("SELECT sha256, key_id, admin_seal, expires_at, email FROM console_sessions WHERE expires_at > now()")
                 .query(row -> {
                     index.sessions()
                             .put(
@@ -123,6 +168,7 @@ class Credentials {
                                     new Session(
                                             row.getObject(2, UUID.class),
                                             row.getString(3),
+                                            row.getString(5),
                                             row.getTimestamp(4).toInstant()));
                 });
         return index;

@@ -2,6 +2,7 @@ package dev.sluice.app.access;
 
 import dev.sluice.core.problem.Problem;
 import jakarta.servlet.DispatcherType;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -23,7 +24,9 @@ class SecurityConfiguration {
     SecurityFilterChain filters(
             HttpSecurity http,
             Credentials credentials,
-            @Qualifier("handlerExceptionResolver") HandlerExceptionResolver problems) {
+            @Qualifier("handlerExceptionResolver") HandlerExceptionResolver problems,
+            ObjectProvider<OidcSignIn> people) {
+        people.ifAvailable(signIn -> signIn.addTo(http));
         return http
                 // Keys need no CSRF token, and SignInFilter demands one of sessions.
                 .csrf(AbstractHttpConfigurer::disable)

@@ -3,17 +3,20 @@ package dev.sluice.app.access;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.database.DatabaseWatch;
+import dev.sluice.core.redis.RedisWatch;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotBlank;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.MediaType;
-import org.springframework.http.ResponseCookie;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.CookieValue;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -30,12 +33,32 @@ import org.springframework.web.bind.annotation.RestController;
 class SessionController {
     record SignIn(@NotBlank String key) {}
 
-    record Session(boolean admin, @Nullable String tenant, Set<Scope> scopes, String csrfToken) {}
+    /**
+     * @param person null for a key's session
+     * @param down the servers that don't answer this node, which every page of the console names
+     */
+    record Session(
+            boolean admin,
+            @Nullable String tenant,
+            Set<Scope> scopes,
+            String csrfToken,
+            @Nullable Person person,
+            List<String> down) {}
+
+    record Ways(@Nullable String byName) {}
 
     private final Sessions sessions;
     private final Credentials credentials;
 
-    SessionController(Sessions sessions, Credentials credentials) {
+    private final DatabaseWatch postgres;
+    private final RedisWatch redis;
+    private final OidcSettings oidc;
+
+    SessionController(
+            Sessions sessions, Credentials credentials, DatabaseWatch postgres, RedisWatch redis, OidcSettings oidc) {
+        this.postgres = postgres;
+        this.redis = redis;
+        this.oidc = oidc;
         this.sessions = sessions;
         this.credentials = credentials;
     }
@@ -57,6 +80,12 @@ class SessionController {
                 .orElseGet(() -> ResponseEntity.noContent().build());
     }
 
+    /** {@code byName} is where to send a browser, if people can sign in. */
+    @GetMapping("/ways")
+    Ways ways() {
+        return new Ways(oidc.isSet() ? OidcSignIn.START : null);
+    }
+
     @DeleteMapping
     ResponseEntity<Void> signOut(
             @CookieValue(name = Sessions.COOKIE, defaultValue = "") String token, HttpServletRequest request) {
@@ -66,24 +95,26 @@ class SessionController {
                 .build();
     }
 
-    private static Session describe(Caller caller, String token) {
+    private Session describe(Caller caller, String token) {
+        var down = new ArrayList<String>();
+        if (postgres.isAway()) {
+            down.add("PostgreSQL");
+        }
+        if (!redis.isUp()) {
+            down.add("Redis");
+        }
         return new Session(
                 caller.isAdmin(),
                 caller.tenantFilter().map(Tenant::name).orElse(null),
                 caller.scopes(),
-                Sessions.csrfToken(token));
+                Sessions.csrfToken(token),
+                credentials.personOf(token).orElse(null),
+                down);
     }
 
     private static String cookie(String token, Duration lifetime, HttpServletRequest request) {
         boolean https = request.isSecure()
                 || String.valueOf(request.getHeader(HttpHeaders.ORIGIN)).startsWith("https:");
-        return ResponseCookie.from(Sessions.COOKIE, token)
-                .httpOnly(true)
-                .sameSite("Strict")
-                .secure(https)
-                .path("/")
-                .maxAge(lifetime)
-                .build()
-                .toString();
+        return Sessions.cookie(token, lifetime, https);
     }
 }

@@ -7,6 +7,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.ResponseCookie;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
@@ -35,20 +37,44 @@ class Sessions {
         return Digests.of("csrf " + token);
     }
 
+    /** A cookie that other sites can neither read nor have sent. */
+    static String cookie(String token, Duration lifetime, boolean https) {
+        return ResponseCookie.from(COOKIE, token)
+                .httpOnly(true)
+                .sameSite("Strict")
+                .secure(https)
+                .path("/")
+                .maxAge(lifetime)
+                .build()
+                .toString();
+    }
+
     /** Returns the token for the cookie. */
     @Transactional
     String open(String key) {
+        return open(credentials.isAdminKey(key) ? null : credentials.key(key).id(), null);
+    }
+
+    @Transactional
+    String open(Person person) {
+        return open(null, person.email());
+    }
+
+    /** With neither a key's id nor an email, it is the admin key's. */
+    private String open(@Nullable UUID keyId, @Nullable String email) {
         String token = Secrets.random();
-        UUID keyId = credentials.isAdminKey(key) ? null : credentials.key(key).id();
         jdbc.sql("""
                 DELETE FROM console_sessions WHERE expires_at < now() OR sha256 IN (
-                    SELECT sha256 FROM console_sessions WHERE key_id IS NOT DISTINCT FROM ?::uuid ORDER BY expires_at DESC OFFSET ?)""").params(Arrays.asList(keyId, MOST_PER_KEY - 1)).update();
-        jdbc.sql("INSERT INTO console_sessions VALUES (?, ?, ?, ?)")
+                    SELECT sha256 FROM console_sessions WHERE (key_id, email) IS NOT DISTINCT FROM (?::uuid, ?::text)
+                    ORDER BY expires_at DESC OFFSET ?)""").params(Arrays.asList(keyId, email, MOST_PER_KEY - 1)).update();
+        String seal = keyId == null && email == null ? credentials.adminSeal(token) : null;
+        jdbc.sql("INSERT INTO console_sessions VALUES (?, ?, ?, ?, ?)")
                 .params(Arrays.asList(
                         Digests.of(token),
                         keyId,
-                        keyId == null ? credentials.adminSeal(token) : null,
-                        Timestamp.from(Instant.now().plus(LIFETIME))))
+                        seal,
+                        Timestamp.from(Instant.now().plus(LIFETIME)),
+                        email))
                 .update();
         versions.bump(Credentials.TOPIC);
         return token;

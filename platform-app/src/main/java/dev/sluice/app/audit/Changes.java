@@ -3,6 +3,7 @@ package dev.sluice.app.audit;
 import static dev.sluice.core.secret.Redactor.HIDDEN;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.app.resource.ResourceViews;
 import dev.sluice.core.secret.Redactor;
 import java.util.Set;
 import java.util.TreeSet;
@@ -17,26 +18,6 @@ final class Changes {
 
     private static final int MAX_VALUE_CHARS = 2000;
 
-    /** Fields of a reply that tell how a resource is doing, not how it is set. */
-    private static final Set<String> REPORTED = Set.of(
-            "tenant",
-            "createdAt",
-            "status",
-            "lastError",
-            "lastSeenAt",
-            "pointCount",
-            "deviceCount",
-            "backlog",
-            "pending",
-            "oldestAgeMs",
-            "deadLetters",
-            "dropped",
-            "lastGap",
-            "consumers",
-            "nextAt",
-            "nextTimes",
-            "runs");
-
     private Changes() {}
 
     /** Each field that differs, with {@code from} and {@code to}. A secret that was sent counts as changed. */
@@ -44,7 +25,7 @@ final class Changes {
         Set<String> fields = new TreeSet<>(before.propertyNames());
         fields.addAll(after.propertyNames());
         fields.addAll(sent.propertyNames());
-        fields.removeAll(REPORTED);
+        fields.removeAll(ResourceViews.REPORTED);
         ObjectNode changes = JsonNodeFactory.instance.objectNode();
         for (String field : fields) {
             JsonNode from = requireNonNullElse(before.get(field), NullNode.getInstance());

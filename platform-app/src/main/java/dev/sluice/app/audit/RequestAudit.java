@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.app.access.ScopeCheck;
 import dev.sluice.app.access.SignedIn;
+import dev.sluice.app.resource.ResourceViews;
 import dev.sluice.app.web.BodyLimit;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;

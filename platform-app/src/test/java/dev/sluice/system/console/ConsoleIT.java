@@ -116,7 +116,7 @@ class ConsoleIT {
                     .sees("Fault")
                     .sees(MARKUP);
 
-            console.open("templates/globex/inverter").sees("1 devices");
+            console.open("templates/globex/inverter").sees("1 device");
             console.press(console.row("Points", "energy"), "Change")
                     .fill("No-data markers", "0xFFFFFFFF")
                     .finish("Save");
@@ -166,7 +166,7 @@ class ConsoleIT {
             console.open("settings/actions")
                     .press("Add an action")
                     .fill("Name", "crm")
-                    .fill("Tenants", "globex")
+                    .tick("globex")
                     .choose("Type", "rest")
                     .fill("Address", target.url() + "contacts/{{item.id}}")
                     .choose("Method", "PATCH")
@@ -290,10 +290,10 @@ class ConsoleIT {
             console.open("settings/actions")
                     .press("Add an action")
                     .fill("Name", "greet")
-                    .fill("Tenants", "globex")
+                    .tick("globex")
                     .fill("Address", target.url())
                     .finish("Save");
-            console.open("settings/limits").press("Add a limit").fill("Resource", "greet");
+            console.open("settings/limits").press("Add a limit").choose("Resource", "greet");
             console.page.getByLabel("Paused").check();
             console.finish("Save");
 
@@ -357,7 +357,7 @@ class ConsoleIT {
             console.open("devices/acme/roof-inverter").sees("Last error").press("Import point list");
             console.attach("map.csv", "name;address;type\n" + MARKUP + ";40003;int16\n")
                     .press("Dry run")
-                    .sees(console.page.locator("dialog .failure"), "addressing");
+                    .sees(console.page.locator("dialog .failure"), "Set “Addressing” to wire");
             console.choose("Addressing", "modicon")
                     .press("Dry run")
                     .sees("holding 2 int16")
@@ -367,7 +367,10 @@ class ConsoleIT {
             console.open("devices/acme/main-meter").press(console.row("Points", "demand limit"), "Write");
             console.page.locator("dialog input").fill("72");
             console.press("Review").sees("This changes equipment");
-            assertThat(demo.admin().get("/admin/task-groups?action=point-write").items())
+            assertThat(demo.admin()
+                            .withHeader("Sluice-Tenant", "acme")
+                            .get("/task-groups?action=point-write")
+                            .items())
                     .isEmpty();
             console.press("Write to equipment")
                     .sees("now reads 72")
@@ -395,6 +398,23 @@ class ConsoleIT {
                     .sees("Nothing is stored yet")
                     .finish("Import")
                     .sees(console.row("Points", "supply setpoint"), "good");
+
+            console.press(console.row("Points", "supply setpoint"), "Change")
+                    .tick("Writable")
+                    .finish("Save");
+            console.press(console.row("Points", "supply setpoint"), "Write");
+            console.page.locator("#field-value").fill("19");
+            console.fill("Priority", "8")
+                    .press("Review")
+                    .press("Write to equipment")
+                    .sees("Written.")
+                    .finish("Close");
+            console.press(console.row("Points", "supply setpoint"), "Write");
+            console.page.locator("#field-value").fill("23");
+            console.press("Review")
+                    .press("Write to equipment")
+                    .sees("A higher priority may override it")
+                    .finish("Close");
         }
     }
 
@@ -406,14 +426,14 @@ class ConsoleIT {
                     .press("Add a rule")
                     .fill("Name", "flood")
                     .fill("Threshold", "5")
-                    .fill("Points", "[{\"device\":\"sump\",\"point\":\"*\"}]")
+                    .fill("Device 1", "sump")
                     .press("Save")
                     .sees("matches no point")
                     .finish("Close");
             console.open("subscriptions")
                     .press("Add a subscription")
                     .fill("Name", "pumps")
-                    .fill("Points", "[{\"device\":\"sump\",\"point\":\"*\"}]")
+                    .fill("Device 1", "sump")
                     .finish("Save");
             console.press(console.row("Subscriptions", "pumps"), "Add group")
                     .fill("Name", "crew")
@@ -471,7 +491,9 @@ class ConsoleIT {
                 .ok();
         try (ConsolePage console = new ConsolePage(demo.address(), Demo.tenantKey(demo))) {
             console.open("devices/acme/boiler").page.getByLabel("Range").selectOption("1 day");
-            console.page.waitForFunction("document.querySelector('.chart')?.plot?.data[3].some(value => value)");
+            console.page.waitForCondition(() -> console.page
+                    .evaluate("document.querySelector('.chart')?.plot?.data[3].some(value => value) ?? false")
+                    .equals(true));
             String drawn = """
                     () => { const { data, scales, axes } = document.querySelector('.chart').plot;
                       const lines = data[3].filter((value, i) => value != null && data[3][i - 1] == null).length;
@@ -510,7 +532,7 @@ class ConsoleIT {
                     .press("Add a rule")
                     .fill("Name", "door-open")
                     .fill("Threshold", "0")
-                    .fill("Points", "[{\"device\":\"doors\",\"point\":\"*\"}]")
+                    .fill("Device 1", "doors")
                     .choose("Notify through", "send-message")
                     .choose("Notify through (step 2)", "send-message")
                     .fill("If not acknowledged after (step 2)", "15m")

@@ -21,10 +21,10 @@ import java.util.Map;
 
 /** The console in headless Chromium, found the way a person finds things: by their words. */
 final class ConsolePage implements AutoCloseable {
-    private static final int PATIENCE_MS = 60_000;
+    private static final int PATIENCE_MS = Integer.getInteger("patience", 60_000);
     private static Browser browser;
 
-    final Page page = browser().newPage();
+    final Page page = browser().newPage(new Browser.NewPageOptions().setIgnoreHTTPSErrors(true));
 
     /** Script errors, and breaches of the content security policy. */
     final List<String> faults = new ArrayList<>();
@@ -32,6 +32,15 @@ final class ConsolePage implements AutoCloseable {
     private final URI address;
 
     ConsolePage(URI address, String key) {
+        this(address);
+        page.navigate(address + "/");
+        page.getByLabel("Admin key or API key").fill(key);
+        page.keyboard().press("Enter");
+        page.getByText("Sign out").waitFor();
+    }
+
+    /** Not signed in. */
+    ConsolePage(URI address) {
         this.address = address;
         page.setDefaultTimeout(PATIENCE_MS);
         page.onPageError(faults::add);
@@ -40,10 +49,6 @@ final class ConsolePage implements AutoCloseable {
                 faults.add(message.text());
             }
         });
-        page.navigate(address + "/");
-        page.getByLabel("Admin key or API key").fill(key);
-        page.keyboard().press("Enter");
-        page.getByText("Sign out").waitFor();
     }
 
     static synchronized Browser browser() {
@@ -74,7 +79,7 @@ final class ConsolePage implements AutoCloseable {
 
     /** In the open dialog, if there is one. */
     ConsolePage press(String button) {
-        return press(page.locator("dialog").count() > 0 ? page.locator("dialog") : page.locator("main"), button);
+        return press(page.locator("dialog, body:not(:has(dialog)) main"), button);
     }
 
     ConsolePage press(Locator within, String button) {
@@ -99,6 +104,11 @@ final class ConsolePage implements AutoCloseable {
 
     ConsolePage choose(String label, String option) {
         field(label).selectOption(option);
+        return this;
+    }
+
+    ConsolePage tick(String label) {
+        field(label).check();
         return this;
     }
 

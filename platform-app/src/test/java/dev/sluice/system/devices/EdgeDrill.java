@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.sluice.local.Ports;
 import dev.sluice.system.Counterpart;
+import dev.sluice.system.Nginx;
 import dev.sluice.testing.Installation;
 import dev.sluice.testing.ModbusPeer;
-import dev.sluice.testing.Programs;
 import dev.sluice.testing.Relay;
 import dev.sluice.testing.Scratch;
 import dev.sluice.testing.SluiceNode;
@@ -37,7 +37,7 @@ class EdgeDrill {
     private static Installation sluice;
 
     @AutoClose
-    private static Counterpart nginx;
+    private static Nginx nginx;
 
     private static final Path FOLDER = Scratch.folder();
     private static final int TLS_PORT = Ports.free();
@@ -56,62 +56,7 @@ class EdgeDrill {
     @BeforeAll
     static void start() throws IOException {
         sluice = Installation.start();
-        Programs.run(
-                "openssl",
-                "req",
-                "-x509",
-                "-newkey",
-                "rsa:2048",
-                "-nodes",
-                "-days",
-                "2",
-                "-subj",
-                "/CN=authority",
-                "-keyout",
-                FOLDER + "/ca.key",
-                "-out",
-                FOLDER + "/ca.pem");
-        Programs.run(
-                "openssl",
-                "req",
-                "-x509",
-                "-newkey",
-                "rsa:2048",
-                "-nodes",
-                "-days",
-                "2",
-                "-subj",
-                "/CN=centre",
-                "-addext",
-                "subjectAltName=IP:127.0.0.1",
-                "-CA",
-                FOLDER + "/ca.pem",
-                "-CAkey",
-                FOLDER + "/ca.key",
-                "-keyout",
-                FOLDER + "/tls.key",
-                "-out",
-                FOLDER + "/tls.pem");
-        Path config = Files.writeString(FOLDER.resolve("nginx.conf"), """
-                daemon off; master_process off; pid nginx.pid; events {}
-                http {
-                  access_log off;
-                  client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path f; uwsgi_temp_path u; scgi_temp_path s;
-                  server {
-                    listen 127.0.0.1:%d ssl; ssl_certificate tls.pem; ssl_certificate_key tls.key;
-                    location / { proxy_pass %s; }
-                  }
-                }
-                """.formatted(
-                        TLS_PORT, sluice.admin().address()));
-        nginx = Counterpart.start(
-                Programs.find("nginx").map(Path::toString).orElse("/usr/sbin/nginx"),
-                "-p",
-                FOLDER,
-                "-e",
-                "error.log",
-                "-c",
-                config);
+        nginx = Nginx.start(TLS_PORT, sluice.admin().address());
     }
 
     /** Each poll reads the next number. */
@@ -129,7 +74,7 @@ class EdgeDrill {
 
     private SluiceNode edge(Relay through) {
         return SluiceNode.edge(sluice.admin(), PLACE, "https://127.0.0.1:" + through.port())
-                .environment(Map.of("SLUICE_HTTP_CA", "file:" + FOLDER + "/ca.pem"));
+                .environment(Map.of("SLUICE_HTTP_CA", "file:" + nginx.authority()));
     }
 
     private void awaitPolls(int more) {
@@ -225,13 +170,13 @@ class EdgeDrill {
                             == 2);
 
             one.kill();
-            long killedAt = System.nanoTime();
+
             second.set(1, HOLDING, 0, 6);
             peer.set(1, HOLDING, 1, 7);
 
             site.awaitLatest("second", Map.of("power", "6"));
             site.awaitLatest("meter", Map.of("setpoint", "7"));
-            System.out.println("The other edge had both links after " + Duration.ofNanos(System.nanoTime() - killedAt));
+
             assertThat(tinyproxy.process().isAlive()).isTrue();
             assertThat(FOLDER.resolve("proxy.log")).content().contains("CONNECT 127.0.0.1:" + line.port());
             proxied.terminate();

@@ -1,6 +1,7 @@
 package dev.sluice.core.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
@@ -11,7 +12,7 @@ import java.util.UUID;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** The holder of the key on a request. Controllers take it as a parameter. */
+/** The holder of the key or the session on a request. Controllers take it as a parameter. */
 public final class Caller {
     /** The account of an admin who names no tenant. */
     public static final TenantId NO_TENANT = new TenantId(0);
@@ -44,6 +45,12 @@ public final class Caller {
 
     public static Caller key(UUID keyId, Tenant tenant, Set<Scope> scopes, BooleanSupplier active) {
         return new Caller("key " + keyId, false, tenant, scopes, active, null);
+    }
+
+    /** Only an admin may be without a tenant, since that means all of them. */
+    public static Caller person(
+            String email, boolean admin, @Nullable Tenant tenant, Set<Scope> scopes, BooleanSupplier active) {
+        return new Caller(email, admin, admin ? tenant : requireNonNull(tenant), scopes, active, null);
     }
 
     /** It has no scope, so every route of the REST API refuses it. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.MediaType;
+import org.springframework.http.server.ServerHttpResponse;
 import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 
 /**
@@ -25,7 +26,15 @@ public final class EventStream {
         Object poll();
     }
 
-    private final SseEmitter emitter = new SseEmitter(0L);
+    private final SseEmitter emitter = new SseEmitter(0L) {
+        @Override
+        protected void extendResponse(ServerHttpResponse reply) {
+            super.extendResponse(reply);
+            // nginx otherwise holds events back until its buffer is full.
+            reply.getHeaders().set("X-Accel-Buffering", "no");
+        }
+    };
+
     private final Caller caller;
     private final Source source;
     private final Executor writers;

@@ -1,4 +1,6 @@
-package dev.sluice.app.audit;
+package dev.sluice.app.resource;
+
+import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.page.Page;
 import dev.sluice.core.problem.Problem;
@@ -6,7 +8,10 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -26,36 +31,81 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Reads what a GET of a request's own path would answer. Such a reply holds no secret, whatever the resource. */
 @Component
-class ResourceViews {
+public class ResourceViews {
 
     private static final Logger log = LoggerFactory.getLogger(ResourceViews.class);
 
+    /** Fields of a reply that tell how a resource is doing, not how it is set. */
+    public static final Set<String> REPORTED = Set.of(
+            "tenant",
+            "createdAt",
+            "status",
+            "lastError",
+            "lastSeenAt",
+            "pointCount",
+            "deviceCount",
+            "backlog",
+            "pending",
+            "oldestAgeMs",
+            "deadLetters",
+            "dropped",
+            "lastGap",
+            "consumers",
+            "nextAt",
+            "nextTimes",
+            "runs",
+            "stoppedBecause",
+            "noPoller",
+            "matchedPoints",
+            "warnings",
+            "groups");
+
     private final JsonMapper json;
     private final Supplier<Map<String, InvocableHandlerMethod>> readers;
+    private final Supplier<Set<String>> replaceable;
 
     ResourceViews(
             JsonMapper json,
             @Qualifier("requestMappingHandlerMapping") ObjectProvider<RequestMappingHandlerMapping> mapping,
             ObjectProvider<RequestMappingHandlerAdapter> adapter) {
         this.json = json;
+        this.replaceable = SingletonSupplier.of(() -> mapping.getObject().getHandlerMethods().keySet().stream()
+                .filter(route -> route.getMethodsCondition().getMethods().contains(RequestMethod.PUT))
+                .flatMap(route -> route.getPatternValues().stream())
+                .collect(Collectors.toSet()));
         this.readers = SingletonSupplier.of(() -> readers(mapping.getObject(), adapter.getObject()));
     }
 
     /** An empty object where the resource doesn't exist. Empty where the path names no single resource that can be read. */
-    Optional<JsonNode> read(String pattern, HttpServletRequest request) {
-        InvocableHandlerMethod reader = readers.get().get(pattern);
-        if (reader == null) {
-            return Optional.empty();
-        }
+    public Optional<JsonNode> read(String pattern, HttpServletRequest request) {
         try {
-            Object view = reader.invokeForRequest(new ServletWebRequest(request), new ModelAndViewContainer());
-            return Optional.of(json.readTree(json.writeValueAsString(view)));
-        } catch (Problem e) {
-            return e.status() == 404 ? Optional.of(json.createObjectNode()) : Optional.empty();
+            return readers.get().containsKey(pattern) ? Optional.of(require(pattern, request)) : Optional.empty();
         } catch (Exception e) {
             log.debug("{} could not be read for the audit log", pattern, e);
             return Optional.empty();
         }
+    }
+
+    /** Whether it can be read, and replaced with a PUT. */
+    boolean isSetting(String pattern) {
+        return readers.get().containsKey(pattern) && replaceable.get().contains(pattern);
+    }
+
+    /** Like {@link #read}, and fails as the GET would. */
+    JsonNode require(String pattern, HttpServletRequest request) throws Exception {
+        try {
+            return treeOf(requireNonNull(readers.get().get(pattern))
+                    .invokeForRequest(new ServletWebRequest(request), new ModelAndViewContainer()));
+        } catch (Problem e) {
+            if (e.status() == 404) {
+                return json.createObjectNode();
+            }
+            throw e;
+        }
+    }
+
+    JsonNode treeOf(@Nullable Object view) {
+        return json.readTree(json.writeValueAsString(view));
     }
 
     private static Map<String, InvocableHandlerMethod> readers(
