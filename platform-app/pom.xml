@@ -11,6 +11,10 @@
   <artifactId>platform-app</artifactId>
   <description>The application: modes, sign-in, tenants, webhooks, the console and the demo</description>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>
@@ -119,7 +123,11 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- Tests of the jar mostly wait, so two run at once. -->
+          <forkCount>${test.forks}</forkCount>
           <systemPropertyVariables>
+            <sluice.port-ranges>${test.forks}</sluice.port-ranges>
+            <sluice.port-range>${surefire.forkNumber}</sluice.port-range>
             <sluice.jar>${project.build.directory}/sluice.jar</sluice.jar>
             <sluice.root>${project.basedir}/..</sluice.root>
           </systemPropertyVariables>
@@ -163,6 +171,9 @@
     <!-- Faults on real processes, and checks against other people's protocol stacks, in place of the usual tests. -->
     <profile>
       <id>drills</id>
+      <properties>
+        <test.forks>1</test.forks>
+      </properties>
       <build>
         <plugins>
           <plugin>

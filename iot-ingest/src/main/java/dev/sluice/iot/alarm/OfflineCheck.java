@@ -31,7 +31,7 @@ class OfflineCheck {
             SELECT id FROM devices LEFT JOIN device_health ON device_id = id
             WHERE enabled AND protocol <> 'push' AND (online AND reported_at > now() - :silence::interval) IS NOT TRUE""";
 
-    /** @param reason null while it isn't known yet whether the device answers, as just after an edit */
+    /** {@code reason} is null while it isn't known yet whether the device answers, as just after an edit. */
     private record Suspect(
             DeviceId device, long since, @Nullable String reason) {}
 

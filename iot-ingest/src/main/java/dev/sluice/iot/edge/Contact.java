@@ -28,7 +28,7 @@ final class Contact {
 
     private static final Duration FIRST_PULSE = Duration.ofSeconds(5);
 
-    /** @param site null until the centre has first answered */
+    /** {@code site} is null until the centre has first answered. */
     record Identity(UUID id, @Nullable String site) {}
 
     private final UplinkClient client;

@@ -30,7 +30,7 @@ final class PointReader {
     private static final Pattern WHOLE = Pattern.compile("[+-]?\\d{1,20}");
     private static final Pattern NO_VALUE = Pattern.compile("(?i)|[+-]?(nan|inf|infinity)|null");
 
-    /** @param stated whether its time is the message's own */
+    /** {@code stated} is whether its time is the message's own. */
     record Timed(Reading reading, boolean stated) {}
 
     final Point point;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a poller asks of the centre about its site's devices, and tells it. */
 public interface DeviceSource {
-    /** @param seen when the device was last heard, or 0 for never */
+    /** {@code seen} is when the device was last heard, or 0 for never. */
     record Report(long id, long revision, @Nullable String error, long seen) {}
 
     /** It changes whenever {@link #devices} would. It comes from memory, and throws only until it has first been heard. */

@@ -36,7 +36,7 @@ final class Aggregation implements PointHistory.RangeReader {
     private int samplesAfter;
     private boolean hasReadingAfter;
 
-    /** @param counts whether {@code increase} is wanted */
+    /** {@code counts} is whether {@code increase} is wanted. */
     Aggregation(long[] edges, Holds.MaxGap maxGap, boolean counts, Runnable onSample) {
         this.edges = edges;
         this.from = edges[0];

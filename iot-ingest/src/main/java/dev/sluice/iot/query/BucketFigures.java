@@ -31,7 +31,7 @@ final class BucketFigures {
     /** The largest reading with a fraction that went into {@link #rise}. */
     double largestReading;
 
-    /** @param hasReading whether the counter was read at or before the bucket's end */
+    /** {@code hasReading} is whether the counter was read at or before the bucket's end. */
     @Nullable
     Number get(Aggregate aggregate, long millis, boolean hasReading) {
         boolean empty = totals.count() == 0;

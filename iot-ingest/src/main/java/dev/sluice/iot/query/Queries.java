@@ -40,7 +40,7 @@ class Queries {
     private static final long MAX_SAMPLES = 200_000_000;
     private static final long LEAST_GAP = Duration.ofMinutes(5).toMillis();
 
-    /** @param quietMillis how long a polled point may go unreported while all is well */
+    /** {@code quietMillis} is how long a polled point may go unreported while all is well. */
     private record Facts(@Nullable String unit, long quietMillis) {}
 
     private final Catalogs catalogs;

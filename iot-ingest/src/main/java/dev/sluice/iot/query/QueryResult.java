@@ -27,7 +27,7 @@ record QueryResult(
         List<Aggregate> aggregates,
         List<Column> columns,
         List<PointPattern> unmatched) {
-    /** @param buckets for each bucket, the aggregates in their order */
+    /** Each of {@code buckets} holds the aggregates in their order. */
     record Column(VisiblePoint point, @Nullable String unit, List<List<@Nullable Number>> buckets) {}
 
     /** Point by point, oldest first. */

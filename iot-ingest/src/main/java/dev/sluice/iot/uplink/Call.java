@@ -32,7 +32,7 @@ public sealed interface Call<R> {
         return new Done();
     }
 
-    /** @param offering false once the edge is stopping */
+    /** {@code offering} is false once the edge is stopping. */
     record Beat(String node, boolean joining, boolean offering, EdgeState state) implements Call<Pulse> {
         @Override
         public Pulse answer(SiteAccess site) {
@@ -133,7 +133,7 @@ public sealed interface Call<R> {
         }
     }
 
-    /** @param readBack as JSON text, so that a null value differs from none */
+    /** {@code readBack} is JSON text, so that a null value differs from none. */
     record EndWrite(
             long write,
             @Nullable WriteFailure failure,

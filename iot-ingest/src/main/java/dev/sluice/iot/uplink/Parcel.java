@@ -33,7 +33,7 @@ public record Parcel(long id, long shift, boolean estimated, byte[] body) {
     /** A parcel's body, and how many values it holds. */
     public record Packed(ByteSink body, int count) {}
 
-    /** @param refused values of devices or points that aren't the site's, or whose time history doesn't hold */
+    /** {@code refused} counts values of devices or points that aren't the site's, or whose time history doesn't hold. */
     public record Receipt(int accepted, int refused) {}
 
     public static List<Packed> pack(List<ValueBatch> batches) {

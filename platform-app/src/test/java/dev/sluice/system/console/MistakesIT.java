@@ -271,7 +271,7 @@ class MistakesIT {
 
         PlaywrightAssertions.assertThat(page.getByLabel("Search by name")).hasValue("roof ");
         assertThat(api.get("/devices").items()).isEmpty();
-        console.open("devices/" + owner.name() + "/100%").sees("There is no device \"100%\"");
+        console.open("devices/" + owner.name() + "/100%").sees("Sign out").sees("a character that isn't allowed");
     }
 
     @Test
@@ -320,7 +320,8 @@ class MistakesIT {
                 .sees("There is no device metre")
                 .fill("Device 1", "meter")
                 .finish("Save");
-        api.put(group, Map.of("ackTimeout", "100ms", "maxDeliveries", 1)).ok();
+        api.put(group, Map.of("startFrom", "latest", "ackTimeout", "100ms", "maxDeliveries", 1))
+                .ok();
         for (int n = 0; n < 21; n++) {
             api.post("/values", List.of(Map.of("device", "meter", "point", "p", "value", 100 + n)))
                     .ok();

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /** Two api nodes behind nginx with TLS, and npm's oidc-provider on another site. */
+@SuppressWarnings("UnusedVariable") // Some fields are only closed.
 class SignInDrill {
     private static final int TLS_PORT = Ports.free();
     private static final int PROVIDER_PORT = Ports.free();

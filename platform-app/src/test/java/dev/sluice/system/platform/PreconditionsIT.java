@@ -35,7 +35,7 @@ class PreconditionsIT {
                 arguments("/device-templates/", "{'protocol': 'push'}", "protocol", "mqtt"),
                 arguments("/alarm-rules/", "{'condition': 'bad-quality', " + POINTS + "}", "severity", "info"),
                 arguments("/subscriptions/", "{'deliveryReliability': 'both', " + POINTS + "}", "retention", "2d"),
-                arguments("/subscriptions/parent/groups/", "{}", "maxDeliveries", 9),
+                arguments("/subscriptions/parent/groups/", "{'startFrom': 'latest'}", "maxDeliveries", 9),
                 arguments(
                         "/schedules/",
                         "{'action': 'point-write', 'cron': '0 0 29 2 *', 'timeZone': 'UTC', 'items': [{'device': 'd', 'point': 'p', 'value': 1}]}",

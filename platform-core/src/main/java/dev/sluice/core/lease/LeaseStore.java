@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public interface LeaseStore {
     record Row(String key, @Nullable String owner, long epoch) {}
 
-    /** @param candidates the nodes that offer to do this kind of work */
+    /** {@code candidates} are the nodes that offer to do this kind of work. */
     record Holdings(List<Row> rows, List<String> candidates) {}
 
     void join(String node, Set<String> kinds);
