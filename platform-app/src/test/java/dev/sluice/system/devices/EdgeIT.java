@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -19,7 +19,6 @@ import tools.jackson.databind.JsonNode;
 class EdgeIT extends PollerContract {
     private static final String PLACE = "annex";
 
-    @AutoClose("terminate")
     private static SluiceNode edge;
 
     @BeforeAll
@@ -29,6 +28,11 @@ class EdgeIT extends PollerContract {
                 .environment(Edges.clockOff("-3000d"))
                 .launch();
         Edges.await(admin, PLACE, state -> state.get("pollers").asInt() == 1);
+    }
+
+    @AfterAll
+    static void stop() {
+        edge.terminate();
     }
 
     @Override
