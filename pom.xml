@@ -16,6 +16,7 @@
   <description>Bulk actions and device values on Spring Batch, Spring Integration, Redis and PostgreSQL</description>
 
   <modules>
+    <module>plugin-api</module>
     <module>db-migrations</module>
     <module>local-services</module>
     <module>test-support</module>
@@ -35,6 +36,11 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>plugin-api</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>dev.sluice</groupId>
         <artifactId>db-migrations</artifactId>
@@ -106,7 +112,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <properties>
             <configurationParameters>
               jqwik.database=
@@ -121,6 +126,10 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+              <include>examples/**/src/main/java/**/*.java</include>
+            </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>
             </palantirJavaFormat>
@@ -141,6 +150,15 @@
       </activation>
       <modules>
         <module>iot-bacnet</module>
+      </modules>
+    </profile>
+
+    <!-- Projects as users would write them, which the drills run. -->
+    <profile>
+      <id>drills</id>
+      <modules>
+        <module>examples/plugin</module>
+        <module>examples/java-client</module>
       </modules>
     </profile>
 

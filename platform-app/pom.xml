@@ -37,6 +37,11 @@
       <artifactId>spring-boot-starter-security</artifactId>
     </dependency>
     <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.security</groupId>
       <artifactId>spring-security-oauth2-client</artifactId>
     </dependency>
@@ -174,6 +179,23 @@
       <properties>
         <test.forks>1</test.forks>
       </properties>
+      <!-- Only so that these are built first. Their classes stay off the class path. -->
+      <dependencies>
+        <dependency>
+          <groupId>com.example</groupId>
+          <artifactId>example-plugin</artifactId>
+          <version>1.0</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.example</groupId>
+          <artifactId>example-client</artifactId>
+          <version>1.0</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
       <build>
         <plugins>
           <plugin>

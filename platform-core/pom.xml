@@ -12,6 +12,10 @@
   <description>What both halves use: callers, leases, problems, input, the outbox and the audit log</description>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>plugin-api</artifactId>
+    </dependency>
         <dependency>
             <groupId>org.springframework.security</groupId>
             <artifactId>spring-security-crypto</artifactId>

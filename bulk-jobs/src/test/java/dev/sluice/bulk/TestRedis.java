@@ -1,6 +1,6 @@
 package dev.sluice.bulk;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.testing.Servers;
 import java.util.UUID;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
@@ -14,8 +14,8 @@ public final class TestRedis {
 
     private TestRedis() {}
 
-    public static Stage newStage() {
-        return new Stage(UUID.randomUUID().toString());
+    public static KeyPrefix newStage() {
+        return new KeyPrefix(UUID.randomUUID().toString());
     }
 
     private static StringRedisTemplate connect() {

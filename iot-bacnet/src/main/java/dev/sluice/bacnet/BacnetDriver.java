@@ -50,7 +50,7 @@ class BacnetDriver implements Driver {
 
     @Override
     public List<String> pointColumns() {
-        return Target.COLUMNS;
+        return ObjectProperty.COLUMNS;
     }
 
     @Override
@@ -59,7 +59,7 @@ class BacnetDriver implements Driver {
         if (unitCode != null && !row.has("unit")) {
             row.set("unit", Units.name(unitCode));
         }
-        Target target = Target.read(row);
+        ObjectProperty target = ObjectProperty.read(row);
         if (target != null && target.isBinary()) {
             row.rejectUnless("scale", BigDecimal.ONE, "does not apply to a binary object.");
             row.rejectUnless("offset", BigDecimal.ZERO, "does not apply to a binary object.");

@@ -33,12 +33,12 @@ import org.jspecify.annotations.Nullable;
 /** Polls, reads and writes one device. After any silence it starts afresh, as the device may have restarted or moved. */
 final class BacnetSession implements Session {
 
-    private record Contact(Peer peer, PropertyReader reader, Subscriptions subscriptions) {}
+    private record Contact(Peer peer, PropertyReader reader, CovSubscriptions subscriptions) {}
 
     private final Station station;
     private final ControllerSettings settings;
     private final Duration timeout;
-    private final Map<Point, Target> targets = new LinkedHashMap<>();
+    private final Map<Point, ObjectProperty> targets = new LinkedHashMap<>();
     private final Consumer<List<Reading>> unsolicited;
     private @Nullable Contact contact;
     private volatile Runnable pollSoon = () -> {};
@@ -50,7 +50,7 @@ final class BacnetSession implements Session {
         this.settings = ControllerSettings.read(Fields.of(device.definition().settings()));
         this.timeout = device.definition().timeout();
         this.unsolicited = unsolicited;
-        points.forEach(point -> targets.put(point, Target.of(point)));
+        points.forEach(point -> targets.put(point, ObjectProperty.of(point)));
     }
 
     @Override
@@ -82,7 +82,7 @@ final class BacnetSession implements Session {
         if (backstop) {
             backstopAt = System.nanoTime() + settings.covBackstop().toNanos();
         }
-        List<Map.Entry<Point, Target>> due = targets.entrySet().stream()
+        List<Map.Entry<Point, ObjectProperty>> due = targets.entrySet().stream()
                 .filter(point ->
                         device.subscriptions().covers(point.getValue()) ? backstop : wanted.test(point.getKey()))
                 .toList();
@@ -100,7 +100,7 @@ final class BacnetSession implements Session {
             forget(false);
             throw e;
         } finally {
-            for (Map.Entry<Point, Target> point : due) {
+            for (Map.Entry<Point, ObjectProperty> point : due) {
                 if (answers.keySet().containsAll(point.getValue().refs())) {
                     Reading reading = reading(point.getKey(), point.getValue(), answers);
                     device.subscriptions().compare(point.getValue(), reading);
@@ -112,21 +112,21 @@ final class BacnetSession implements Session {
 
     @Override
     public Reading read(Point point) throws DeviceException {
-        Target target = Target.of(point);
+        ObjectProperty target = ObjectProperty.of(point);
         return reading(point, target, contact().reader().read(target.refs()));
     }
 
     @Override
     public void write(Point point, Command command) throws DeviceException {
         Peer peer = contact().peer();
-        Ref ref = Target.of(point).value();
+        Ref ref = ObjectProperty.of(point).value();
         Encodable value = Null.instance;
         if (command.value() != null) {
             Answer current = peer.read(ref);
             if (current.value() == null) {
                 throw new Refusal(Refusal.Cause.OTHER, current.error());
             }
-            value = Values.encode(command, point, current.value());
+            value = ValueConversion.encode(command, point, current.value());
         }
         command.checkPermit();
         peer.ask(new WritePropertyRequest(
@@ -135,7 +135,7 @@ final class BacnetSession implements Session {
 
     @Override
     public Map<String, Object> testRead(Fields request) throws DeviceException {
-        Target target = Target.read(request);
+        ObjectProperty target = ObjectProperty.read(request);
         request.rejectUnread("is not part of a test read. Give point, or objectType, instance and property.");
         request.throwIfInvalid();
         return describe(requireNonNull(target));
@@ -143,14 +143,14 @@ final class BacnetSession implements Session {
 
     @Override
     public Map<String, Object> inspect(Point point) throws DeviceException {
-        Map<String, Object> detail = describe(Target.of(point));
+        Map<String, Object> detail = describe(ObjectProperty.of(point));
         detail.remove("value");
         return detail;
     }
 
     @Override
     public List<Map<String, Object>> discoverPoints() throws DeviceException {
-        Set<Ref> listed = targets.values().stream().map(Target::value).collect(Collectors.toSet());
+        Set<Ref> listed = targets.values().stream().map(ObjectProperty::value).collect(Collectors.toSet());
         return ObjectList.rows(contact().peer(), contact().reader().size(), listed);
     }
 
@@ -159,7 +159,7 @@ final class BacnetSession implements Session {
         forget(true);
     }
 
-    private Map<String, Object> describe(Target target) throws DeviceException {
+    private Map<String, Object> describe(ObjectProperty target) throws DeviceException {
         Map<Ref, Answer> answers = contact().reader().read(target.refs());
         Answer answer = answers.getOrDefault(target.value(), Answer.ABSENT);
         Encodable value = answer.value();
@@ -170,7 +170,7 @@ final class BacnetSession implements Session {
         result.remove("cov");
         result.put("dataType", value.getClass().getSimpleName());
         result.put("raw", value.toString());
-        Optional.ofNullable(Values.plain(value)).ifPresent(plain -> result.put("value", plain));
+        Optional.ofNullable(ValueConversion.plain(value)).ifPresent(plain -> result.put("value", plain));
         answers.getOrDefault(target.flags(), Answer.ABSENT)
                 .as(StatusFlags.class)
                 .filter(flags -> flags.getValue().length >= 4)
@@ -188,9 +188,9 @@ final class BacnetSession implements Session {
         return result;
     }
 
-    private static Reading reading(Point point, Target target, Map<Ref, Answer> answers) {
+    private static Reading reading(Point point, ObjectProperty target, Map<Ref, Answer> answers) {
         Answer flags = target.isPresentValue() ? answers.getOrDefault(target.flags(), Answer.ABSENT) : Answer.ABSENT;
-        return Values.reading(point, answers.getOrDefault(target.value(), Answer.ABSENT), flags);
+        return ValueConversion.reading(point, answers.getOrDefault(target.value(), Answer.ABSENT), flags);
     }
 
     private Contact contact() throws DeviceException {
@@ -206,7 +206,7 @@ final class BacnetSession implements Session {
             contact = new Contact(
                     peer,
                     new PropertyReader(peer, size),
-                    new Subscriptions(peer, watched, settings.covLifetime(), unsolicited, pollSoon));
+                    new CovSubscriptions(peer, watched, settings.covLifetime(), unsolicited, pollSoon));
             backstopAt = System.nanoTime();
         }
         return contact;

@@ -59,7 +59,8 @@ final class ObjectList {
                 .toList());
         var rows = new ArrayList<Map<String, Object>>();
         for (ObjectIdentifier object : objects) {
-            var row = new HashMap<>(new Target(new Ref(object, PropertyIdentifier.presentValue), false).columns());
+            var row = new HashMap<>(
+                    new ObjectProperty(new Ref(object, PropertyIdentifier.presentValue), false).columns());
             row.put(
                     "name",
                     answers.getOrDefault(name(object), Answer.ABSENT)
@@ -109,7 +110,7 @@ final class ObjectList {
     }
 
     private static boolean isBinary(ObjectIdentifier object) {
-        return new Target(new Ref(object, PropertyIdentifier.presentValue), false).isBinary();
+        return new ObjectProperty(new Ref(object, PropertyIdentifier.presentValue), false).isBinary();
     }
 
     private static Optional<String> text(

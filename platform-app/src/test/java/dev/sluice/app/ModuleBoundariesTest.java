@@ -10,6 +10,9 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.webmvc.error.ErrorController;
@@ -63,14 +66,31 @@ class ModuleBoundariesTest {
 
     @Test
     void routesExistOnlyOnApiNodes() {
-        classes()
-                .that()
-                .areAnnotatedWith(RestController.class)
-                .and()
-                .doNotImplement(ErrorController.class)
-                .should()
-                .beAnnotatedWith(ConditionalOnRole.class)
-                .check(PRODUCT);
+        assertThat(controllersOutsideApiNodes(PRODUCT)).isEmpty();
+        assertThat(controllersOutsideApiNodes(new ClassFileImporter().importClasses(OnWorkersToo.class)))
+                .hasSize(1);
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(PRODUCT.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
+    }
+
+    @RestController
+    @ConditionalOnRole({Role.API, Role.WORKER})
+    static class OnWorkersToo {}
+
+    private static Stream<JavaClass> controllersOutsideApiNodes(JavaClasses classes) {
+        return classes.stream()
+                .filter(found ->
+                        found.isAnnotatedWith(RestController.class) && !found.isAssignableTo(ErrorController.class))
+                .filter(found -> found.tryGetAnnotationOfType(ConditionalOnRole.class)
+                        .filter(roles -> List.of(roles.value()).equals(List.of(Role.API)))
+                        .isEmpty());
     }
 
     @Test

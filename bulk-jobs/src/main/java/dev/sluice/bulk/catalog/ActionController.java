@@ -9,7 +9,9 @@ import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.DryRun;
 import io.swagger.v3.oas.annotations.Operation;
+import jakarta.servlet.http.HttpServletResponse;
 import java.util.List;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -18,6 +20,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -48,7 +51,16 @@ class ActionController {
 
     @Operation(summary = "Register or edit an action", tags = ADMINISTRATION)
     @PutMapping("/admin/actions/{name}")
-    Registration put(@PathVariable String name, @RequestBody Registration registration) {
+    Registration put(
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestBody Registration registration,
+            HttpServletResponse response) {
+        if (dryRun) {
+            Actions.Trial trial = actions.tryOut(Names.check("name", name), registration);
+            response.setHeader(DryRun.CHANGES_SECRETS, Boolean.toString(trial.changesSecrets()));
+            return trial.shown();
+        }
         actions.put(Names.check("name", name), registration);
         return get(name);
     }

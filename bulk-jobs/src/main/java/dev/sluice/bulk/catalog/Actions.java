@@ -104,11 +104,27 @@ public class Actions {
                 .toList();
     }
 
+    /** What saving would give, as a reply shows it. */
+    record Trial(Registration shown, boolean changesSecrets) {}
+
     @Transactional
-    void put(String name, Registration request) {
+    Trial tryOut(String name, Registration request) {
+        refuseIfBuiltIn(name);
+        Registration before = stored.lock(name).orElse(null);
+        Registration merged = request.over(name, before);
+        return new Trial(
+                merged.forReply(types.build(name, merged, Map.of())), before != null && !merged.hasSecretsOf(before));
+    }
+
+    private void refuseIfBuiltIn(String name) {
         if (types.builtIn().stream().anyMatch(action -> action.name().equals(name))) {
             throw Problem.conflict(Problem.quote(name) + " is built in. Choose another name.");
         }
+    }
+
+    @Transactional
+    void put(String name, Registration request) {
+        refuseIfBuiltIn(name);
         Registration merged = request.over(name, stored.lock(name).orElse(null));
         Action action = types.build(name, merged, Map.of());
         stored.put(merged);

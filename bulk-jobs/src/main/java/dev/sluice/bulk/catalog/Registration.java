@@ -16,6 +16,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.DeserializationFeature;
@@ -122,6 +123,13 @@ record Registration(
                     .put("resourceKey", action.resourceKey());
         }
         return of(shown);
+    }
+
+    boolean hasSecretsOf(Registration other) {
+        return Objects.equals(present(secret), present(other.secret))
+                && Objects.equals(present(credentials), present(other.credentials))
+                && headersOrNone().equals(other.headersOrNone())
+                && secretsOrNone().equals(other.secretsOrNone());
     }
 
     /** Empty if the tenant isn't listed. */

@@ -99,7 +99,7 @@ class ActionRunner {
         }
         try {
             action.handler()
-                    .perform(new Attempt(call.feed.group, action, call.job))
+                    .perform(new JobCall(call.feed.group, action, call.job))
                     .thenApply(results -> oneForEachItem(results, call.job))
                     .whenComplete((results, failure) -> {
                         if (failure == null) {

@@ -24,7 +24,7 @@ public record TaskGroup(
         String action,
         int partition,
         Priority priority,
-        GroupStatus status,
+        TaskGroupStatus status,
         @Nullable WaitingReason waitingReason,
         int round,
         int total,

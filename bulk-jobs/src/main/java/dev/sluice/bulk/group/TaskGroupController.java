@@ -51,7 +51,7 @@ class TaskGroupController {
     @GetMapping("/task-groups")
     Page<TaskGroup> list(
             Caller caller,
-            @RequestParam(defaultValue = "") List<GroupStatus> status,
+            @RequestParam(defaultValue = "") List<TaskGroupStatus> status,
             @RequestParam(required = false) @Nullable String action,
             @RequestParam(required = false) @Nullable String q,
             @RequestParam(required = false) @Nullable String tenant,
@@ -60,7 +60,8 @@ class TaskGroupController {
         if (tenantId == null && tenant != null && !tenant.isBlank()) {
             tenantId = tenants.require(tenant).id().value();
         }
-        List<GroupStatus> statuses = status.stream().filter(Objects::nonNull).toList();
+        List<TaskGroupStatus> statuses =
+                status.stream().filter(Objects::nonNull).toList();
         return groups.search(
                 new TaskGroups.Search(tenantId, statuses, Labels.check("action", action), Labels.check("q", q)), page);
     }
@@ -69,7 +70,7 @@ class TaskGroupController {
     @GetMapping("/admin/task-groups")
     Page<TaskGroup> listAll(
             Caller caller,
-            @RequestParam(defaultValue = "") List<GroupStatus> status,
+            @RequestParam(defaultValue = "") List<TaskGroupStatus> status,
             @RequestParam(required = false) @Nullable String action,
             @RequestParam(required = false) @Nullable String q,
             @RequestParam(required = false) @Nullable String tenant,

@@ -34,7 +34,7 @@ public class TaskGroups {
     /** Any part may be left out. {@code text} is part of a name, or the start of an id. */
     record Search(
             @Nullable Long tenantId,
-            List<GroupStatus> statuses,
+            List<TaskGroupStatus> statuses,
             @Nullable String action,
             @Nullable String text) {}
 
@@ -153,7 +153,7 @@ public class TaskGroups {
     }
 
     private static TaskGroup read(ResultSet row) throws SQLException {
-        GroupStatus status = WireNames.parse(GroupStatus.class, row.getString("status"));
+        TaskGroupStatus status = WireNames.parse(TaskGroupStatus.class, row.getString("status"));
         String reason = switch (status) {
             case QUEUED -> "queued";
             case RUNNING -> row.getString("reason");

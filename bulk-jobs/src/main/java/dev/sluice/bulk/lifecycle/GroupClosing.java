@@ -4,8 +4,8 @@ import dev.sluice.bulk.execution.Ending;
 import dev.sluice.bulk.execution.ExecutionLedger;
 import dev.sluice.bulk.execution.QuickExecutions;
 import dev.sluice.bulk.group.GroupSignals;
-import dev.sluice.bulk.group.GroupStatus;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.group.TaskGroupStatus;
 import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.item.OutcomeStore;
 import dev.sluice.bulk.item.Tally;
@@ -68,7 +68,7 @@ public class GroupClosing {
     @Transactional
     public void settle(long key) {
         TaskGroup group = groups.lock(key);
-        boolean stopped = group.status() == GroupStatus.PAUSED || group.status() == GroupStatus.CANCELLED;
+        boolean stopped = group.status() == TaskGroupStatus.PAUSED || group.status() == TaskGroupStatus.CANCELLED;
         if (!stopped || group.executing() || group.ended()) {
             return;
         }
@@ -77,7 +77,7 @@ public class GroupClosing {
             return;
         }
         count(group, settled.get());
-        if (group.status() == GroupStatus.PAUSED) {
+        if (group.status() == TaskGroupStatus.PAUSED) {
             ledger.interrupt(group, Ending.PAUSED);
         } else {
             closeCancelled(key);

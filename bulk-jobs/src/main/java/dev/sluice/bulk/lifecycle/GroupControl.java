@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.bulk.catalog.ActionRestricted;
 import dev.sluice.bulk.group.GroupSignals;
-import dev.sluice.bulk.group.GroupStatus;
 import dev.sluice.bulk.group.Labels;
 import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.group.TaskGroupStatus;
 import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.group.WaitingReason;
 import dev.sluice.bulk.item.OutcomeStore;
@@ -63,14 +63,14 @@ public class GroupControl {
 
     TaskGroup pause(long key) {
         TaskGroup group = lockOpen(key, "paused");
-        return group.status() == GroupStatus.PAUSED ? group : stop(group, GroupStatus.PAUSED);
+        return group.status() == TaskGroupStatus.PAUSED ? group : stop(group, TaskGroupStatus.PAUSED);
     }
 
     /** Its tenant is told, since nobody asked for this. It does nothing to a group that has stopped or ended. */
     public void pauseItself(long key, WaitingReason reason) {
         TaskGroup group = groups.lock(key);
         if (group.status().isRunnable()) {
-            stop(group, GroupStatus.PAUSED);
+            stop(group, TaskGroupStatus.PAUSED);
             List<TaskGroup> paused = groups.changedBy(
                     "UPDATE task_groups g SET pause_reason = ? WHERE key = ?", WireNames.of(reason), key);
             outbox.publish(group.tenantId(), "task_group.paused", paused.get(0));
@@ -81,12 +81,12 @@ public class GroupControl {
     @EventListener
     void pauseGroupsOfOthers(ActionRestricted restricted) {
         groups.lockOpenOfOthers(restricted.action(), restricted.tenants())
-                .forEach(group -> stop(group, GroupStatus.PAUSED));
+                .forEach(group -> stop(group, TaskGroupStatus.PAUSED));
     }
 
     TaskGroup resume(long key) {
         TaskGroup group = lockOpen(key, "resumed");
-        if (group.status() != GroupStatus.PAUSED) {
+        if (group.status() != TaskGroupStatus.PAUSED) {
             return group;
         }
         if (group.failuresLeft() <= 0) {
@@ -96,17 +96,19 @@ public class GroupControl {
         }
         Instant startAt = group.startAt();
         if (startAt != null && startAt.isAfter(Instant.now())) {
-            return set(group, GroupStatus.SCHEDULED);
+            return set(group, TaskGroupStatus.SCHEDULED);
         }
-        return set(group, group.executing() && group.startedAt() != null ? GroupStatus.RUNNING : GroupStatus.QUEUED);
+        return set(
+                group,
+                group.executing() && group.startedAt() != null ? TaskGroupStatus.RUNNING : TaskGroupStatus.QUEUED);
     }
 
     public TaskGroup cancel(long key) {
         TaskGroup group = groups.lock(key);
-        if (group.status() == GroupStatus.CANCELLED) {
+        if (group.status() == TaskGroupStatus.CANCELLED) {
             return group;
         }
-        return stop(lockOpen(key, "cancelled"), GroupStatus.CANCELLED);
+        return stop(lockOpen(key, "cancelled"), TaskGroupStatus.CANCELLED);
     }
 
     TaskGroup edit(long key, GroupEdit edit) {
@@ -139,8 +141,8 @@ public class GroupControl {
                 .param(Objects.toString(startAt, null))
                 .param(group.key())
                 .update();
-        if (group.status() != GroupStatus.PAUSED) {
-            set(group, later ? GroupStatus.SCHEDULED : GroupStatus.QUEUED);
+        if (group.status() != TaskGroupStatus.PAUSED) {
+            set(group, later ? TaskGroupStatus.SCHEDULED : TaskGroupStatus.QUEUED);
         }
     }
 
@@ -160,28 +162,28 @@ public class GroupControl {
                         UPDATE task_groups SET round = round + 1, failed = invalid, excused_failures = invalid, started_at = NULL, finished_at = NULL,
                             executing = false, partition = ?
                         WHERE key = ?""").params(partition, key).update();
-        return set(groups.byKey(key), GroupStatus.QUEUED);
+        return set(groups.byKey(key), TaskGroupStatus.QUEUED);
     }
 
     private TaskGroup lockOpen(long key, String verb) {
         TaskGroup group = groups.lock(key);
-        if (group.status() == GroupStatus.COMPLETED || group.status() == GroupStatus.CANCELLED) {
+        if (group.status() == TaskGroupStatus.COMPLETED || group.status() == TaskGroupStatus.CANCELLED) {
             throw Problem.conflict("The group is " + WireNames.of(group.status()) + ", so it can't be " + verb + ".");
         }
         return group;
     }
 
-    private TaskGroup stop(TaskGroup group, GroupStatus status) {
+    private TaskGroup stop(TaskGroup group, TaskGroupStatus status) {
         set(group, status);
         closing.settle(group.key());
         return groups.byKey(group.key());
     }
 
-    private TaskGroup set(TaskGroup group, GroupStatus status) {
+    private TaskGroup set(TaskGroup group, TaskGroupStatus status) {
         jdbc.sql("UPDATE task_groups SET status = ?, pause_reason = NULL WHERE key = ?")
                 .params(WireNames.of(status), group.key())
                 .update();
-        if (status == GroupStatus.PAUSED || status == GroupStatus.CANCELLED) {
+        if (status == TaskGroupStatus.PAUSED || status == TaskGroupStatus.CANCELLED) {
             ownQueues.hold(group);
         } else {
             ownQueues.release(group);

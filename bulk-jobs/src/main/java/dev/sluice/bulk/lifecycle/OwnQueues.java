@@ -4,8 +4,8 @@ import dev.sluice.bulk.action.ItemResult;
 import dev.sluice.bulk.action.OwnQueue;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.Actions;
-import dev.sluice.bulk.group.GroupStatus;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.group.TaskGroupStatus;
 import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.item.ItemStatus;
 import dev.sluice.bulk.item.Outcome;
@@ -81,7 +81,8 @@ public class OwnQueues {
     private Tally record(TaskGroup group, Map<Integer, ItemResult> results) {
         List<Outcome> ended = results.entrySet().stream()
                 .map(result -> Outcome.ended(result.getKey(), result.getValue(), 1))
-                .filter(outcome -> outcome.status() == ItemStatus.SUCCEEDED || group.status() == GroupStatus.CANCELLED)
+                .filter(outcome ->
+                        outcome.status() == ItemStatus.SUCCEEDED || group.status() == TaskGroupStatus.CANCELLED)
                 .toList();
         return Tally.of(outcomes.write(Map.of(group.key(), ended)).getOrDefault(group.key(), List.of()));
     }

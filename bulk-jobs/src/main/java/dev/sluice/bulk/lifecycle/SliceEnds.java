@@ -3,8 +3,8 @@ package dev.sluice.bulk.lifecycle;
 import dev.sluice.bulk.execution.Ending;
 import dev.sluice.bulk.execution.ExecutionLedger;
 import dev.sluice.bulk.group.GroupSignals;
-import dev.sluice.bulk.group.GroupStatus;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.group.TaskGroupStatus;
 import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.item.Tally;
 import dev.sluice.bulk.slice.Slice;
@@ -142,7 +142,7 @@ public class SliceEnds {
     }
 
     private void endExecutionIfPaused(TaskGroup group) {
-        boolean paused = group.status() == GroupStatus.PAUSED && !group.executing();
+        boolean paused = group.status() == TaskGroupStatus.PAUSED && !group.executing();
         if (paused && !closing.hasLastWord(group, Ending.PAUSED)) {
             ledger.interrupt(group, Ending.PAUSED);
         }

@@ -1,7 +1,7 @@
 package dev.sluice.bulk.limit;
 
 import dev.sluice.core.access.TenantId;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +26,8 @@ public record LimitScope(String resourceKey, long tenantId) {
         return tenantId > NOT_APART ? Optional.of(new TenantId(tenantId)) : Optional.empty();
     }
 
-    String redisKey(Stage stage) {
-        String ofResource = stage.key("limits", Stage.escape(resourceKey));
+    String redisKey(KeyPrefix stage) {
+        String ofResource = stage.key("limits", KeyPrefix.escape(resourceKey));
         return tenantId == EVERY_CALL ? ofResource : ofResource + "/" + tenantId;
     }
 }

@@ -1,6 +1,6 @@
 package dev.sluice.bulk.limit;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.wire.WireFormat;
 import java.util.List;
 import java.util.Set;
@@ -20,11 +20,11 @@ public class Permits {
     private static final JsonMapper JSON = WireFormat.mapper();
 
     private final StringRedisTemplate redis;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final TargetPauses pauses;
     private final Set<ResourcePermits> holders = ConcurrentHashMap.newKeySet();
 
-    public Permits(StringRedisTemplate redis, Stage stage, TargetPauses pauses) {
+    public Permits(StringRedisTemplate redis, KeyPrefix stage, TargetPauses pauses) {
         this.pauses = pauses;
         this.redis = redis;
         this.stage = stage;

@@ -19,6 +19,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -46,7 +47,10 @@ class ResourceController {
 
     @Operation(summary = "Set a resource's limits")
     @PutMapping("/{resourceKey}")
-    Resource put(@PathVariable String resourceKey, @RequestBody ResourceLimits limits) {
+    Resource put(
+            @PathVariable String resourceKey,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestBody ResourceLimits limits) {
         Resource resource = new Resource(
                 Names.check("resourceKey", resourceKey),
                 limits.ratePerSecond(),
@@ -55,6 +59,9 @@ class ResourceController {
                 limits.perTenant());
         check("", resource);
         check("perTenant.", resource.ofEachTenant());
+        if (dryRun) {
+            return resource;
+        }
         resources.put(resource);
         return get(resourceKey);
     }

@@ -2,7 +2,7 @@ package dev.sluice.bulk.limit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -23,10 +23,10 @@ public class TargetPauses {
     private static final Duration KEPT_AFTER_END = Duration.ofMinutes(10);
 
     private final StringRedisTemplate redis;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final String index;
 
-    public TargetPauses(StringRedisTemplate redis, Stage stage) {
+    public TargetPauses(StringRedisTemplate redis, KeyPrefix stage) {
         this.redis = redis;
         this.stage = stage;
         index = stage.key("limit-pauses");

@@ -1,12 +1,12 @@
 package dev.sluice.bulk.queue;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 
 /** The braces keep all of a partition's keys in one Cluster slot. */
-record PartitionKeys(Stage stage, int partition) {
+record PartitionKeys(KeyPrefix stage, int partition) {
 
     String ready(String resourceKey) {
-        return stage.key("queue", tag(), Stage.escape(resourceKey));
+        return stage.key("queue", tag(), KeyPrefix.escape(resourceKey));
     }
 
     String delayed(int feed) {

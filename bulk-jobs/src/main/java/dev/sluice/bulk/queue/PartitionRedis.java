@@ -1,9 +1,9 @@
 package dev.sluice.bulk.queue;
 
 import dev.sluice.bulk.BulkSettings;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.redis.RedisChannels;
 import dev.sluice.core.redis.RedisWatch;
-import dev.sluice.core.redis.Stage;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.resource.ClientResources;
@@ -26,12 +26,12 @@ public class PartitionRedis implements DisposableBean {
     private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
     private final StringRedisTemplate shared;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final Map<URI, LettuceConnectionFactory> factories = new HashMap<>();
     private final List<Runnable> closers = new ArrayList<>();
     private final Map<Integer, StringRedisTemplate> own = new HashMap<>();
 
-    public PartitionRedis(StringRedisTemplate shared, Stage stage, BulkSettings settings) {
+    public PartitionRedis(StringRedisTemplate shared, KeyPrefix stage, BulkSettings settings) {
         this.shared = shared;
         this.stage = stage;
         settings.redis()

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.Actions;
-import dev.sluice.bulk.group.GroupStatus;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.group.TaskGroupStatus;
 import dev.sluice.bulk.lifecycle.SliceStarts;
 import dev.sluice.bulk.lifecycle.StoppedGroups;
 import dev.sluice.bulk.limit.LimitScope;
@@ -29,7 +29,7 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.WORKER)
 class GroupLauncher {
 
-    private final Backlog backlog;
+    private final DueGroups backlog;
     private final Actions actions;
     private final Resources resources;
     private final SliceStarts starts;
@@ -37,7 +37,7 @@ class GroupLauncher {
     private final StoppedGroups stopped;
 
     GroupLauncher(
-            Backlog backlog,
+            DueGroups backlog,
             Actions actions,
             Resources resources,
             SliceStarts starts,
@@ -52,7 +52,7 @@ class GroupLauncher {
     }
 
     void look(RunningGroups running) {
-        Backlog.View view = backlog.look(running.partition, running.keys());
+        DueGroups.View view = backlog.look(running.partition, running.keys());
         if (view.entries().isEmpty() && running.all().isEmpty()) {
             return;
         }
@@ -60,15 +60,15 @@ class GroupLauncher {
         resources.fresh();
         Map<String, Action> known = actions.fresh().stream().collect(Collectors.toMap(Action::name, action -> action));
         running.all().forEach(run -> steer(run, view, known));
-        stopped.settle(keysOf(view, Set.of(GroupStatus.PAUSED, GroupStatus.CANCELLED)));
-        starts.queueDue(keysOf(view, Set.of(GroupStatus.SCHEDULED)));
+        stopped.settle(keysOf(view, Set.of(TaskGroupStatus.PAUSED, TaskGroupStatus.CANCELLED)));
+        starts.queueDue(keysOf(view, Set.of(TaskGroupStatus.SCHEDULED)));
         if (running.dispatcher.hasQueues()) {
             launch(running, view.entries(), known);
         }
     }
 
     /** A group that has come under other limits or another priority stops too, and starts again under them. */
-    private void steer(GroupRun run, Backlog.View view, Map<String, Action> known) {
+    private void steer(GroupRun run, DueGroups.View view, Map<String, Action> known) {
         LimitScope scope = scopeOf(run.group, known.getOrDefault(run.group.action(), run.action));
         run.feed
                 .status()
@@ -81,8 +81,8 @@ class GroupLauncher {
         return LimitScope.ofTenants(action.resourceKey(), apart ? group.tenantId() : null);
     }
 
-    private void launch(RunningGroups running, List<Backlog.Entry> entries, Map<String, Action> known) {
-        Map<Admission.Candidate, Backlog.Entry> waiting = new LinkedHashMap<>();
+    private void launch(RunningGroups running, List<DueGroups.Entry> entries, Map<String, Action> known) {
+        Map<Admission.Candidate, DueGroups.Entry> waiting = new LinkedHashMap<>();
         entries.stream()
                 .filter(entry -> mayStart(
                         running, entry, known.get(entry.candidate().kind().action())))
@@ -105,7 +105,7 @@ class GroupLauncher {
     }
 
     /** A group whose action type this node lacks stays queued. */
-    private boolean mayStart(RunningGroups running, Backlog.Entry entry, @Nullable Action action) {
+    private boolean mayStart(RunningGroups running, DueGroups.Entry entry, @Nullable Action action) {
         return action != null
                 && entry.status().isRunnable()
                 && !running.keys().contains(entry.candidate().key())
@@ -133,7 +133,7 @@ class GroupLauncher {
         });
     }
 
-    private static List<Long> keysOf(Backlog.View view, Set<GroupStatus> statuses) {
+    private static List<Long> keysOf(DueGroups.View view, Set<TaskGroupStatus> statuses) {
         return view.entries().stream()
                 .filter(entry -> statuses.contains(entry.status()))
                 .map(entry -> entry.candidate().key())

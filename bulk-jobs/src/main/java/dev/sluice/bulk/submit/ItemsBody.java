@@ -1,6 +1,7 @@
 package dev.sluice.bulk.submit;
 
 import dev.sluice.core.input.Workbook;
+import io.swagger.v3.oas.annotations.media.ArraySchema;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.parameters.RequestBody;
@@ -19,6 +20,13 @@ import java.lang.annotation.Target;
             @Content(mediaType = "application/x-ndjson", schema = @Schema(type = "string")),
             @Content(mediaType = "text/csv", schema = @Schema(type = "string")),
             @Content(mediaType = Workbook.MEDIA_TYPE, schema = @Schema(type = "string", format = "binary")),
-            @Content(mediaType = "application/json", schema = @Schema(type = "array"))
+            @Content(
+                    mediaType = "application/json",
+                    array =
+                            @ArraySchema(
+                                    schema =
+                                            @Schema(
+                                                    type = "object",
+                                                    additionalProperties = Schema.AdditionalPropertiesValue.TRUE)))
         })
 @interface ItemsBody {}

@@ -3,9 +3,9 @@ package dev.sluice.bulk.dispatch;
 import dev.sluice.bulk.action.ItemResult;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.Retry;
-import dev.sluice.bulk.group.GroupStatus;
 import dev.sluice.bulk.group.Priority;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.group.TaskGroupStatus;
 import dev.sluice.bulk.item.ItemStatus;
 import dev.sluice.bulk.item.Job;
 import dev.sluice.bulk.item.Outcome;
@@ -74,7 +74,7 @@ final class SimulatedGroup {
                 resource,
                 0,
                 priority,
-                GroupStatus.RUNNING,
+                TaskGroupStatus.RUNNING,
                 null,
                 1,
                 size,

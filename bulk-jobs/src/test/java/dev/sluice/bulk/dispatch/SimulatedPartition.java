@@ -17,7 +17,7 @@ import dev.sluice.bulk.queue.PartitionLoad;
 import dev.sluice.bulk.queue.PartitionRedis;
 import dev.sluice.bulk.queue.QueueLostException;
 import dev.sluice.core.budget.Allowance;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -48,7 +48,7 @@ final class SimulatedPartition implements Dispatcher.Host {
 
     private final int workers;
     private final Random random;
-    private final Stage stage = TestRedis.newStage();
+    private final KeyPrefix stage = TestRedis.newStage();
     private final PriorityQueue<Event> events =
             new PriorityQueue<>(Comparator.comparingLong(Event::at).thenComparingLong(Event::order));
     private final Map<String, Integer> running = new HashMap<>();

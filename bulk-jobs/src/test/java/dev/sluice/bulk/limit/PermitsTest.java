@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.sluice.bulk.TestRedis;
 import dev.sluice.bulk.group.WaitingReason;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 /** The script, against a real Redis. */
 class PermitsTest {
 
-    private final Stage stage = TestRedis.newStage();
+    private final KeyPrefix stage = TestRedis.newStage();
     private final TargetPauses pauses = new TargetPauses(TestRedis.REDIS, stage);
     private final Permits permits = new Permits(TestRedis.REDIS, stage, pauses);
     private final ResourcePermits gate = permits.open(LimitScope.ofTenants("target", null), 0, () -> {});

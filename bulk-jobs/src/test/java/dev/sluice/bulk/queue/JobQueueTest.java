@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.sluice.bulk.BulkSettings;
 import dev.sluice.bulk.TestRedis;
 import dev.sluice.bulk.item.Job;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import io.lettuce.core.cluster.SlotHash;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ class JobQueueTest {
     private static final ScoreRange FIRST = new ScoreRange("a {b}/c", ScoreRange.FEEDS - 2);
     private static final ScoreRange SECOND = new ScoreRange("a {b}/c", ScoreRange.FEEDS - 1);
 
-    private final Stage stage = TestRedis.newStage();
+    private final KeyPrefix stage = TestRedis.newStage();
     private final PartitionRedis redis = new PartitionRedis(
             TestRedis.REDIS, stage, new Binder(List.of()).bindOrCreate("sluice.bulk", BulkSettings.class));
     private final JobQueue queue = opened(5);

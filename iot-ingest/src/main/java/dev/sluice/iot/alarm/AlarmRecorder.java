@@ -73,7 +73,8 @@ class AlarmRecorder {
         if (alarms.isEmpty()) {
             return;
         }
-        List<Target> targets = alarms.stream().map(Findings.NewAlarm::target).toList();
+        List<WatchedPoint> targets =
+                alarms.stream().map(Findings.NewAlarm::target).toList();
         var statement = WatchKey.bind(
                         jdbc.sql("""
                 WITH a AS (
@@ -83,7 +84,7 @@ class AlarmRecorder {
                     FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[],
                                 ?::text[]::json[], ?::bigint[], ?::bigint[], ?::boolean[]) AS new (rule, point)
                     RETURNING *)""" + Alarm.SELECT + "ORDER BY raised_at"),
-                        targets.stream().map(Target::alarmKey).toList())
+                        targets.stream().map(WatchedPoint::alarmKey).toList())
                 .param(targets.stream()
                         .mapToLong(target -> target.rule().tenant().id().value())
                         .toArray())
@@ -119,7 +120,7 @@ class AlarmRecorder {
         Map<WatchKey, List<LateBreaches.Span>> recorded = late.isEmpty() ? Map.of() : recordedAround(late);
         var alarms = new ArrayList<Findings.NewAlarm>();
         for (Findings.LateSamples samples : late) {
-            Target target = samples.target();
+            WatchedPoint target = samples.target();
             var known = new ArrayList<>(recorded.getOrDefault(target.key(), List.of()));
             if (samples.breachSince() != null) {
                 known.add(new LateBreaches.Span(

@@ -30,6 +30,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -71,7 +72,11 @@ class AlarmRuleController {
 
     @Operation(summary = "Create or replace an alarm rule")
     @PutMapping("/{name}")
-    RuleView putAlarmRule(Caller caller, @PathVariable String name, @RequestBody RuleRequest request) {
+    RuleView putAlarmRule(
+            Caller caller,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestBody RuleRequest request) {
         var rule = new AlarmRule(
                 0,
                 caller.tenant(),
@@ -84,6 +89,9 @@ class AlarmRuleController {
         if (!rule.steps().isEmpty()) {
             caller.require(Scope.SUBMIT);
             notices.check(rule);
+        }
+        if (dryRun) {
+            return view(rule);
         }
         store.save(rule);
         ingest.announceNewSettings();

@@ -15,7 +15,7 @@ final class Findings {
 
     /** An alarm to be recorded, which may already be over. */
     record NewAlarm(
-            Target target,
+            WatchedPoint target,
             @Nullable Object value,
             long raisedAt,
             @Nullable Long clearedAt,
@@ -23,7 +23,9 @@ final class Findings {
 
     /** Samples older than the watermark. {@code breachSince} is where a breach that is under way began. */
     record LateSamples(
-            Target target, List<Sample> samples, @Nullable Long breachSince) {}
+            WatchedPoint target,
+            List<Sample> samples,
+            @Nullable Long breachSince) {}
 
     final Map<WatchKey, StoredWatch> changed = new LinkedHashMap<>();
     final Set<WatchKey> retired = new HashSet<>();
@@ -34,7 +36,7 @@ final class Findings {
     final List<LateSamples> late = new ArrayList<>();
     private final Map<WatchKey, Integer> stillActive = new HashMap<>();
 
-    void add(Target target, Watch.Change change) {
+    void add(WatchedPoint target, Watch.Change change) {
         if (change instanceof Watch.Change.Raised raising) {
             stillActive.put(target.key(), raised.size());
             raised.add(new NewAlarm(target, raising.value(), raising.at(), null, false));

@@ -86,7 +86,7 @@ class OfflineCheck {
         var findings = new Findings();
         active.forEach(key -> findings.cleared.put(key, now));
         for (Suspect suspect : suspects(wanted)) {
-            for (Target target : targetsOf(suspect.device())) {
+            for (WatchedPoint target : targetsOf(suspect.device())) {
                 findings.cleared.remove(target.alarmKey());
                 long due = suspect.since() + target.trigger().delay();
                 if (suspect.reason() != null && due <= now && !active.contains(target.alarmKey())) {
@@ -121,10 +121,10 @@ class OfflineCheck {
     }
 
     /** One for each rule that matches any of its points. */
-    private Collection<Target> targetsOf(DeviceId device) {
+    private Collection<WatchedPoint> targetsOf(DeviceId device) {
         return targets.of(device).stream()
-                .filter(Target::isOfDevice)
-                .collect(Collectors.toMap(Target::alarmKey, target -> target, (first, other) -> first))
+                .filter(WatchedPoint::isOfDevice)
+                .collect(Collectors.toMap(WatchedPoint::alarmKey, target -> target, (first, other) -> first))
                 .values();
     }
 }

@@ -28,8 +28,8 @@ final class ShardWatches {
     private record Arrival(Sample sample, long arrivedAt, long flowingSince) {}
 
     private final Map<WatchKey, StoredWatch> watches;
-    private final Map<PointId, List<Target>> targets = new HashMap<>();
-    private final Map<DeviceId, List<Target>> byDevice = new HashMap<>();
+    private final Map<PointId, List<WatchedPoint>> targets = new HashMap<>();
+    private final Map<DeviceId, List<WatchedPoint>> byDevice = new HashMap<>();
     private long resumedAt;
     private long lastArrival;
     private long flowingSince;
@@ -39,9 +39,9 @@ final class ShardWatches {
     }
 
     /** Follows a change of one device's rules or points: watches that are no longer wanted end, and their alarms clear. */
-    void retarget(DeviceId device, List<Target> wanted, long now, Findings findings) {
-        Set<WatchKey> keys = wanted.stream().map(Target::key).collect(Collectors.toSet());
-        for (Target old : requireNonNullElse(byDevice.remove(device), List.<Target>of())) {
+    void retarget(DeviceId device, List<WatchedPoint> wanted, long now, Findings findings) {
+        Set<WatchKey> keys = wanted.stream().map(WatchedPoint::key).collect(Collectors.toSet());
+        for (WatchedPoint old : requireNonNullElse(byDevice.remove(device), List.<WatchedPoint>of())) {
             targets.remove(old.point().id());
             if (!keys.contains(old.key())) {
                 retire(old.key(), now, findings);
@@ -50,7 +50,7 @@ final class ShardWatches {
         if (!wanted.isEmpty()) {
             byDevice.put(device, wanted);
         }
-        for (Target target : wanted) {
+        for (WatchedPoint target : wanted) {
             targets.computeIfAbsent(target.point().id(), point -> new ArrayList<>(1))
                     .add(target);
             StoredWatch held = watches.get(target.key());
@@ -83,8 +83,8 @@ final class ShardWatches {
             arrivals.sort(Comparator.comparing(Arrival::sample, Sample.BY_TIME));
             targets.getOrDefault(point, List.of()).forEach(target -> observe(target, arrivals, findings));
         });
-        for (List<Target> ofPoint : targets.values()) {
-            for (Target target : ofPoint) {
+        for (List<WatchedPoint> ofPoint : targets.values()) {
+            for (WatchedPoint target : ofPoint) {
                 if (target.trigger().delay() > 0) {
                     passTime(target, pass.consumed(), findings);
                 }
@@ -109,7 +109,7 @@ final class ShardWatches {
         return byPoint;
     }
 
-    private void observe(Target target, List<Arrival> arrivals, Findings findings) {
+    private void observe(WatchedPoint target, List<Arrival> arrivals, Findings findings) {
         StoredWatch stored = watches.get(target.key());
         Watch before = stored == null ? Watch.begin(0) : stored.watch();
         Watch watch = before;
@@ -141,7 +141,7 @@ final class ShardWatches {
                 && arrival.arrivedAt() - Math.max(watch.arrivedAt(), arrival.flowingSince()) > trigger.delay() + GRACE;
     }
 
-    private void passTime(Target target, long consumed, Findings findings) {
+    private void passTime(WatchedPoint target, long consumed, Findings findings) {
         StoredWatch stored = watches.get(target.key());
         if (stored == null || (stored.watch().arrivedAt() < resumedAt && consumed < resumedAt + GRACE)) {
             return;
@@ -163,7 +163,7 @@ final class ShardWatches {
         findings.retired.add(key);
     }
 
-    private void keep(Target target, Watch watch, Findings findings) {
+    private void keep(WatchedPoint target, Watch watch, Findings findings) {
         var stored = new StoredWatch(target.trigger().condition(), watch);
         watches.put(target.key(), stored);
         findings.changed.put(target.key(), stored);

@@ -70,8 +70,8 @@ class Targets implements CachedSettings {
     }
 
     /** It also counts them in their tenants' footprints. */
-    List<Target> of(DeviceId id) {
-        var targets = new ArrayList<Target>();
+    List<WatchedPoint> of(DeviceId id) {
+        var targets = new ArrayList<WatchedPoint>();
         counted.compute(id, (same, before) -> {
             KnownDevice device = catalogs.asLoaded().device(id);
             Map<TenantId, Long> old = requireNonNullElse(before, Map.of());
@@ -118,7 +118,7 @@ class Targets implements CachedSettings {
     }
 
     /** A tenant's own changes are refused at the limit, but a device that is shared with it can still take it past. */
-    private Map<TenantId, Long> pair(KnownDevice device, Map<TenantId, Long> before, List<Target> into) {
+    private Map<TenantId, Long> pair(KnownDevice device, Map<TenantId, Long> before, List<WatchedPoint> into) {
         var counts = new HashMap<TenantId, Long>();
         boolean cut = false;
         for (TenantId viewer : device.viewers()) {
@@ -127,13 +127,13 @@ class Targets implements CachedSettings {
                     + Math.max(
                             0,
                             SettingsBudget.MOST_WATCHES - footprints.of(viewer).watches());
-            List<Target> pairs = matches(viewer, device.nameFor(viewer)).stream()
-                    .flatMap(match ->
-                            device.pointsFor(viewer, match.points()).map(point -> new Target(match.rule(), point)))
+            List<WatchedPoint> pairs = matches(viewer, device.nameFor(viewer)).stream()
+                    .flatMap(match -> device.pointsFor(viewer, match.points())
+                            .map(point -> new WatchedPoint(match.rule(), point)))
                     .limit(room + 1)
                     .toList();
             cut |= pairs.size() > room;
-            List<Target> kept = pairs.subList(0, (int) Math.min(pairs.size(), room));
+            List<WatchedPoint> kept = pairs.subList(0, (int) Math.min(pairs.size(), room));
             into.addAll(kept);
             if (!kept.isEmpty()) {
                 counts.put(viewer, (long) kept.size());

@@ -1,6 +1,6 @@
 package dev.sluice.iot.catalog;
 
-import dev.sluice.core.budget.MemoryBudget;
+import dev.sluice.core.wire.TextSize;
 
 /** What some settings take of every api and pipeline node. A watch is one alarm rule on one point. */
 public record Footprint(long bytes, long points, long watches) {
@@ -15,7 +15,7 @@ public record Footprint(long bytes, long points, long watches) {
     }
 
     public static Footprint ofPoint(String name) {
-        return new Footprint(110 + MemoryBudget.bytesOf(name), 1, 0);
+        return new Footprint(110 + TextSize.bytesOf(name), 1, 0);
     }
 
     public static Footprint ofWatches(long watches) {

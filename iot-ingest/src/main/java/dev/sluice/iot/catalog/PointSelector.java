@@ -3,9 +3,9 @@ package dev.sluice.iot.catalog;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.problem.InputErrors;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.TextSize;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -126,7 +126,7 @@ public final class PointSelector {
         return patterns.stream()
                 .map(pattern -> pattern.device() + pattern.point())
                 .mapToLong(text -> 300
-                        + 2L * MemoryBudget.bytesOf(text)
+                        + 2L * TextSize.bytesOf(text)
                         + 50 * text.chars().filter(c -> c == '*').count())
                 .sum();
     }

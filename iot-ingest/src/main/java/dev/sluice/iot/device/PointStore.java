@@ -1,12 +1,12 @@
 package dev.sluice.iot.device;
 
-import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.page.SearchText;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.TextSize;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -38,9 +38,8 @@ public class PointStore {
         return jdbc.sql("SELECT * FROM points WHERE device_id = ? AND NOT removed ORDER BY position, id")
                 .param(device.value())
                 .query((row, n) -> {
-                    RequestMemory.hold(250
-                            + MemoryBudget.bytesOf(row.getString("name"))
-                            + MemoryBudget.bytesOf(row.getString("traits")));
+                    RequestMemory.hold(
+                            250 + TextSize.bytesOf(row.getString("name")) + TextSize.bytesOf(row.getString("traits")));
                     return point(row, n);
                 })
                 .list();

@@ -31,6 +31,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -78,9 +79,31 @@ class GroupController {
     @Operation(summary = "Create a consumer group, or change its limits. A second PUT never moves its position")
     @PutMapping(GROUP)
     GroupStatus putConsumerGroup(
-            Caller caller, @PathVariable String name, @PathVariable String group, @RequestBody GroupRequest request) {
+            Caller caller,
+            @PathVariable String name,
+            @PathVariable String group,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestBody GroupRequest request) {
         Subscription subscription = subscriptions.require(caller.tenant().id(), name);
         GroupSettings settings = settingsOf(subscription, Names.check("group", group), request);
+        if (dryRun) {
+            GroupSettings.StartFrom start =
+                    subscription.groups().getOrDefault(group, settings).startFrom();
+            return new GroupStatus(
+                    caller.tenant().name(),
+                    name,
+                    group,
+                    start,
+                    settings.ackTimeout(),
+                    settings.maxDeliveries(),
+                    0,
+                    0,
+                    0,
+                    0,
+                    0,
+                    null,
+                    List.of());
+        }
         store.saveGroup(subscription, settings, () -> {
             var created = new Group(subscription, settings);
             commands.destroy(created);

@@ -3,7 +3,7 @@ package dev.sluice.iot.durable;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.budget.Allowance;
 import dev.sluice.core.loop.Threads;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.subscription.Channel;
@@ -48,7 +48,7 @@ class LongPolls {
     }
 
     @Bean
-    ChannelListener pullWakeUps(RedisConnectionFactory connections, Stage stage) {
+    ChannelListener pullWakeUps(RedisConnectionFactory connections, KeyPrefix stage) {
         return new ChannelListener(
                 connections,
                 stage,

@@ -8,8 +8,8 @@ import dev.sluice.core.quota.QuotaKind;
 import dev.sluice.core.quota.QuotaSettings;
 import dev.sluice.core.quota.Quotas;
 import dev.sluice.core.quota.TenantQuota;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.redis.RedisMemory;
-import dev.sluice.core.redis.Stage;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.ingest.Lua;
@@ -37,7 +37,7 @@ public class RedisQuota implements TenantQuota {
     private final RedisMemory redis;
     private volatile Map<String, byte[]> reported = Map.of();
 
-    RedisQuota(Lua lua, Stage stage, Quotas quotas, QuotaSettings defaults, RedisMemory redis) {
+    RedisQuota(Lua lua, KeyPrefix stage, Quotas quotas, QuotaSettings defaults, RedisMemory redis) {
         this.lua = lua;
         this.key = stage.key("usage", "redis-bytes");
         this.quotas = quotas;

@@ -1,7 +1,7 @@
 package dev.sluice.iot.durable;
 
 import dev.sluice.core.lease.Lease;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.ingest.Lua;
@@ -24,9 +24,9 @@ class SubscriptionScripts {
             List.of("ledger", "delays", "dead-letters", "replays", "catch-up", "removed");
 
     private final Lua lua;
-    private final Stage stage;
+    private final KeyPrefix stage;
 
-    SubscriptionScripts(Lua lua, Stage stage) {
+    SubscriptionScripts(Lua lua, KeyPrefix stage) {
         this.lua = lua;
         this.stage = stage;
     }
@@ -59,7 +59,7 @@ class SubscriptionScripts {
     private List<String> keys(SubscriptionId id, Collection<String> groups) {
         var keys = new ArrayList<>(id.keys(stage));
         for (String group : groups) {
-            GROUP_KEYS.forEach(name -> keys.add(id.key(stage, "groups/" + Stage.escape(group) + "/" + name)));
+            GROUP_KEYS.forEach(name -> keys.add(id.key(stage, "groups/" + KeyPrefix.escape(group) + "/" + name)));
         }
         return keys;
     }

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.spool.Backlog;
-import dev.sluice.iot.uplink.Call;
 import dev.sluice.iot.uplink.EdgeState;
 import dev.sluice.iot.uplink.Pulse;
+import dev.sluice.iot.uplink.UplinkCall;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -64,7 +64,7 @@ final class Contact {
         long sent = clock.steadyNow();
         Pulse pulse;
         try {
-            pulse = client.call(new Call.Beat(node, joining, offering, state), UplinkClient.QUICK);
+            pulse = client.call(new UplinkCall.Beat(node, joining, offering, state), UplinkClient.QUICK);
         } catch (RuntimeException e) {
             up = false;
             throw e;

@@ -6,8 +6,8 @@ import dev.sluice.iot.device.Point;
 import dev.sluice.iot.polling.DeviceSource;
 import dev.sluice.iot.question.Question;
 import dev.sluice.iot.question.QuestionSource;
-import dev.sluice.iot.uplink.Call;
 import dev.sluice.iot.uplink.Pulse;
+import dev.sluice.iot.uplink.UplinkCall;
 import dev.sluice.iot.write.Write;
 import dev.sluice.iot.write.WriteOutcome;
 import dev.sluice.iot.write.WriteSource;
@@ -33,17 +33,17 @@ record RemoteCentre(UplinkClient client, Contact contact) implements DeviceSourc
 
     @Override
     public List<Device> devices() {
-        return client.call(new Call.Devices(), UplinkClient.PATIENT);
+        return client.call(new UplinkCall.Devices(), UplinkClient.PATIENT);
     }
 
     @Override
     public Map<Long, List<Point>> points(List<Long> devices) {
-        return client.call(new Call.Points(devices), UplinkClient.PATIENT);
+        return client.call(new UplinkCall.Points(devices), UplinkClient.PATIENT);
     }
 
     @Override
     public void report(List<Report> reports) {
-        ask(new Call.ReportHealth(reports));
+        ask(new UplinkCall.ReportHealth(reports));
     }
 
     @Override
@@ -53,27 +53,27 @@ record RemoteCentre(UplinkClient client, Contact contact) implements DeviceSourc
 
     @Override
     public List<Write> nextWrites(String link) {
-        return ask(new Call.NextWrites(link));
+        return ask(new UplinkCall.NextWrites(link));
     }
 
     @Override
     public boolean isSuperseded(long write) {
-        return ask(new Call.IsSuperseded(write));
+        return ask(new UplinkCall.IsSuperseded(write));
     }
 
     @Override
     public Verdict advance(Claim claim, long write, String previous, Duration permit, Duration flight) {
-        return ask(new Call.AdvanceWrite(claim, write, previous, permit, flight));
+        return ask(new UplinkCall.AdvanceWrite(claim, write, previous, permit, flight));
     }
 
     @Override
     public void settle(Claim claim, long write, long mark, boolean untouched) {
-        tell(new Call.SettleWrite(claim, write, mark, untouched));
+        tell(new UplinkCall.SettleWrite(claim, write, mark, untouched));
     }
 
     @Override
     public void end(long write, WriteOutcome outcome) {
-        tell(new Call.EndWrite(
+        tell(new UplinkCall.EndWrite(
                 write,
                 outcome.failure(),
                 outcome.error(),
@@ -87,20 +87,20 @@ record RemoteCentre(UplinkClient client, Contact contact) implements DeviceSourc
 
     @Override
     public boolean take(long question) {
-        return ask(new Call.TakeQuestion(question));
+        return ask(new UplinkCall.TakeQuestion(question));
     }
 
     @Override
     public void answer(long question, Question.Answer answer) {
-        tell(new Call.AnswerQuestion(question, answer));
+        tell(new UplinkCall.AnswerQuestion(question, answer));
     }
 
-    private <R> R ask(Call<R> call) {
+    private <R> R ask(UplinkCall<R> call) {
         return client.call(call, UplinkClient.QUICK);
     }
 
     /** For what has happened, which is safe to say twice and costly to lose. */
-    private void tell(Call<Call.Done> call) {
+    private void tell(UplinkCall<UplinkCall.Done> call) {
         for (int attempt = 1; attempt < ATTEMPTS_TO_TELL; attempt++) {
             try {
                 ask(call);

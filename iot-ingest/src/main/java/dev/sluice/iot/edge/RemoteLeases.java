@@ -1,7 +1,7 @@
 package dev.sluice.iot.edge;
 
 import dev.sluice.core.lease.LeaseStore;
-import dev.sluice.iot.uplink.Call;
+import dev.sluice.iot.uplink.UplinkCall;
 import dev.sluice.iot.write.WriteSource;
 import java.util.List;
 import java.util.Objects;
@@ -45,7 +45,7 @@ final class RemoteLeases implements LeaseStore {
 
     @Override
     public void leave(String node) {
-        change(new Call.Leave(node));
+        change(new UplinkCall.Leave(node));
     }
 
     /** Fetched only after a change, since a site may have hundreds. */
@@ -54,7 +54,7 @@ final class RemoteLeases implements LeaseStore {
         int present = contact.last().holdingsVersion();
         if (changed.getAndSet(false) || present != version) {
             try {
-                holdings = client.call(new Call.Holdings(), UplinkClient.QUICK);
+                holdings = client.call(new UplinkCall.Holdings(), UplinkClient.QUICK);
             } catch (RuntimeException e) {
                 changed.set(true);
                 throw e;
@@ -66,7 +66,7 @@ final class RemoteLeases implements LeaseStore {
 
     @Override
     public List<Row> take(String kind, String node, List<String> keys) {
-        return change(new Call.TakeLinks(node, keys));
+        return change(new UplinkCall.TakeLinks(node, keys));
     }
 
     /** Links that are given up together share a call. What a failed call leaves, the balancer frees later. */
@@ -77,17 +77,17 @@ final class RemoteLeases implements LeaseStore {
             List<WriteSource.Claim> claims =
                     Stream.generate(unfreed::poll).takeWhile(Objects::nonNull).toList();
             if (!claims.isEmpty()) {
-                change(new Call.FreeLinks(claims));
+                change(new UplinkCall.FreeLinks(claims));
             }
         }
     }
 
     @Override
     public void forget(String kind, String key) {
-        change(new Call.ForgetLink(key));
+        change(new UplinkCall.ForgetLink(key));
     }
 
-    private <R> R change(Call<R> call) {
+    private <R> R change(UplinkCall<R> call) {
         try {
             return client.call(call, UplinkClient.QUICK);
         } finally {

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.problem.Problem;
-import dev.sluice.iot.uplink.Call;
 import dev.sluice.iot.uplink.Parcel;
+import dev.sluice.iot.uplink.UplinkCall;
 import dev.sluice.iot.uplink.Wire;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
@@ -77,10 +77,10 @@ final class UplinkClient {
     }
 
     /** Throws a {@link Problem}: the centre's refusal, or a 503 if it wasn't heard. */
-    <R> R call(Call<R> call, Duration timeout) {
-        byte[] reply = post(Call.routeOf(call.getClass()), Wire.JSON.writeValueAsBytes(call), timeout);
+    <R> R call(UplinkCall<R> call, Duration timeout) {
+        byte[] reply = post(UplinkCall.routeOf(call.getClass()), Wire.JSON.writeValueAsBytes(call), timeout);
         return Wire.JSON.readValue(
-                reply, Wire.JSON.constructType(call.getClass()).findTypeParameters(Call.class)[0]);
+                reply, Wire.JSON.constructType(call.getClass()).findTypeParameters(UplinkCall.class)[0]);
     }
 
     Parcel.Receipt send(List<Parcel> parcels, Duration timeout) {

@@ -3,7 +3,7 @@ package dev.sluice.iot.erasing;
 import dev.sluice.core.access.TenantEraser;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.config.ConfigVersions;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.iot.alarm.AlarmRules;
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.DeviceStore;
@@ -24,7 +24,7 @@ class TenantValues implements TenantEraser {
     private final ConfigVersions versions;
     private final DeviceStore devices;
     private final StringRedisTemplate redis;
-    private final Stage stage;
+    private final KeyPrefix stage;
 
     TenantValues(
             JdbcClient jdbc,
@@ -32,7 +32,7 @@ class TenantValues implements TenantEraser {
             ConfigVersions versions,
             DeviceStore devices,
             StringRedisTemplate redis,
-            Stage stage) {
+            KeyPrefix stage) {
         this.jdbc = jdbc;
         this.transaction = transaction;
         this.versions = versions;

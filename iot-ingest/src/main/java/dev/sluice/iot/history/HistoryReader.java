@@ -1,9 +1,9 @@
 package dev.sluice.iot.history;
 
-import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.TextSize;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.SeriesCodec;
@@ -147,7 +147,7 @@ class HistoryReader {
         }
 
         private static long bytesOf(Sample sample) {
-            return BYTES_FOR_A_SAMPLE + MemoryBudget.bytesOf(sample.value()) + MemoryBudget.bytesOf(sample.reason());
+            return BYTES_FOR_A_SAMPLE + TextSize.bytesOf(sample.value()) + TextSize.bytesOf(sample.reason());
         }
 
         boolean play(Predicate<Sample> reader) {

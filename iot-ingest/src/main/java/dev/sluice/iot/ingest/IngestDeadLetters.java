@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.problem.Problem;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.ValueBatch;
 import dev.sluice.iot.value.ValueSettings;
@@ -39,11 +39,11 @@ class IngestDeadLetters {
             String id, PipelineStage stage, int shard, String entry, Instant at, String error, String data) {}
 
     private final Lua lua;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final ValueSettings settings;
     private final MeterRegistry meters;
 
-    IngestDeadLetters(Lua lua, Stage stage, ValueSettings settings, MeterRegistry meters) {
+    IngestDeadLetters(Lua lua, KeyPrefix stage, ValueSettings settings, MeterRegistry meters) {
         this.lua = lua;
         this.stage = stage;
         this.settings = settings;

@@ -5,8 +5,8 @@ import dev.sluice.core.loop.Threads;
 import dev.sluice.core.metrics.Flow;
 import dev.sluice.core.metrics.Throughput;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.redis.RedisMemory;
-import dev.sluice.core.redis.Stage;
 import dev.sluice.iot.value.ValueBatch;
 import dev.sluice.iot.value.ValueSettings;
 import java.time.Duration;
@@ -46,7 +46,7 @@ public class IngestStreams {
     private record Sender(Shard shard, String tenant) {}
 
     private final Lua lua;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final Journal journal;
     private final Throughput throughput;
     private final RedisMemory redis;
@@ -62,7 +62,12 @@ public class IngestStreams {
             new ThreadPoolExecutor.CallerRunsPolicy());
 
     IngestStreams(
-            Lua lua, Stage stage, Journal journal, Throughput throughput, ValueSettings settings, RedisMemory redis) {
+            Lua lua,
+            KeyPrefix stage,
+            Journal journal,
+            Throughput throughput,
+            ValueSettings settings,
+            RedisMemory redis) {
         this.lua = lua;
         this.stage = stage;
         this.journal = journal;

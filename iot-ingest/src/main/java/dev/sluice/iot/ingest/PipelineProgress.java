@@ -2,7 +2,7 @@ package dev.sluice.iot.ingest;
 
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.metrics.Gauges;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -26,9 +26,9 @@ class PipelineProgress {
     record StageProgress(PipelineStage stage, long backlog, long pending, long oldestAgeMs, long deadLetters) {}
 
     private final Lua lua;
-    private final Stage stage;
+    private final KeyPrefix stage;
 
-    PipelineProgress(Lua lua, Stage stage) {
+    PipelineProgress(Lua lua, KeyPrefix stage) {
         this.lua = lua;
         this.stage = stage;
     }

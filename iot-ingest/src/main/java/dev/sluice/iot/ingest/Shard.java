@@ -1,6 +1,6 @@
 package dev.sluice.iot.ingest;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.iot.device.DeviceId;
 import java.util.List;
 import java.util.Locale;
@@ -20,16 +20,16 @@ public record Shard(int index) {
     }
 
     /** A key in this shard's Cluster slot. */
-    public String key(Stage stage, String name) {
+    public String key(KeyPrefix stage, String name) {
         return stage.key("ingest", "{shard_" + index + "}", name);
     }
 
-    String stream(Stage stage) {
+    String stream(KeyPrefix stage) {
         return key(stage, "stream");
     }
 
     /** In the order that shard.lua expects. */
-    List<String> keys(Stage stage) {
+    List<String> keys(KeyPrefix stage) {
         return List.of(stream(stage), key(stage, "counters"), key(stage, "sources"));
     }
 
@@ -43,7 +43,7 @@ public record Shard(int index) {
         return Long.parseLong(source.split(":", 3)[1]);
     }
 
-    String deadLetters(Stage stage, PipelineStage reader) {
+    String deadLetters(KeyPrefix stage, PipelineStage reader) {
         return key(stage, "dead-letters/" + reader.group());
     }
 }

@@ -7,7 +7,7 @@ import dev.sluice.core.lease.LeaseHolder;
 import dev.sluice.core.lease.Leases;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.loop.Threads;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public class ShardOwner implements LeaseHolder {
 
     private final List<StageProcessor> processors;
     private final Lua lua;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final IngestDeadLetters deadLetters;
     private final Journal journal;
     private final ShardProgress progress;
@@ -38,7 +38,7 @@ public class ShardOwner implements LeaseHolder {
     ShardOwner(
             List<StageProcessor> processors,
             Lua lua,
-            Stage stage,
+            KeyPrefix stage,
             IngestDeadLetters deadLetters,
             Journal journal,
             ShardProgress progress,

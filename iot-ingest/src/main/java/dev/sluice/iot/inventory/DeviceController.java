@@ -5,10 +5,12 @@ import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.DryRun;
 import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.ingest.IngestStreams;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletResponse;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -64,7 +66,17 @@ class DeviceController {
                             + "sharedWith, pollInterval, timeout, heartbeat, site, and the protocol's own settings, such as host, "
                             + "port, unitId and deviceInstance. All but push need an admin key.")
     @PutMapping("/{name}")
-    DeviceView putDevice(Caller caller, @PathVariable String name, @RequestBody Map<String, @Nullable Object> body) {
+    DeviceView putDevice(
+            Caller caller,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestBody Map<String, @Nullable Object> body,
+            HttpServletResponse response) {
+        if (dryRun) {
+            Inventory.Trial trial = inventory.tryOut(caller, name, body);
+            response.setHeader(DryRun.CHANGES_SECRETS, Boolean.toString(trial.changesSecrets()));
+            return trial.shown();
+        }
         DeviceView saved = inventory.put(caller, name, body);
         if (body.containsKey("sharedWith")) {
             ingest.announceNewSettings();

@@ -10,6 +10,7 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.secret.Redactor;
+import dev.sluice.core.secret.SecretBox;
 import dev.sluice.iot.catalog.Footprint;
 import dev.sluice.iot.catalog.SettingsBudget;
 import dev.sluice.iot.device.Device;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Service;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
 
 /** Decides who may register, change and delete which device. */
 @Service
@@ -44,6 +46,7 @@ public class Inventory {
     private final Drivers drivers;
     private final Tenants tenants;
     private final SettingsBudget budget;
+    private final SecretBox secrets;
     private final ApplicationEventPublisher events;
 
     Inventory(
@@ -54,7 +57,9 @@ public class Inventory {
             Drivers drivers,
             Tenants tenants,
             SettingsBudget budget,
-            ApplicationEventPublisher events) {
+            ApplicationEventPublisher events,
+            SecretBox secrets) {
+        this.secrets = secrets;
         this.events = events;
         this.budget = budget;
         this.devices = devices;
@@ -78,6 +83,23 @@ public class Inventory {
             share(caller, saved.device(), requireNonNullElse(sharedWith, List.of()));
         }
         return views.of(caller.tenant(), saved.device());
+    }
+
+    /** What saving would give. */
+    public record Trial(DeviceView shown, boolean changesSecrets) {}
+
+    /** Saves the device, and undoes that. */
+    @Transactional
+    public Trial tryOut(Caller caller, String name, Map<String, @Nullable Object> body) {
+        TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+        Optional<String> before = passwordOf(caller.tenant(), name);
+        return new Trial(put(caller, name, body), !before.equals(passwordOf(caller.tenant(), name)));
+    }
+
+    private Optional<String> passwordOf(Tenant owner, String name) {
+        return devices.find(owner, name)
+                .map(device -> device.definition().settings().get(DeviceDefinition.SEALED_PASSWORD))
+                .map(stored -> secrets.open(stored.toString()));
     }
 
     /** Call it in a transaction, and {@link DeviceStore#checkCount} afterwards. */

@@ -1,6 +1,6 @@
 package dev.sluice.iot.latest;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.PointId;
@@ -35,9 +35,9 @@ public class LatestHash {
     private static final int POINTS_PER_CALL = 1000;
 
     private final Lua lua;
-    private final Stage stage;
+    private final KeyPrefix stage;
 
-    LatestHash(Lua lua, Stage stage) {
+    LatestHash(Lua lua, KeyPrefix stage) {
         this.lua = lua;
         this.stage = stage;
     }

@@ -7,7 +7,7 @@ import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.budget.MemoryUse;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.problem.Problem;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.stream.EventStream;
@@ -73,7 +73,7 @@ class LiveFeeds {
     }
 
     @Bean
-    ChannelListener liveListener(RedisConnectionFactory connections, Stage stage) {
+    ChannelListener liveListener(RedisConnectionFactory connections, KeyPrefix stage) {
         return new ChannelListener(connections, stage, Channel.LIVE, this::receive, refresh::wake);
     }
 

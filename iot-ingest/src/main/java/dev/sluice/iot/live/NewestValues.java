@@ -1,6 +1,6 @@
 package dev.sluice.iot.live;
 
-import dev.sluice.core.budget.MemoryBudget;
+import dev.sluice.core.wire.TextSize;
 import dev.sluice.iot.value.Value;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,7 +63,7 @@ final class NewestValues {
     static long bytesOf(Value value) {
         return BYTES_FOR_A_POINT
                 + value.point().length()
-                + MemoryBudget.bytesOf(value.value())
-                + MemoryBudget.bytesOf(value.reason());
+                + TextSize.bytesOf(value.value())
+                + TextSize.bytesOf(value.reason());
     }
 }

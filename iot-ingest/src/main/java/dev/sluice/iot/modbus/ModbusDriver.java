@@ -75,7 +75,7 @@ public class ModbusDriver implements Driver {
                 });
     }
 
-    private record ChannelLink(Channel channel) implements Link {
+    private record ChannelLink(ModbusChannel channel) implements Link {
 
         @Override
         public Session session(Device device, List<Point> points, Consumer<List<Reading>> unsolicited) {

@@ -25,7 +25,7 @@ final class ModbusSession implements Session {
     private final List<Point> all;
     private final IdentityHashMap<List<Point>, Batch> batches = new IdentityHashMap<>();
 
-    ModbusSession(Channel channel, ModbusSettings settings, List<Point> points) {
+    ModbusSession(ModbusChannel channel, ModbusSettings settings, List<Point> points) {
         this.unit = new Unit(channel, settings);
         this.limits = settings.limits();
         this.all = points;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * is still on its way. So after a failure a unit's first reply is thrown away, and its next one is believed only once
  * the line has been quiet for a whole timeout.
  */
-final class RtuChannel implements Channel {
+final class RtuChannel implements ModbusChannel {
 
     private static final int MAX_FRAME = 260;
     private static final int MAX_NOISE_READS = 1024;

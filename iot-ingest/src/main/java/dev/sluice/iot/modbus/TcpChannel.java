@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Modbus TCP over j2mod's transport. Its transaction class is left out: that retries writes by itself, accepts any
  * unit's reply, and can return a late reply as the answer to the next request.
  */
-final class TcpChannel implements Channel {
+final class TcpChannel implements ModbusChannel {
 
     private final Connection connection = new Connection();
     private @Nullable Socket socket;

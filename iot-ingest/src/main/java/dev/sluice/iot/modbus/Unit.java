@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
 /** One Modbus unit on a channel. It checks that each reply has the shape that its request calls for. */
 final class Unit {
 
-    private final Channel channel;
+    private final ModbusChannel channel;
     private final ModbusSettings settings;
 
-    Unit(Channel channel, ModbusSettings settings) {
+    Unit(ModbusChannel channel, ModbusSettings settings) {
         this.channel = channel;
         this.settings = settings;
     }

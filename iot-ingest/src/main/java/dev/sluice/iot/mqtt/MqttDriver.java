@@ -3,7 +3,7 @@ package dev.sluice.iot.mqtt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.secret.SecretBox;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
@@ -35,7 +35,7 @@ class MqttDriver implements Driver {
 
     private final MessageChannel flow;
     private final SecretBox secrets;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final ValueSettings limits;
     private final CentreClock centre;
     private final Supplier<PushClock> clock = SingletonSupplier.of(PushClock::new);
@@ -43,7 +43,7 @@ class MqttDriver implements Driver {
     MqttDriver(
             @Qualifier("mqttArrivals") MessageChannel flow,
             SecretBox secrets,
-            Stage stage,
+            KeyPrefix stage,
             ValueSettings limits,
             CentreClock centre) {
         this.centre = centre;

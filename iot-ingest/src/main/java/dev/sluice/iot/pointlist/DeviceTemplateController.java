@@ -70,14 +70,17 @@ class DeviceTemplateController {
     @Operation(summary = "Make or change a device template", description = "The body has protocol.")
     @PutMapping("/device-templates/{name}")
     DeviceTemplate putDeviceTemplate(
-            Caller caller, @PathVariable String name, @RequestBody Map<String, @Nullable Object> body) {
+            Caller caller,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestBody Map<String, @Nullable Object> body) {
         Fields fields = Fields.of(body);
         REPORTED.forEach(fields::text);
         fields.require("protocol", "Give the protocol of the devices that will follow it.");
         String protocol = fields.text("protocol", "");
         fields.rejectUnread("is not a field of a template, which has only protocol and its point list.");
         fields.throwIfInvalid();
-        return templates.put(caller, name, protocol);
+        return templates.put(caller, name, protocol, dryRun);
     }
 
     @Operation(summary = "Delete a template that no device follows")

@@ -40,10 +40,10 @@ class DeviceTemplates {
         this.keeper = keeper;
     }
 
-    DeviceTemplate put(Caller caller, String name, String protocol) {
+    DeviceTemplate put(Caller caller, String name, String protocol, boolean dryRun) {
         Names.check("name", name);
         var unused = drivers.of(protocol);
-        return keeper.change(caller, false, () -> {
+        return keeper.change(caller, dryRun, () -> {
             templates
                     .find(caller.tenant(), name)
                     .filter(old ->

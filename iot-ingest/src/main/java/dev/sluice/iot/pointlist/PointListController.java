@@ -7,6 +7,7 @@ import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.driver.Drivers;
 import dev.sluice.iot.question.Questions;
 import io.swagger.v3.oas.annotations.Operation;
@@ -15,6 +16,7 @@ import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +77,24 @@ class PointListController {
             throws IOException {
         devices.require(caller.tenant(), name);
         return lists.replace(caller, name, read(request, options), Boolean.TRUE.equals(options.dryRun()));
+    }
+
+    @Operation(
+            summary = "Check a point list for a protocol, with no device",
+            requestBody =
+                    @io.swagger.v3.oas.annotations.parameters.RequestBody(
+                            content = @Content(mediaType = "text/csv", schema = @Schema(type = "string"))))
+    @PostMapping("/point-lists/check")
+    ImportResult checkPoints(
+            Caller caller,
+            @RequestParam String protocol,
+            @ParameterObject ImportOptions options,
+            HttpServletRequest request)
+            throws IOException {
+        PointList list = read(request, options);
+        List<PointDefinition> points = list.parseAll(drivers.of(protocol));
+        ListKeeper.checkScope(caller, List.of(), points);
+        return ImportResult.of(list, points, List.of(), true);
     }
 
     @Operation(

@@ -1,6 +1,5 @@
 package dev.sluice.iot.pointlist;
 
-import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.input.CsvExport;
 import dev.sluice.core.input.Decimals;
@@ -12,6 +11,7 @@ import dev.sluice.core.input.Upload;
 import dev.sluice.core.input.Workbook;
 import dev.sluice.core.problem.InputError;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.TextSize;
 import java.io.IOException;
 import java.io.PushbackReader;
 import java.io.Reader;
@@ -50,7 +50,7 @@ record Sheet(
         static Row held(long line, List<String> cells) {
             RequestMemory.hold(600
                     + cells.stream()
-                            .mapToLong(cell -> cell.isEmpty() ? 4 : 60 + MemoryBudget.bytesOf(cell))
+                            .mapToLong(cell -> cell.isEmpty() ? 4 : 60 + TextSize.bytesOf(cell))
                             .sum());
             return new Row(line, cells);
         }

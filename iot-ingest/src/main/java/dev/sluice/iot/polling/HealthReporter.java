@@ -21,14 +21,14 @@ import org.springframework.stereotype.Component;
 class HealthReporter {
     private static final long ALL_EVERY = TimeUnit.SECONDS.toNanos(5);
 
-    private final Lanes lanes;
+    private final LinkPollers linkPollers;
     private final DeviceSource centre;
     private final CentreClock clock;
     private Map<Long, DeviceSource.Report> reported = Map.of();
     private long allReportedAt = System.nanoTime();
 
-    HealthReporter(Lanes lanes, DeviceSource centre, CentreClock clock) {
-        this.lanes = lanes;
+    HealthReporter(LinkPollers linkPollers, DeviceSource centre, CentreClock clock) {
+        this.linkPollers = linkPollers;
         this.centre = centre;
         this.clock = clock;
     }
@@ -40,7 +40,7 @@ class HealthReporter {
 
     private void report() {
         var now = new HashMap<Long, DeviceSource.Report>();
-        lanes.devices().forEach(polled -> {
+        linkPollers.devices().forEach(polled -> {
             Health health = polled.health();
             long id = polled.device().id().value();
             if (health != null) {

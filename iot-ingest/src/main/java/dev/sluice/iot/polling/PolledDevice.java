@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One device on a lane: its session, when it is due, and how it has fared. The lane's lock guards it. */
+/** One device on a link poller: its session, when it is due, and how it has fared. The link poller's lock guards it. */
 public final class PolledDevice {
 
     private static final Logger log = LoggerFactory.getLogger(PolledDevice.class);
@@ -45,7 +45,7 @@ public final class PolledDevice {
     private int failures;
     private long outageReportedAt;
 
-    PolledDevice(Assignment assignment, Link link, Consumer<ValueBatch> outlet, Runnable wakeLane) {
+    PolledDevice(Assignment assignment, Link link, Consumer<ValueBatch> outlet, Runnable wakePoller) {
         this.assignment = assignment;
         this.outlet = outlet;
         this.deadbands =
@@ -54,7 +54,7 @@ public final class PolledDevice {
         this.session = link.session(device(), assignment.points(), this::publish);
         session.onUrgent(() -> {
             urgent = true;
-            wakeLane.run();
+            wakePoller.run();
         });
     }
 

@@ -39,7 +39,7 @@ import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 
 /**
- * Runs a lane for each link that this node has leased, with the devices' present settings. A lane whose lease
+ * Runs a link poller for each link that this node has leased, with the devices' present settings. A link poller whose lease
  * has lapsed runs on until another node is known to hold it, and so do those that a start without the centre resumes.
  */
 @Component
@@ -53,7 +53,7 @@ public class Poller implements LeaseHolder {
 
     private static final Duration FIRST_LOAD = Duration.ofSeconds(3);
 
-    private final Lanes lanes;
+    private final LinkPollers linkPollers;
     private final DeviceSource centre;
     private final DeviceCopies copies;
     private final Runnable keysChanged;
@@ -66,8 +66,13 @@ public class Poller implements LeaseHolder {
     private @Nullable Long settledAt;
     private @Nullable Set<DeviceId> copied;
 
-    Poller(Lanes lanes, DeviceSource centre, Leases leases, PollingSettings polling, SluiceSettings sluice) {
-        this.lanes = lanes;
+    Poller(
+            LinkPollers linkPollers,
+            DeviceSource centre,
+            Leases leases,
+            PollingSettings polling,
+            SluiceSettings sluice) {
+        this.linkPollers = linkPollers;
         this.centre = centre;
         this.copies = new DeviceCopies(sluice.dataPath().resolve("poller").resolve("devices"));
         this.keysChanged = () -> leases.keysChanged(polling.leaseKind());
@@ -75,8 +80,8 @@ public class Poller implements LeaseHolder {
         leases.spread(polling.leaseKind(), this);
     }
 
-    public Optional<Lane> lane(String link) {
-        return leased.containsKey(link) ? lanes.find(link) : Optional.empty();
+    public Optional<LinkPoller> linkPoller(String link) {
+        return leased.containsKey(link) ? linkPollers.find(link) : Optional.empty();
     }
 
     public Optional<Lease> lease(String link) {
@@ -105,13 +110,13 @@ public class Poller implements LeaseHolder {
 
     @Override
     public void released(Lease lease) {
-        Optional<Lane> lane;
+        Optional<LinkPoller> linkPoller;
         synchronized (this) {
             leased.remove(lease.key());
-            boolean runsOn = lease.isLost() && !stopping && !lanes.isTakenOver(lease.key());
-            lane = runsOn ? Optional.empty() : lanes.remove(lease.key());
+            boolean runsOn = lease.isLost() && !stopping && !linkPollers.isTakenOver(lease.key());
+            linkPoller = runsOn ? Optional.empty() : linkPollers.remove(lease.key());
         }
-        lane.ifPresent(Lane::close);
+        linkPoller.ifPresent(LinkPoller::close);
     }
 
     @Bean
@@ -133,7 +138,7 @@ public class Poller implements LeaseHolder {
             resumeIfCentreIsAway();
         }
         Map<String, List<Device>> wanted = refresh();
-        closeUnleased(link -> !wanted.containsKey(link) || lanes.isTakenOver(link));
+        closeUnleased(link -> !wanted.containsKey(link) || linkPollers.isTakenOver(link));
         update(leased.keySet().stream()
                 .flatMap(link -> wanted.getOrDefault(link, List.of()).stream())
                 .toList());
@@ -141,7 +146,7 @@ public class Poller implements LeaseHolder {
             settledAt = System.nanoTime() + SETTLING.toNanos();
         }
         if (System.nanoTime() - settledAt > 0) {
-            Set<DeviceId> assigned = lanes.assigned();
+            Set<DeviceId> assigned = linkPollers.assigned();
             if (!stopping && !assigned.equals(copied)) {
                 copies.keepOnly(assigned);
                 copied = assigned;
@@ -154,7 +159,7 @@ public class Poller implements LeaseHolder {
         String present = centre.devicesVersion();
         if (!present.equals(version)) {
             byLink = centre.devices().stream()
-                    .filter(lanes::hasDriverFor)
+                    .filter(linkPollers::hasDriverFor)
                     .collect(Collectors.groupingBy(Assignment::linkOf));
             version = present;
             keysChanged.run();
@@ -173,7 +178,7 @@ public class Poller implements LeaseHolder {
                 .join();
         if (!answered) {
             List<Assignment> saved = copies.load().stream()
-                    .filter(copy -> lanes.hasDriverFor(copy.device()))
+                    .filter(copy -> linkPollers.hasDriverFor(copy.device()))
                     .toList();
             saved.stream()
                     .collect(Collectors.groupingBy(Assignment::link))
@@ -207,7 +212,7 @@ public class Poller implements LeaseHolder {
             List<Point> points = loaded.get(device.id().value());
             Assignment assignment = points == null ? running(device) : new Assignment(device, points);
             if (assignment == null) {
-                // Its lane has just been closed.
+                // Its link poller has just been closed.
                 return;
             }
             if (points != null) {
@@ -218,28 +223,29 @@ public class Poller implements LeaseHolder {
         synchronized (this) {
             if (leased.containsKey(link)
                     && !assignments.equals(
-                            lanes.find(link).map(Lane::assignments).orElse(Map.of()))) {
+                            linkPollers.find(link).map(LinkPoller::assignments).orElse(Map.of()))) {
                 assign(List.copyOf(assignments.values()));
             }
         }
     }
 
-    /** Null unless a lane has the device as it is now. */
+    /** Null unless a link poller has the device as it is now. */
     private @Nullable Assignment running(Device device) {
-        return lanes.find(Assignment.linkOf(device))
-                .map(lane -> lane.assignments().get(device.id()))
+        return linkPollers
+                .find(Assignment.linkOf(device))
+                .map(linkPoller -> linkPoller.assignments().get(device.id()))
                 .filter(known -> known.device().equals(device))
                 .orElse(null);
     }
 
     private void assign(List<Assignment> ofOneLink) {
         String link = ofOneLink.get(0).link();
-        lanes.assign(ofOneLink, () -> lease(link).filter(Lease::isCurrent).isPresent());
+        linkPollers.assign(ofOneLink, () -> lease(link).filter(Lease::isCurrent).isPresent());
     }
 
     private void closeUnleased(Predicate<String> chosen) {
-        lanes.links().stream()
+        linkPollers.links().stream()
                 .filter(link -> !leased.containsKey(link) && chosen.test(link))
-                .forEach(link -> lanes.remove(link).ifPresent(Lane::close));
+                .forEach(link -> linkPollers.remove(link).ifPresent(LinkPoller::close));
     }
 }

@@ -18,8 +18,8 @@ import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.durable.RedisQuota;
 import dev.sluice.iot.ingest.IngestStreams;
 import dev.sluice.iot.subscription.Subscriptions;
+import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Reading;
-import dev.sluice.iot.value.Value;
 import dev.sluice.iot.value.ValueBatch;
 import dev.sluice.iot.value.ValueSettings;
 import io.swagger.v3.oas.annotations.Operation;
@@ -49,6 +49,15 @@ class PushController {
     private static final int MAX_RECORD_CHARS = 32 * 1024;
 
     record Accepted(int accepted) {}
+
+    /** Only for OpenAPI, since the route streams its body. */
+    record NewValue(
+            String device,
+            String point,
+            @Nullable Object value,
+            @Nullable Object at,
+            @Nullable Quality quality,
+            @Nullable String reason) {}
 
     private final Catalogs catalogs;
     private final PushedPoints points;
@@ -84,10 +93,10 @@ class PushController {
                             content = {
                                 @Content(
                                         mediaType = "application/x-ndjson",
-                                        schema = @Schema(implementation = Value.class)),
+                                        schema = @Schema(implementation = NewValue.class)),
                                 @Content(
                                         mediaType = "application/json",
-                                        schema = @Schema(implementation = Value[].class))
+                                        schema = @Schema(implementation = NewValue[].class))
                             }))
     @PostMapping("/api/v1/values")
     @Needs(Scope.INGEST)

@@ -1,10 +1,10 @@
 package dev.sluice.iot.push;
 
-import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.input.JsonRecords;
 import dev.sluice.core.problem.InputErrors;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.wire.TextSize;
 import dev.sluice.core.wire.Times;
 import dev.sluice.iot.value.Quality;
 import java.math.BigInteger;
@@ -110,7 +110,7 @@ final class PushParser {
         return name == null
                 ? null
                 : names.computeIfAbsent(name, unseen -> {
-                    RequestMemory.hold(BYTES_FOR_A_NAME + MemoryBudget.bytesOf(unseen));
+                    RequestMemory.hold(BYTES_FOR_A_NAME + TextSize.bytesOf(unseen));
                     return unseen;
                 });
     }

@@ -1,6 +1,6 @@
 package dev.sluice.iot.push;
 
-import dev.sluice.core.budget.MemoryBudget;
+import dev.sluice.core.wire.TextSize;
 import dev.sluice.iot.value.Quality;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +14,6 @@ record PushedValue(
         Quality quality,
         @Nullable String reason) {
     int textBytes() {
-        return MemoryBudget.bytesOf(value) + MemoryBudget.bytesOf(reason);
+        return TextSize.bytesOf(value) + TextSize.bytesOf(reason);
     }
 }

@@ -5,7 +5,7 @@ import dev.sluice.core.quota.QuotaKind;
 import dev.sluice.core.quota.QuotaSettings;
 import dev.sluice.core.quota.Quotas;
 import dev.sluice.core.quota.TenantQuota;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.ingest.Lua;
@@ -22,11 +22,11 @@ class ValueRate implements TenantQuota {
     private static final int BURST_SECONDS = 5;
 
     private final Lua lua;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final Quotas quotas;
     private final long byDefault;
 
-    ValueRate(Lua lua, Stage stage, Quotas quotas, QuotaSettings defaults) {
+    ValueRate(Lua lua, KeyPrefix stage, Quotas quotas, QuotaSettings defaults) {
         this.lua = lua;
         this.stage = stage;
         this.quotas = quotas;

@@ -5,7 +5,7 @@ import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Fields;
-import dev.sluice.iot.polling.Lane;
+import dev.sluice.iot.polling.LinkPoller;
 import dev.sluice.iot.polling.PolledDevice;
 import dev.sluice.iot.value.CentreClock;
 import dev.sluice.iot.value.Quality;
@@ -24,20 +24,20 @@ final class TestReads {
 
     private TestReads() {}
 
-    static Object run(Lane lane, DeviceId id, Map<String, @Nullable Object> request, CentreClock clock)
+    static Object run(LinkPoller linkPoller, DeviceId id, Map<String, @Nullable Object> request, CentreClock clock)
             throws DeviceException {
         Fields fields = Fields.of(request);
         String name = fields.text("point");
         if (name == null && !request.isEmpty()) {
-            return lane.use(
+            return linkPoller.use(
                     id, device -> device.patiently(() -> device.session().testRead(fields)));
         }
-        List<Point> points = lane.use(id, PolledDevice::points);
+        List<Point> points = linkPoller.use(id, PolledDevice::points);
         if (name != null) {
             fields.rejectUnread("cannot be given with point.");
             fields.throwIfInvalid();
             return read(
-                    lane,
+                    linkPoller,
                     id,
                     points.stream()
                             .filter(point -> point.name().equals(name))
@@ -47,15 +47,15 @@ final class TestReads {
         }
         var items = new ArrayList<Object>();
         for (Point point : points.subList(0, Math.min(points.size(), MOST_POINTS))) {
-            items.add(read(lane, id, point, clock));
+            items.add(read(linkPoller, id, point, clock));
         }
         return Map.of("items", items);
     }
 
     /** Takes the link for one point at a time, so that polls go on in between. */
-    private static Map<String, @Nullable Object> read(Lane lane, DeviceId id, Point point, CentreClock clock)
-            throws DeviceException {
-        return lane.use(id, device -> {
+    private static Map<String, @Nullable Object> read(
+            LinkPoller linkPoller, DeviceId id, Point point, CentreClock clock) throws DeviceException {
+        return linkPoller.use(id, device -> {
             Reading reading = device.patiently(() -> device.session().read(point));
             var result = new LinkedHashMap<String, @Nullable Object>();
             result.put("point", point.name());

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.budget.MemoryUse;
 import dev.sluice.core.loop.Loop;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.catalog.Catalog;
@@ -83,7 +83,7 @@ class RoutingFlows {
     @Bean
     LiveCoalescer liveCoalescer(
             DirectChannel liveUpdates,
-            Stage stage,
+            KeyPrefix stage,
             Subscriptions subscriptions,
             MemoryBudget budget,
             MeterRegistry meters) {

@@ -31,7 +31,7 @@ public final class Forwarder implements Outlet, SmartLifecycle {
     private static final int REPLAY_BYTES = 256 << 10;
     private static final Duration LINGER = Duration.ofMillis(5);
     private static final Duration WHILE_SPOOLING = Duration.ofMillis(250);
-    /** Stops after the lanes and before the connection to Redis. */
+    /** Stops after the link pollers and before the connection to Redis. */
     public static final int PHASE = 1000;
 
     private final Consumer<List<ValueBatch>> target;

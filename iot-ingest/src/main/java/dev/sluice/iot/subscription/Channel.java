@@ -1,6 +1,6 @@
 package dev.sluice.iot.subscription;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.wire.WireNames;
 
 /** The Pub/Sub channels that each subscription has. */
@@ -10,11 +10,11 @@ public enum Channel {
     /** Says that a waiting pull may now find something. */
     WAKE;
 
-    public String of(Stage stage, SubscriptionId subscription) {
+    public String of(KeyPrefix stage, SubscriptionId subscription) {
         return prefix(stage) + subscription.value();
     }
 
-    String prefix(Stage stage) {
+    String prefix(KeyPrefix stage) {
         return stage.key(WireNames.of(this), "");
     }
 }

@@ -3,7 +3,7 @@ package dev.sluice.iot.subscription;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sluice.core.loop.Loop;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.wire.WireNames;
 import java.time.Duration;
 import java.util.function.BiConsumer;
@@ -32,7 +32,7 @@ public final class ChannelListener implements MessageListener, SubscriptionListe
     /** {@code onConnect} runs after each reconnection too, when messages may have been missed. */
     public ChannelListener(
             RedisConnectionFactory connections,
-            Stage stage,
+            KeyPrefix stage,
             Channel channel,
             BiConsumer<SubscriptionId, byte[]> onMessage,
             Runnable onConnect) {

@@ -8,7 +8,7 @@ import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.Durations;
@@ -29,6 +29,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -62,14 +63,14 @@ class SubscriptionController {
 
     private final Subscriptions subscriptions;
     private final SubscriptionStore store;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final ValueSettings settings;
     private final IngestStreams ingest;
 
     SubscriptionController(
             Subscriptions subscriptions,
             SubscriptionStore store,
-            Stage stage,
+            KeyPrefix stage,
             ValueSettings settings,
             IngestStreams ingest) {
         this.ingest = ingest;
@@ -82,7 +83,10 @@ class SubscriptionController {
     @Operation(summary = "Create or replace a subscription")
     @PutMapping("/{name}")
     SubscriptionView putSubscription(
-            Caller caller, @PathVariable String name, @RequestBody SubscriptionRequest request) {
+            Caller caller,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestBody SubscriptionRequest request) {
         Names.check("name", name);
         PointSelector points = PointSelector.parse(request.points());
         if (request.deliveryReliability() == null) {
@@ -97,6 +101,19 @@ class SubscriptionController {
         long maxBacklog = requireNonNullElse(request.maxBacklog(), Math.min(DEFAULT_MAX_BACKLOG, limit));
         if (maxBacklog < 1 || maxBacklog > limit) {
             throw Problem.invalid("maxBacklog", maxBacklog + " is outside 1 to " + limit + " values.");
+        }
+        if (dryRun) {
+            store.checkReliability(caller.tenant().id(), name, request.deliveryReliability());
+            return new SubscriptionView(
+                    caller.tenant().name(),
+                    name,
+                    points.patterns(),
+                    request.deliveryReliability(),
+                    retention,
+                    maxBacklog,
+                    List.of(),
+                    null,
+                    null);
         }
         store.save(caller.tenant().id(), name, points, request.deliveryReliability(), retention, maxBacklog);
         ingest.announceNewSettings();

@@ -74,6 +74,13 @@ public class SubscriptionStore {
         versions.changed(Subscriptions.TOPIC, id);
     }
 
+    void checkReliability(TenantId tenant, String name, DeliveryReliability reliability) {
+        Subscription old = subscriptions.fresh().named(tenant, name);
+        if (old != null && !reliability.isDurable()) {
+            refuseIfInUse(old.id(), "made realtime");
+        }
+    }
+
     void delete(Subscription subscription) {
         jdbc.sql("UPDATE point_subscriptions SET deleted_at = now() WHERE id = ?")
                 .param(subscription.id().value())

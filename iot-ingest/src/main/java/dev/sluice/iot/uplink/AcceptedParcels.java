@@ -2,7 +2,7 @@ package dev.sluice.iot.uplink;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.ingest.Lua;
@@ -28,9 +28,9 @@ class AcceptedParcels {
 
     private final StringRedisTemplate redis;
     private final Lua lua;
-    private final Stage stage;
+    private final KeyPrefix stage;
 
-    AcceptedParcels(StringRedisTemplate redis, Lua lua, Stage stage) {
+    AcceptedParcels(StringRedisTemplate redis, Lua lua, KeyPrefix stage) {
         this.redis = redis;
         this.lua = lua;
         this.stage = stage;

@@ -20,7 +20,7 @@ import java.util.List;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record Parcel(long id, long shift, boolean estimated, byte[] body) {
-    /** Where they are posted, beside the {@link Call}s. */
+    /** Where they are posted, beside the {@link UplinkCall}s. */
     public static final String ROUTE = "values";
 
     private static final int VALUES_IN_A_RUN = 100;

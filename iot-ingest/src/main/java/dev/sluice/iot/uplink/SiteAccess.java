@@ -17,7 +17,7 @@ public record SiteAccess(
         QuestionSource questions,
         Sites sites,
         SecretBox secrets) {
-    Pulse beat(Call.Beat beat) {
+    Pulse beat(UplinkCall.Beat beat) {
         Long life = leases.beat(beat).orElse(null);
         sites.note(name, beat.state());
         return new Pulse(

@@ -16,7 +16,7 @@ record SiteLeases(JdbcClient jdbc, String site) {
     private static final int MOST_EDGES = 16;
     private static final Pattern NODE = Pattern.compile("[^\\p{Cc}]{1,300}");
 
-    Optional<Long> beat(Call.Beat beat) {
+    Optional<Long> beat(UplinkCall.Beat beat) {
         Set<String> kinds = beat.offering() ? Set.of(kind()) : Set.of();
         if (beat.joining()) {
             if (jdbc.sql("SELECT count(*) FROM nodes WHERE starts_with(id, ?)")

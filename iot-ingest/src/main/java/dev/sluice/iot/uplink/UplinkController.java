@@ -38,8 +38,8 @@ class UplinkController {
     private static final int MAX_BYTES = 8 << 20;
     private static final int HELD_FOR_A_BYTE = 4;
 
-    private static final Map<String, Class<?>> CALLS =
-            Stream.of(Call.class.getPermittedSubclasses()).collect(Collectors.toMap(Call::routeOf, call -> call));
+    private static final Map<String, Class<?>> CALLS = Stream.of(UplinkCall.class.getPermittedSubclasses())
+            .collect(Collectors.toMap(UplinkCall::routeOf, call -> call));
 
     private final Function<String, SiteAccess> access;
     private final ParcelIntake intake;
@@ -87,7 +87,8 @@ class UplinkController {
             byte[] body = read(request);
             Object reply = name.equals(Parcel.ROUTE)
                     ? intake.accept(site, body)
-                    : ((Call<?>) Wire.JSON.readValue(body, requireNonNull(CALLS.get(name)))).answer(access.apply(site));
+                    : ((UplinkCall<?>) Wire.JSON.readValue(body, requireNonNull(CALLS.get(name))))
+                            .answer(access.apply(site));
             return ResponseEntity.ok()
                     .contentType(MediaType.valueOf(Wire.MEDIA_TYPE))
                     .body(Wire.zip(Wire.JSON.writeValueAsBytes(reply)));

@@ -7,7 +7,7 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.iot.device.PointId;
-import dev.sluice.iot.polling.Lane;
+import dev.sluice.iot.polling.LinkPoller;
 import dev.sluice.iot.polling.Poller;
 import java.time.Duration;
 import java.util.HashSet;
@@ -53,7 +53,7 @@ class WriteDispatcher {
 
     private void dispatch() {
         for (String link : poller.isIdle() ? List.<String>of() : writes.linksWithWrites()) {
-            if (poller.lane(link).isPresent() && busy.add(link)) {
+            if (poller.linkPoller(link).isPresent() && busy.add(link)) {
                 threads.execute(() -> takeTurn(link));
             }
         }
@@ -62,10 +62,10 @@ class WriteDispatcher {
     private void takeTurn(String link) {
         boolean progressed = false;
         try {
-            Lane lane = poller.lane(link).orElse(null);
+            LinkPoller linkPoller = poller.linkPoller(link).orElse(null);
             Lease lease = poller.lease(link).orElse(null);
-            if (lane != null && lease != null) {
-                progressed = runNext(link, lane, lease);
+            if (linkPoller != null && lease != null) {
+                progressed = runNext(link, linkPoller, lease);
             }
         } catch (RuntimeException e) {
             log.warn("Writes on {} will be tried again: {}", link, e.toString());
@@ -78,14 +78,14 @@ class WriteDispatcher {
         }
     }
 
-    private boolean runNext(String link, Lane lane, Lease lease) {
+    private boolean runNext(String link, LinkPoller linkPoller, Lease lease) {
         boolean progressed = false;
         // Once a point's write has to wait, its later ones wait too, or they would supersede it.
         Set<PointId> waiting = new HashSet<>();
         for (Write write : writes.nextWrites(link)) {
             if (!waiting.contains(write.point())
-                    && lane.serves(write.device(), write.revision())
-                    && procedure.run(lane, lease, write)) {
+                    && linkPoller.serves(write.device(), write.revision())
+                    && procedure.run(linkPoller, lease, write)) {
                 progressed = true;
             } else {
                 waiting.add(write.point());

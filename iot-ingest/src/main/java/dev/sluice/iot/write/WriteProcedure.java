@@ -8,7 +8,7 @@ import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.driver.DeviceException;
-import dev.sluice.iot.polling.Lane;
+import dev.sluice.iot.polling.LinkPoller;
 import dev.sluice.iot.polling.PolledDevice;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.write.WriteSource.Verdict;
@@ -67,12 +67,12 @@ class WriteProcedure {
     }
 
     /** Returns whether the write has ended. */
-    boolean run(Lane lane, Lease lease, Write write) {
+    boolean run(LinkPoller linkPoller, Lease lease, Write write) {
         Attempt attempt;
         try {
             attempt = writes.isSuperseded(write.id())
                     ? Attempt.untried(WriteOutcome.superseded())
-                    : lane.use(write.device(), device -> attempt(device, lease, write));
+                    : linkPoller.use(write.device(), device -> attempt(device, lease, write));
         } catch (DeviceException e) {
             attempt = Attempt.untried(outcomeOf(e));
         }

@@ -44,7 +44,7 @@ class ShardWatchesTest {
     private static final class Rig {
         private final Map<WatchKey, StoredWatch> table = new HashMap<>();
         private final List<String> alarms = new ArrayList<>();
-        private Target target;
+        private WatchedPoint target;
         private ShardWatches watches = new ShardWatches(Map.of());
 
         Rig(Condition condition, Object threshold, Double clearAt, long delay) {
@@ -62,7 +62,7 @@ class ShardWatchesTest {
                     Severity.INFO,
                     List.of(),
                     ZoneOffset.UTC);
-            target = new Target(rule, new VisiblePoint(POINT, new DeviceId(1), "d", "p"));
+            target = new WatchedPoint(rule, new VisiblePoint(POINT, new DeviceId(1), "d", "p"));
             retarget(NOW);
         }
 

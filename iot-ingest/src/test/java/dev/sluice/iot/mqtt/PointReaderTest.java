@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.secret.SecretBox;
 import dev.sluice.core.secret.SecretKeys;
 import dev.sluice.iot.device.Point;
@@ -78,7 +78,7 @@ class PointReaderTest {
                 new MqttDriver(
                         new DirectChannel(),
                         new SecretBox(new SecretKeys("")),
-                        new Stage("test"),
+                        new KeyPrefix("test"),
                         limits,
                         OptionalLong::of),
                 "topic=t " + requireNonNullElse(columns, ""));

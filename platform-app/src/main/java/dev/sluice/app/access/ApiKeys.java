@@ -56,7 +56,7 @@ public class ApiKeys {
                         scopes.stream().map(WireNames::of).toArray(String[]::new)))
                 .query((row, n) -> read(row, secret))
                 .single();
-        versions.bump(Credentials.TOPIC);
+        versions.bump(Callers.TOPIC);
         return key;
     }
 
@@ -75,7 +75,7 @@ public class ApiKeys {
                 == 0) {
             throw Problem.notFound("key", id);
         }
-        versions.bump(Credentials.TOPIC);
+        versions.bump(Callers.TOPIC);
     }
 
     static Set<Scope> scopes(Array column) throws SQLException {

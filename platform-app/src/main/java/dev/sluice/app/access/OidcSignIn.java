@@ -43,16 +43,16 @@ class OidcSignIn {
 
     private final OidcSettings settings;
     private final URI publicUrl;
-    private final Credentials credentials;
+    private final Callers callers;
     private final Sessions sessions;
 
     /** Asked for at the first sign-in, so that a provider that is down stops no node from starting. */
     private final Supplier<ClientRegistration> provider = SingletonSupplier.of(this::discover);
 
-    OidcSignIn(OidcSettings settings, PublicUrl publicUrl, Credentials credentials, Sessions sessions) {
+    OidcSignIn(OidcSettings settings, PublicUrl publicUrl, Callers callers, Sessions sessions) {
         this.settings = settings;
         this.publicUrl = publicUrl.value();
-        this.credentials = credentials;
+        this.callers = callers;
         this.sessions = sessions;
     }
 
@@ -98,7 +98,7 @@ class OidcSignIn {
         }
         try {
             Optional<String> token =
-                    Person.keyOf(user.getEmail()).flatMap(credentials::person).map(sessions::open);
+                    Person.keyOf(user.getEmail()).flatMap(callers::person).map(sessions::open);
             token.ifPresent(opened ->
                     response.addHeader(HttpHeaders.SET_COOKIE, Sessions.cookie(opened, Sessions.LIFETIME, isHttps())));
             goHome(token.isPresent() ? "" : "?refused=no-access", response);

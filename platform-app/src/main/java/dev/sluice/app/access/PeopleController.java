@@ -68,7 +68,7 @@ class PeopleController {
             byTenant.forEach((tenant, scopes) -> jdbc.sql("INSERT INTO person_tenants VALUES (?, ?, ?)")
                     .params(key, tenant.id().value(), scopes)
                     .update());
-            versions.bump(Credentials.TOPIC);
+            versions.bump(Callers.TOPIC);
         });
         return getPerson(key);
     }
@@ -93,7 +93,7 @@ class PeopleController {
         jdbc.sql("DELETE FROM people WHERE email = ?")
                 .param(getPerson(email).email())
                 .update();
-        versions.bump(Credentials.TOPIC);
+        versions.bump(Callers.TOPIC);
     }
 
     private Tenant tenant(String name) {

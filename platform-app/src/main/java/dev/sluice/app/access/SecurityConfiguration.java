@@ -23,7 +23,7 @@ class SecurityConfiguration {
     @Bean
     SecurityFilterChain filters(
             HttpSecurity http,
-            Credentials credentials,
+            Callers callers,
             @Qualifier("handlerExceptionResolver") HandlerExceptionResolver problems,
             ObjectProvider<OidcSignIn> people) {
         people.ifAvailable(signIn -> signIn.addTo(http));
@@ -35,7 +35,7 @@ class SecurityConfiguration {
                 .sessionManagement(AbstractHttpConfigurer::disable)
                 .headers(headers -> headers.contentSecurityPolicy(policy -> policy.policyDirectives(POLICY))
                         .addObjectPostProcessor(new EagerHeaders()))
-                .addFilterBefore(new SignInFilter(credentials, problems), AnonymousAuthenticationFilter.class)
+                .addFilterBefore(new SignInFilter(callers, problems), AnonymousAuthenticationFilter.class)
                 .authorizeHttpRequests(
                         requests -> requests.dispatcherTypeMatchers(DispatcherType.ASYNC, DispatcherType.ERROR)
                                 .permitAll()

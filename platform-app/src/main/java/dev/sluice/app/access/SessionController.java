@@ -48,19 +48,18 @@ class SessionController {
     record Ways(@Nullable String byName) {}
 
     private final Sessions sessions;
-    private final Credentials credentials;
+    private final Callers callers;
 
     private final DatabaseWatch postgres;
     private final RedisWatch redis;
     private final OidcSettings oidc;
 
-    SessionController(
-            Sessions sessions, Credentials credentials, DatabaseWatch postgres, RedisWatch redis, OidcSettings oidc) {
+    SessionController(Sessions sessions, Callers callers, DatabaseWatch postgres, RedisWatch redis, OidcSettings oidc) {
         this.postgres = postgres;
         this.redis = redis;
         this.oidc = oidc;
         this.sessions = sessions;
-        this.credentials = credentials;
+        this.callers = callers;
     }
 
     @PostMapping(consumes = MediaType.APPLICATION_JSON_VALUE)
@@ -69,7 +68,7 @@ class SessionController {
         String token = sessions.open(key);
         return ResponseEntity.ok()
                 .header(HttpHeaders.SET_COOKIE, cookie(token, Sessions.LIFETIME, request))
-                .body(describe(credentials.ofKey(key, null), token));
+                .body(describe(callers.ofKey(key, null), token));
     }
 
     /** Answers 204 to a browser that isn't signed in. */
@@ -108,7 +107,7 @@ class SessionController {
                 caller.tenantFilter().map(Tenant::name).orElse(null),
                 caller.scopes(),
                 Sessions.csrfToken(token),
-                credentials.personOf(token).orElse(null),
+                callers.personOf(token).orElse(null),
                 down);
     }
 

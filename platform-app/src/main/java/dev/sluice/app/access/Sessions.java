@@ -24,12 +24,12 @@ class Sessions {
 
     private final JdbcClient jdbc;
     private final ConfigVersions versions;
-    private final Credentials credentials;
+    private final Callers callers;
 
-    Sessions(JdbcClient jdbc, ConfigVersions versions, Credentials credentials) {
+    Sessions(JdbcClient jdbc, ConfigVersions versions, Callers callers) {
         this.jdbc = jdbc;
         this.versions = versions;
-        this.credentials = credentials;
+        this.callers = callers;
     }
 
     /** Derived from the cookie, which other sites can make a browser send but can't read. */
@@ -52,7 +52,7 @@ class Sessions {
     /** Returns the token for the cookie. */
     @Transactional
     String open(String key) {
-        return open(credentials.isAdminKey(key) ? null : credentials.key(key).id(), null);
+        return open(callers.isAdminKey(key) ? null : callers.key(key).id(), null);
     }
 
     @Transactional
@@ -67,7 +67,7 @@ class Sessions {
                 DELETE FROM console_sessions WHERE expires_at < now() OR sha256 IN (
                     SELECT sha256 FROM console_sessions WHERE (key_id, email) IS NOT DISTINCT FROM (?::uuid, ?::text)
                     ORDER BY expires_at DESC OFFSET ?)""").params(Arrays.asList(keyId, email, MOST_PER_KEY - 1)).update();
-        String seal = keyId == null && email == null ? credentials.adminSeal(token) : null;
+        String seal = keyId == null && email == null ? callers.adminSeal(token) : null;
         jdbc.sql("INSERT INTO console_sessions VALUES (?, ?, ?, ?, ?)")
                 .params(Arrays.asList(
                         Digests.of(token),
@@ -76,7 +76,7 @@ class Sessions {
                         Timestamp.from(Instant.now().plus(LIFETIME)),
                         email))
                 .update();
-        versions.bump(Credentials.TOPIC);
+        versions.bump(Callers.TOPIC);
         return token;
     }
 
@@ -85,6 +85,6 @@ class Sessions {
         jdbc.sql("DELETE FROM console_sessions WHERE sha256 = ?")
                 .param(Digests.of(token))
                 .update();
-        versions.bump(Credentials.TOPIC);
+        versions.bump(Callers.TOPIC);
     }
 }

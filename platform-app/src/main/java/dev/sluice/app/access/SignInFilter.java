@@ -21,11 +21,11 @@ import org.springframework.web.util.WebUtils;
 final class SignInFilter extends OncePerRequestFilter {
     private static final String BEARER = "Bearer ";
 
-    private final Credentials credentials;
+    private final Callers callers;
     private final HandlerExceptionResolver problems;
 
-    SignInFilter(Credentials credentials, HandlerExceptionResolver problems) {
-        this.credentials = credentials;
+    SignInFilter(Callers callers, HandlerExceptionResolver problems) {
+        this.callers = callers;
         this.problems = problems;
     }
 
@@ -69,7 +69,7 @@ final class SignInFilter extends OncePerRequestFilter {
             String key = request.getHeader(HttpHeaders.AUTHORIZATION)
                     .substring(BEARER.length())
                     .strip();
-            return Optional.of(credentials.ofKey(key, tenant));
+            return Optional.of(callers.ofKey(key, tenant));
         }
         Cookie cookie = WebUtils.getCookie(request, Sessions.COOKIE);
         if (cookie == null) {
@@ -77,7 +77,7 @@ final class SignInFilter extends OncePerRequestFilter {
         }
         if (request.getMethod().equals("GET")) {
 
-            return credentials.ofSession(
+            return callers.ofSession(
                     cookie.getValue(), tenant != null ? tenant : request.getParameter(SignedIn.TENANT_PARAMETER));
         }
         if (!Digests.same(
@@ -88,6 +88,6 @@ final class SignInFilter extends OncePerRequestFilter {
                     "A change made with a session cookie needs that session's " + Sessions.CSRF_HEADER
                             + " header. Reload the page.");
         }
-        return credentials.ofSession(cookie.getValue(), tenant);
+        return callers.ofSession(cookie.getValue(), tenant);
     }
 }

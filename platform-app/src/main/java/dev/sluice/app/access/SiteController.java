@@ -83,7 +83,7 @@ class SiteController {
                 .param(name)
                 .query((row, n) -> read(row, secret))
                 .single();
-        versions.bump(Credentials.TOPIC);
+        versions.bump(Callers.TOPIC);
         return key;
     }
 
@@ -108,7 +108,7 @@ class SiteController {
                 == 0) {
             throw Problem.notFound("key", id);
         }
-        versions.bump(Credentials.TOPIC);
+        versions.bump(Callers.TOPIC);
     }
 
     private static SiteKey read(ResultSet row, @Nullable String secret) throws SQLException {

@@ -48,7 +48,8 @@ class RequestAudit implements HandlerInterceptor, WebMvcConfigurer, ResponseBody
 
     private static final Logger log = LoggerFactory.getLogger(RequestAudit.class);
     private static final Set<Scope> CHANGES = EnumSet.of(Scope.CONFIGURE, Scope.CONTROL, Scope.SUBMIT);
-    private static final Pattern CHANGES_NOTHING = Pattern.compile(".*/(preview|task-groups/columns|test-read)");
+    private static final Pattern CHANGES_NOTHING =
+            Pattern.compile(".*/(preview|task-groups/columns|point-lists/check|test-read)");
     private static final Pattern OF_A_TENANT = Pattern.compile("/admin/tenants/([^/]+).*");
 
     /** A request that is yet to be logged, with the resource as it was. */
@@ -75,6 +76,7 @@ class RequestAudit implements HandlerInterceptor, WebMvcConfigurer, ResponseBody
         String pattern = String.valueOf(request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE));
         if (handler instanceof HandlerMethod route
                 && CHANGES.contains(ScopeCheck.neededBy(route))
+                && !"true".equals(request.getParameter("dryRun"))
                 && !CHANGES_NOTHING.matcher(pattern).matches()) {
             Optional<JsonNode> before =
                     request.getMethod().equals("POST") ? Optional.empty() : views.read(pattern, request);
@@ -158,12 +160,12 @@ class RequestAudit implements HandlerInterceptor, WebMvcConfigurer, ResponseBody
                         || !String.valueOf(request.getQueryString()).contains(name));
         JsonNode sent = BodyLimit.bodyOf(request).map(json::readTree).orElse(MissingNode.getInstance());
         Optional<ObjectNode> changes = pending.before()
-                .flatMap(before ->
-                        views.read(pending.pattern(), request).map(after -> Changes.between(before, after, sent)));
+                .flatMap(before -> views.read(pending.pattern(), request)
+                        .map(after -> ChangeSummary.between(before, after, sent)));
         if (changes.isPresent()) {
             detail.put("changes", changes.get());
         } else {
-            detail.putAll(Map.of("request", Changes.safe(sent), "result", Changes.summary(reply)));
+            detail.putAll(Map.of("request", ChangeSummary.safe(sent), "result", ChangeSummary.summary(reply)));
             detail.values().removeIf(value -> value instanceof ObjectNode part && part.isEmpty());
         }
         return detail;

@@ -83,6 +83,10 @@ class Demo implements AutoCloseable {
 
                   curl -H 'Authorization: Bearer %3$s' -H 'Content-Type: application/json' -d '[{"to": "a@mail.example"}]' '%1$s/api/v1/task-groups?action=send-message'
 
+                Or keep its settings as YAML:
+
+                  SLUICE_URL=%1$s SLUICE_KEY=%3$s ./sluice export
+
                 """.formatted(greeting.address(), adminKey, acme.newKey()));
     }
 

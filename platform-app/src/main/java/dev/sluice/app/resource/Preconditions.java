@@ -187,7 +187,7 @@ class Preconditions extends RequestBodyAdviceAdapter
     }
 
     private static String tagOf(JsonNode view) {
-        JsonNode settings = ((ObjectNode) view).deepCopy().remove(ResourceViews.REPORTED);
+        JsonNode settings = ((ObjectNode) view).deepCopy().remove(ReportedFields.NAMES);
         return '"' + DigestUtils.sha256Hex(SORTED.writeValueAsBytes(settings)).substring(0, 32) + '"';
     }
 

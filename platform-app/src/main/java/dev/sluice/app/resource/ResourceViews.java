@@ -35,31 +35,6 @@ public class ResourceViews {
 
     private static final Logger log = LoggerFactory.getLogger(ResourceViews.class);
 
-    /** Fields of a reply that tell how a resource is doing, not how it is set. */
-    public static final Set<String> REPORTED = Set.of(
-            "tenant",
-            "createdAt",
-            "status",
-            "lastError",
-            "lastSeenAt",
-            "pointCount",
-            "deviceCount",
-            "backlog",
-            "pending",
-            "oldestAgeMs",
-            "deadLetters",
-            "dropped",
-            "lastGap",
-            "consumers",
-            "nextAt",
-            "nextTimes",
-            "runs",
-            "stoppedBecause",
-            "noPoller",
-            "matchedPoints",
-            "warnings",
-            "groups");
-
     private final JsonMapper json;
     private final Supplier<Map<String, InvocableHandlerMethod>> readers;
     private final Supplier<Set<String>> replaceable;

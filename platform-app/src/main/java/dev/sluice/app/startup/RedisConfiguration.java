@@ -1,8 +1,8 @@
 package dev.sluice.app.startup;
 
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.redis.RedisChannels;
 import dev.sluice.core.redis.RedisWatch;
-import dev.sluice.core.redis.Stage;
 import dev.sluice.core.role.SluiceSettings;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.cluster.ClusterClientOptions;
@@ -42,7 +42,7 @@ class RedisConfiguration {
     }
 
     @Bean
-    RedisWatch redisWatch(LettuceConnectionFactory connections, RedisChannels channels, Stage stage) {
+    RedisWatch redisWatch(LettuceConnectionFactory connections, RedisChannels channels, KeyPrefix stage) {
         return new RedisWatch(connections, channels, stage);
     }
 

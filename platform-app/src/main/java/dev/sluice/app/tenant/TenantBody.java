@@ -18,16 +18,15 @@ final class TenantBody {
     @Nullable
     String webhookUrl;
 
-    @JsonIgnore
     @Nullable
-    String secret;
+    String webhookSecret;
 
     @JsonIgnore
     boolean secretGiven;
 
     @JsonProperty
     void setWebhookSecret(@Nullable String webhookSecret) {
-        secret = webhookSecret;
+        this.webhookSecret = webhookSecret;
         secretGiven = true;
     }
 
@@ -35,8 +34,8 @@ final class TenantBody {
         if (webhookUrl != null) {
             Endpoint.parseUrl("webhookUrl", webhookUrl);
         }
-        if (secret != null) {
-            SigningKey.parse("webhookSecret", secret);
+        if (webhookSecret != null) {
+            SigningKey.parse("webhookSecret", webhookSecret);
         }
     }
 }

@@ -9,12 +9,15 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.secret.SecretBox;
+import dev.sluice.core.wire.DryRun;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletResponse;
 import java.net.URI;
 import java.sql.ResultSet;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
@@ -85,11 +88,18 @@ class TenantController {
 
     @PutMapping("/{name}")
     @Operation(summary = "Edit a tenant's webhook")
-    TenantView editTenant(@PathVariable String name, @RequestBody TenantBody body) {
+    TenantView editTenant(
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestBody TenantBody body,
+            HttpServletResponse response) {
         if (body.name != null && !body.name.equals(name)) {
             throw Problem.invalid("name", "a tenant can't be renamed.");
         }
         body.check();
+        if (dryRun) {
+            return tryOut(getTenant(name), body, response);
+        }
         return jdbc.sql(
                         "UPDATE tenants SET webhook_url = ?, webhook_secret = CASE WHEN ? THEN ? ELSE webhook_secret END WHERE name = ? RETURNING "
                                 + COLUMNS)
@@ -133,6 +143,18 @@ class TenantController {
         versions.bump(Tenants.TOPIC);
     }
 
+    private TenantView tryOut(TenantView tenant, TenantBody body, HttpServletResponse response) {
+        String stored = jdbc.sql("SELECT webhook_secret FROM tenants WHERE name = ?")
+                .param(tenant.name())
+                .query(String.class)
+                .optional()
+                .map(box::open)
+                .orElse(null);
+        String secret = body.secretGiven ? body.webhookSecret : stored;
+        response.setHeader(DryRun.CHANGES_SECRETS, Boolean.toString(!Objects.equals(secret, stored)));
+        return new TenantView(tenant.name(), body.webhookUrl, secret != null, tenant.createdAt());
+    }
+
     private boolean delete(String name) {
         try {
             return jdbc.sql("DELETE FROM tenants WHERE name = ?").param(name).update() > 0;
@@ -156,6 +178,6 @@ class TenantController {
     }
 
     private @Nullable String sealed(TenantBody body) {
-        return body.secret == null ? null : box.seal(body.secret);
+        return body.webhookSecret == null ? null : box.seal(body.webhookSecret);
     }
 }

@@ -6,7 +6,6 @@ import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
-import io.swagger.v3.core.converter.ModelConverters;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.Operation;
@@ -18,6 +17,7 @@ import io.swagger.v3.oas.models.media.MediaType;
 import io.swagger.v3.oas.models.media.Schema;
 import io.swagger.v3.oas.models.media.StringSchema;
 import io.swagger.v3.oas.models.parameters.HeaderParameter;
+import io.swagger.v3.oas.models.parameters.Parameter;
 import io.swagger.v3.oas.models.parameters.QueryParameter;
 import io.swagger.v3.oas.models.responses.ApiResponse;
 import io.swagger.v3.oas.models.security.SecurityRequirement;
@@ -87,7 +87,6 @@ class OpenApiConfiguration {
     @Bean
     OpenApiCustomizer keysAndProblems() {
         return api -> {
-            ModelConverters.getInstance().readAll(ProblemWriter.Body.class).forEach(api.getComponents()::addSchemas);
             api.getComponents()
                     .addResponses(
                             "Problem",
@@ -120,6 +119,13 @@ class OpenApiConfiguration {
     }
 
     private static void describe(Operation operation, boolean adminOnly) {
+        // The generator gives an enum's default by its Java name.
+        Stream.ofNullable(operation.getParameters())
+                .flatMap(List::stream)
+                .map(Parameter::getSchema)
+                .filter(schema -> schema != null && schema.getEnum() != null && schema.getDefault() != null)
+                .forEach(schema ->
+                        schema.setDefault(schema.getDefault().toString().toLowerCase(Locale.ROOT)));
         if (adminOnly) {
             operation.addExtension(SCOPE, "admin");
         } else {

@@ -32,9 +32,14 @@ class CustomisedNodeDrill {
 
     @BeforeAll
     static void start() throws IOException {
-        Path jar = ActionJar.build(Map.of(
-                "WriteFile", ActionJar.documentedExample(),
-                "Moody", new ClassPathResource("Moody.txt", CustomisedNodeDrill.class).getContentAsString(UTF_8)));
+        Path jar = ActionJar.build(
+                Map.of(
+                        "WriteFile",
+                        new ClassPathResource("WriteFile-0.1.0.txt", CustomisedNodeDrill.class)
+                                .getContentAsString(UTF_8)),
+                Map.of(
+                        "Moody",
+                        new ClassPathResource("Moody.txt", CustomisedNodeDrill.class).getContentAsString(UTF_8)));
         Servers servers = Servers.start();
         sluice = new Installation(
                 servers,
@@ -54,7 +59,7 @@ class CustomisedNodeDrill {
     }
 
     @Test
-    void theDocumentedActionWorks(@TempDir Path folder) throws IOException {
+    void anActionThatWasBuiltAgainstTheReleaseWorks(@TempDir Path folder) throws IOException {
         Bulk bulk = register("write-file", Map.of("settings", Map.of("folder", folder.toString())));
 
         assertThat(bulk.upload("", Bulk.NDJSON, "{\"text\": \"a\"}\n{}")

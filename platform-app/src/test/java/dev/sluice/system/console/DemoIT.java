@@ -10,6 +10,7 @@ import dev.sluice.testing.Scratch;
 import dev.sluice.testing.SluiceNode;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,9 +18,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
@@ -63,10 +67,7 @@ class DemoIT {
                 .orElseThrow();
         assertThat(Programs.run("bash", "-c", printed)).contains("\"total\":1");
 
-        List<String> examples = Pattern.compile("(?s)```sh\n(.*?)```")
-                .matcher(Files.readString(Project.file("README.md")))
-                .results()
-                .map(block -> block.group(1))
+        List<String> examples = blocks("README.md", "sh")
                 .filter(block -> block.contains("curl"))
                 .toList();
         String script = String.join("\n", examples)
@@ -83,6 +84,30 @@ class DemoIT {
                         .directory(Scratch.folder().toFile())))
                 .contains("\"status\":\"succeeded\"", "\"point\":\"power\"", "\"accepted\":1", "\"deliveryCount\":1")
                 .doesNotContain("urn:sluice:problem");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"docs/first-bulk-action.md", "docs/first-device.md"})
+    void aWalkThroughPrintsWhatItShows(String page) throws IOException {
+        Project.program("curl");
+        Path folder = Scratch.folder();
+        // The real launcher would build the jar again.
+        Path launcher = Files.writeString(
+                folder.resolve("sluice"),
+                "#!/bin/sh\nexec '%s/bin/java' -jar '%s' \"$@\"\n"
+                        .formatted(System.getProperty("java.home"), System.getProperty("sluice.jar")));
+        assertThat(launcher.toFile().setExecutable(true)).isTrue();
+        Files.writeString(
+                folder.resolve("steps"),
+                "exec 2>&1\n"
+                        + blocks(page, "sh")
+                                .collect(Collectors.joining())
+                                .replace("http://127.0.0.1:8080", demo.address().toString())
+                                .replace("the-tenant-key-that-the-demo-printed", Demo.tenantKey(demo)));
+
+        assertThat(Programs.run(
+                        new ProcessBuilder("timeout", "120", "bash", "-eu", "steps").directory(folder.toFile())))
+                .containsSubsequence(blocks(page, "text").flatMap(String::lines).toList());
     }
 
     @Test
@@ -113,5 +138,12 @@ class DemoIT {
                 .results()
                 .map(match -> match.group(1))
                 .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    private static Stream<String> blocks(String page, String language) throws IOException {
+        return Pattern.compile("(?s)```" + language + "\n(.*?)```")
+                .matcher(Files.readString(Project.file(page)))
+                .results()
+                .map(block -> block.group(1));
     }
 }

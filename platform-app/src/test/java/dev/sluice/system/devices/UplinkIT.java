@@ -3,7 +3,7 @@ package dev.sluice.system.devices;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.iot.uplink.Call;
+import dev.sluice.iot.uplink.UplinkCall;
 import dev.sluice.iot.uplink.Wire;
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.testing.Response;
@@ -239,7 +239,8 @@ class UplinkIT {
     void everyCallRefusesAnyKeyButALiveSiteKey() throws Exception {
         String tenantKey = site.api().headers().get("Authorization").replace("Bearer ", "");
         List<String> routes = Stream.concat(
-                        Stream.of(Call.class.getPermittedSubclasses()).map(Call::routeOf), Stream.of("values"))
+                        Stream.of(UplinkCall.class.getPermittedSubclasses()).map(UplinkCall::routeOf),
+                        Stream.of("values"))
                 .toList();
 
         site.admin()

@@ -7,7 +7,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.util.EnumMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** The node's memory for each use, in estimated bytes. */
@@ -27,18 +26,5 @@ public class MemoryBudget {
 
     public Allowance of(MemoryUse use) {
         return requireNonNull(allowances.get(use));
-    }
-
-    /** What a text takes beyond its headers. The JVM keeps Latin-1 at a byte for each character. */
-    public static int bytesOf(@Nullable Object value) {
-        if (!(value instanceof String text)) {
-            return 0;
-        }
-        for (int i = 0; i < text.length(); i++) {
-            if (text.charAt(i) > 0xFF) {
-                return 2 * text.length();
-            }
-        }
-        return text.length();
     }
 }

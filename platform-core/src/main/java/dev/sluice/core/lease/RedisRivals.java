@@ -3,8 +3,8 @@ package dev.sluice.core.lease;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.loop.Loop;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.redis.RedisWatch;
-import dev.sluice.core.redis.Stage;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ class RedisRivals implements Rivals {
     private final Map<String, Sighting> sightings = new ConcurrentHashMap<>();
     private volatile long lookedAt = System.nanoTime() - TRUSTED.toNanos();
 
-    RedisRivals(Leases leases, StringRedisTemplate redis, RedisWatch redisWatch, Stage stage) {
+    RedisRivals(Leases leases, StringRedisTemplate redis, RedisWatch redisWatch, KeyPrefix stage) {
         this.leases = leases;
         this.redis = redis;
         this.redisWatch = redisWatch;

@@ -6,7 +6,7 @@ import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantEraser;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.loop.Loop;
-import dev.sluice.core.redis.Stage;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.wire.WireNames;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -37,11 +37,11 @@ public class Throughput implements TenantEraser {
     private record Tally(Flow flow, String whose, long slot) {}
 
     private final StringRedisTemplate redis;
-    private final Stage stage;
+    private final KeyPrefix stage;
     private final Map<Flow, Counter> counters = new EnumMap<>(Flow.class);
     private final Map<Tally, Long> unsent = new ConcurrentHashMap<>();
 
-    public Throughput(StringRedisTemplate redis, Stage stage, MeterRegistry meters) {
+    public Throughput(StringRedisTemplate redis, KeyPrefix stage, MeterRegistry meters) {
         this.redis = redis;
         this.stage = stage;
         counters.put(Flow.ITEMS, meters.counter("sluice.items.finished"));

@@ -33,7 +33,7 @@ public final class RedisWatch implements SmartLifecycle {
     private volatile boolean up;
     private volatile long answeredAt = System.nanoTime();
 
-    public RedisWatch(LettuceConnectionFactory connections, RedisChannels channels, Stage stage) {
+    public RedisWatch(LettuceConnectionFactory connections, RedisChannels channels, KeyPrefix stage) {
         this.connections = connections;
         this.channels = channels;
         this.probeKey = stage.key("probe").getBytes(UTF_8);

@@ -9,7 +9,7 @@ import org.springframework.context.annotation.Configuration;
 @RunsOnEdge
 class StageConfiguration {
     @Bean
-    Stage stage(SluiceSettings settings) {
-        return new Stage(settings.stage());
+    KeyPrefix stage(SluiceSettings settings) {
+        return new KeyPrefix(settings.stage());
     }
 }

@@ -1,0 +1,167 @@
+package dev.sluice.app.cli;
+
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "apply",
+        sortOptions = false,
+        description = "Makes the settings those of a YAML file, such as export prints. A faulty file changes nothing.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class ApplyCommand implements Runnable {
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(
+            paramLabel = "FILE",
+            description =
+                    "Where a secret is $${NAME}, it comes from that environment variable. If that is unset, the stored one is kept.")
+    Path path;
+
+    @Option(names = "--dry-run", description = "Only show the difference.")
+    boolean dryRun;
+
+    @Option(names = "--prune", description = "Also delete what a section of the file lacks. Tenants are never deleted.")
+    boolean prune;
+
+    @Option(
+            names = "--tenant",
+            paramLabel = "NAME",
+            description = "With the admin key, whose settings a tenant's file holds.")
+    @Nullable
+    String tenant;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    @Override
+    public void run() {
+        var yaml = new SettingsYaml(path);
+        Client client = Client.fromEnvironment(tenant);
+        var file = new SettingsFile(
+                yaml, client.isAdmin() && tenant == null ? Kind.OF_THE_INSTALLATION : Kind.OF_A_TENANT);
+        List<Change> changes = file.entries.stream()
+                .map(entry -> new Change(entry, yaml, client))
+                .toList();
+        Set<Address> missing = changes.stream()
+                .filter(Change::isNew)
+                .map(change -> change.address)
+                .collect(Collectors.toSet());
+        Set<Change> waiting = changes.stream()
+                .filter(change -> !Collections.disjoint(change.needs(), missing))
+                .collect(Collectors.toSet());
+        List<Address> surplus = prune ? surplus(client, file, missing) : List.of();
+        refuseIfNeeded(surplus, changes);
+        changes.stream().filter(change -> !waiting.contains(change)).forEach(change -> change.check(prune));
+
+        PrintWriter out = spec.commandLine().getOut();
+        if (dryRun) {
+            changes.stream()
+                    .filter(change -> change.isNeeded() || waiting.contains(change))
+                    .forEach(change -> out.println(change.describe()
+                            + (waiting.contains(change) ? " (unchecked, since it needs something new)" : "")));
+            surplus.forEach(address -> out.println("- " + address));
+        } else {
+            checkWaiting(changes, waiting);
+            carryOut(client, changes, surplus, out);
+        }
+        long count = changes.stream()
+                        .filter(change -> change.isNeeded() || (dryRun && waiting.contains(change)))
+                        .count()
+                + surplus.size();
+        out.println(
+                count == 0
+                        ? "Nothing to change."
+                        : (dryRun ? "Would change " : "Changed ") + count + (count == 1 ? " setting." : " settings."));
+    }
+
+    /** A group of a new subscription, say, can be checked only once that exists. So such things are made first, and deleted again after a fault. */
+    private void checkWaiting(List<Change> changes, Set<Change> waiting) {
+        Set<Address> needed =
+                waiting.stream().flatMap(change -> change.needs().stream()).collect(Collectors.toSet());
+        var made = new ArrayDeque<Change>();
+        try {
+            for (Change change : changes) {
+                if (waiting.contains(change)) {
+                    change.check(prune);
+                }
+                if (change.isNew() && needed.contains(change.address)) {
+                    made.push(change);
+                    change.save();
+                }
+            }
+        } catch (Failure e) {
+            made.forEach(Change::undoIfCreated);
+            throw e;
+        }
+    }
+
+    private static void carryOut(Client client, List<Change> changes, List<Address> surplus, PrintWriter out) {
+        try {
+            for (Change change : changes.stream().filter(Change::isNeeded).toList()) {
+                change.save();
+                out.println(change.describe());
+            }
+            for (Address address : surplus) {
+                delete(address.client(client), address);
+                out.println("- " + address);
+            }
+        } catch (Failure e) {
+            throw new Failure(
+                    e.getMessage() + " The changes above were made. Apply the file again to make the others.");
+        }
+    }
+
+    /** In an order in which nothing goes before what needs it. */
+    private static List<Address> surplus(Client client, SettingsFile file, Set<Address> missing) {
+        Set<Address> wanted =
+                file.entries.stream().map(SettingsFile.Entry::address).collect(Collectors.toSet());
+        return file.sections.stream()
+                .filter(section -> section.kind() != Kind.TENANT && !missing.contains(section.parent()))
+                .flatMap(section -> stored(client, section.parent(), section.kind()))
+                .filter(address -> !wanted.contains(address))
+                .flatMap(address -> Stream.concat(
+                        Stream.of(address),
+                        address.kind().children().stream().flatMap(kind -> stored(client, address, kind))))
+                .sorted(Comparator.comparing(Address::kind).reversed())
+                .toList();
+    }
+
+    private static Stream<Address> stored(Client client, @Nullable Address parent, Kind kind) {
+        return ExportCommand.list(client, parent, kind).keySet().stream().map(name -> new Address(parent, kind, name));
+    }
+
+    private static void refuseIfNeeded(List<Address> surplus, List<Change> changes) {
+        for (Change change : changes) {
+            surplus.stream().filter(change.needs()::contains).findFirst().ifPresent(address -> {
+                throw change.fault("it needs " + address + ", which --prune would delete.");
+            });
+        }
+    }
+
+    /** A resource that an action loads can only lose its limits. */
+    private static void delete(Client client, Address address) {
+        if (address.kind() == Kind.LIMIT) {
+            client.send("PUT", address.path(), Client.JSON.createObjectNode(), Map.of());
+        } else {
+            client.delete(address.path());
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.sluice.app.cli;
+
+import java.io.PrintWriter;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.BooleanNode;
+import tools.jackson.databind.node.ObjectNode;
+
+@Command(
+        name = "export",
+        description =
+                "Prints a tenant's settings as YAML, or with the admin key the whole installation's. Secrets are left out.")
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+final class ExportCommand implements Runnable {
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--tenant", paramLabel = "NAME", description = "With the admin key, only this tenant's.")
+    @Nullable
+    String tenant;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            description = "Show this help.")
+    boolean help;
+
+    @Override
+    public void run() {
+        Client client = Client.fromEnvironment(tenant);
+        boolean whole = client.isAdmin() && tenant == null;
+        PrintWriter out = spec.commandLine().getOut();
+        out.print(SettingsYaml.write(sections(client, null, whole ? Kind.OF_THE_INSTALLATION : Kind.OF_A_TENANT)));
+        if (out.checkError() || System.out.checkError()) {
+            throw new Failure("The settings could not be written out whole.");
+        }
+    }
+
+    /** What is stored, by name. A device that is only shared with a tenant is none of its settings, and nor is a limit that limits nothing. */
+    static SortedMap<String, JsonNode> list(Client top, @Nullable Address parent, Kind kind) {
+        var byName = new TreeMap<String, JsonNode>();
+        Address.clientUnder(parent, top)
+                .all(Address.routeOf(parent, kind))
+                .forEach(view -> byName.put(kind.nameIn(view), view));
+        byName.keySet().removeIf(name -> name.contains(":"));
+        byName.values()
+                .removeIf(view -> kind == Kind.LIMIT
+                        && kind.settingsIn(view).valueStream().allMatch(BooleanNode.FALSE::equals));
+        return byName;
+    }
+
+    private static ObjectNode sections(Client top, @Nullable Address parent, List<Kind> kinds) {
+        ObjectNode sections = Client.JSON.createObjectNode();
+        for (Kind kind : kinds) {
+            ObjectNode section = sections.putObject(kind.section);
+            list(top, parent, kind)
+                    .forEach((name, view) -> section.set(name, entry(top, new Address(parent, kind, name), view)));
+        }
+        return sections;
+    }
+
+    private static ObjectNode entry(Client top, Address address, JsonNode listed) {
+        Client client = address.client(top);
+        // A list leaves out a schedule's items.
+        JsonNode view =
+                address.kind() == Kind.SCHEDULE ? client.get(address.path()).body() : listed;
+        ObjectNode settings = address.kind().settingsIn(view);
+        SecretFields.name(address, view, settings);
+        ObjectNode entry = sorted(settings);
+        if (address.kind().hasPointList() && !settings.has("template")) {
+            entry.putArray("points")
+                    .addAll(client.all(address.path() + "/points").stream()
+                            .map(ExportCommand::sorted)
+                            .toList());
+        }
+        return entry.setAll(sections(top, address, address.kind().children()));
+    }
+
+    /** The name first. A user's own JSON within it, such as a request's body, keeps its order. */
+    private static ObjectNode sorted(JsonNode fields) {
+        ObjectNode sorted = Client.JSON.createObjectNode();
+        Comparator<String> order =
+                Comparator.comparing((String name) -> !name.equals("name")).thenComparing(Comparator.naturalOrder());
+        fields.propertyNames().stream().sorted(order).forEach(name -> {
+            boolean isMap =
+                    fields.get(name).isObject() && Set.of("headers", "secrets").contains(name);
+            sorted.set(name, isMap ? sorted(fields.get(name)) : fields.get(name));
+        });
+        return sorted;
+    }
+}
