@@ -176,9 +176,6 @@
     <!-- Faults on real processes, and checks against other people's protocol stacks, in place of the usual tests. -->
     <profile>
       <id>drills</id>
-      <properties>
-        <test.forks>1</test.forks>
-      </properties>
       <!-- Only so that these are built first. Their classes stay off the class path. -->
       <dependencies>
         <dependency>

@@ -12,19 +12,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "apply",
         sortOptions = false,
         description = "Makes the settings those of a YAML file, such as export prints. A faulty file changes nothing.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ApplyCommand implements Runnable {
-    @Spec
-    CommandSpec spec;
+final class ApplyCommand extends ClientCommand implements Runnable {
 
     @Parameters(
             paramLabel = "FILE",
@@ -37,19 +33,6 @@ final class ApplyCommand implements Runnable {
 
     @Option(names = "--prune", description = "Also delete what a section of the file lacks. Tenants are never deleted.")
     boolean prune;
-
-    @Option(
-            names = "--tenant",
-            paramLabel = "NAME",
-            description = "With the admin key, whose settings a tenant's file holds.")
-    @Nullable
-    String tenant;
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
 
     @Override
     public void run() {

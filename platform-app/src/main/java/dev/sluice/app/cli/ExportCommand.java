@@ -8,9 +8,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.BooleanNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -19,20 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
         name = "export",
         description =
                 "Prints a tenant's settings as YAML, or with the admin key the whole installation's. Secrets are left out.")
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class ExportCommand implements Runnable {
-    @Spec
-    CommandSpec spec;
-
-    @Option(names = "--tenant", paramLabel = "NAME", description = "With the admin key, only this tenant's.")
-    @Nullable
-    String tenant;
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
+final class ExportCommand extends ClientCommand implements Runnable {
 
     @Override
     public void run() {

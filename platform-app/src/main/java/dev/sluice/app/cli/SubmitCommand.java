@@ -25,10 +25,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 import tools.jackson.databind.JsonNode;
 
 @Command(
@@ -36,13 +34,10 @@ import tools.jackson.databind.JsonNode;
         sortOptions = false,
         description = "Sends a file of items to an action, and prints the task group's id.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-final class SubmitCommand implements Callable<Integer> {
+final class SubmitCommand extends ClientCommand implements Callable<Integer> {
     private static final Duration KEEP_TRYING = Duration.ofMinutes(2);
     private static final Duration PAUSE = Duration.ofSeconds(1);
     private static final Set<String> PAUSED_ITSELF = Set.of("credentials-refused", "too-many-failures");
-
-    @Spec
-    CommandSpec spec;
 
     @Parameters(paramLabel = "FILE", description = "CSV, TSV, .xlsx, .json or .ndjson. It may end in .gz.")
     Path file;
@@ -73,16 +68,6 @@ final class SubmitCommand implements Callable<Integer> {
             paramLabel = "KEY",
             description = "With the same key and file, a second run follows the first group and sends nothing again.")
     String idempotencyKey = UUID.randomUUID().toString();
-
-    @Option(names = "--tenant", paramLabel = "NAME", description = "Whom the admin key acts for.")
-    @Nullable
-    String tenant;
-
-    @Option(
-            names = {"-h", "--help"},
-            usageHelp = true,
-            description = "Show this help.")
-    boolean help;
 
     @Override
     public Integer call() {
