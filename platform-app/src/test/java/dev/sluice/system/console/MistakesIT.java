@@ -39,7 +39,8 @@ import org.junit.jupiter.api.Test;
 class MistakesIT {
     private final Customer customer = Installation.shared().newCustomer();
     private final Api api = customer.admin();
-    private final String action = "send-" + customer.name();
+    /** Named to be on the first page, however many actions other tests have left. */
+    private final String action = "0-send-" + customer.name();
 
     @AutoClose
     private final ModbusPeer peer = ModbusPeer.tcp().set(1, ModbusPeer.HOLDING, 0, 5, 0, 0x8000, 0x4366, 0, 0);
@@ -167,11 +168,12 @@ class MistakesIT {
         console.press("Preview").sees("has changed since you chose it");
 
         var previews = new ArrayList<Route>();
-        page.route("**/preview?*", previews::add, new Page.RouteOptions().setTimes(1));
+        page.route("**/preview?*", previews::add);
         console.attach("old.ndjson", "{}\n{}").press("Preview");
         page.waitForCondition(() -> !previews.isEmpty());
         console.attach("new.ndjson", "{}");
         page.waitForResponse("**/preview?*", () -> previews.get(0).resume());
+        page.unroute("**/preview?*");
         PlaywrightAssertions.assertThat(button("Preview")).isEnabled();
         assertThat(button("Submit").count()).isZero();
 
