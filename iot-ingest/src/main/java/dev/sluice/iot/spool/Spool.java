@@ -19,7 +19,9 @@ import org.h2.mvstore.type.LongDataType;
 /** A queue of byte strings in one file. What is added is on disk when that returns. When full, it drops the oldest. */
 final class Spool implements AutoCloseable {
 
-    private static final int FULL_ENOUGH_PERCENT = 60;
+    private static final int FULL_ENOUGH_PERCENT = 80;
+    private static final int COMMITS_BETWEEN_REWRITES = 100;
+    private static final int REWRITTEN_BYTES = 1 << 20;
 
     private final MVStore store;
     private final MVMap<Long, byte[]> entries;
@@ -28,6 +30,7 @@ final class Spool implements AutoCloseable {
     private volatile long bytes;
     private volatile long values;
     private volatile long nextKey;
+    private long commits;
 
     Spool(Path file, long capacity, ToIntFunction<byte[]> valuesIn) {
         this.valuesIn = valuesIn;
@@ -94,8 +97,11 @@ final class Spool implements AutoCloseable {
     }
 
     synchronized void commit() {
-        // A commit leaves pages of earlier ones behind; rewriting the emptiest keeps the file near the data's size.
-        store.compact(FULL_ENOUGH_PERCENT, 64 << 10);
+        // Each commit leaves a chunk that is mostly stale pages. Joining them bounds the file and the heap.
+        commits = commits + 1;
+        if (commits % COMMITS_BETWEEN_REWRITES == 0) {
+            store.compact(FULL_ENOUGH_PERCENT, REWRITTEN_BYTES);
+        }
         store.commit();
         store.sync();
     }
