@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -97,14 +98,17 @@ class MistakesIT {
 
     /** The next submission reaches Sluice, and the page gets a proxy's 504. */
     private void loseOneReply(byte[] body) {
-        page.route(
-                "**/task-groups?*",
-                route -> {
-                    route.fetch(new Route.FetchOptions()
-                            .setPostData(body == null ? route.request().postDataBuffer() : body));
-                    route.fulfill(new Route.FulfillOptions().setStatus(504).setBody("Gateway Time-out"));
-                },
-                new Page.RouteOptions().setTimes(1));
+        var lost = new AtomicBoolean();
+        page.route("**/task-groups?*", route -> {
+            // The list behind the dialog polls the same address.
+            if (!route.request().method().equals("POST") || lost.getAndSet(true)) {
+                route.resume();
+                return;
+            }
+            route.fetch(new Route.FetchOptions()
+                    .setPostData(body == null ? route.request().postDataBuffer() : body));
+            route.fulfill(new Route.FulfillOptions().setStatus(504).setBody("Gateway Time-out"));
+        });
     }
 
     private ConsolePage startSubmitting() {
