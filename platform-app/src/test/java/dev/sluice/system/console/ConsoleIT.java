@@ -80,7 +80,12 @@ class ConsoleIT {
                         .isEqualTo(380);
             });
             console.page.navigate(demo.address() + "/swagger-ui.html");
-            console.sees("/api/v1/task-groups");
+            console.sees("/api/v1/actions");
+            // Of so many routes, Swagger UI draws only those in view.
+            console.page.waitForCondition(() -> {
+                console.page.mouse().wheel(0, 200);
+                return console.page.getByText("/api/v1/task-groups").count() > 0;
+            });
         }
     }
 
