@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** What an admin may put in a header. */
 public final class HeaderRules {
     private static final Pattern NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]{1,100}");
-    private static final Pattern VALUE = Pattern.compile("[\\x20-\\x7e]{0,8192}");
+    private static final int LONGEST_VALUE = 8192;
     private static final Pattern OWN =
             Pattern.compile("(?i)content-(length|encoding)|transfer-encoding|connection|expect|upgrade");
     private static final Pattern OWN_IN_ENVELOPE = Pattern.compile("(?i)content-type|webhook-(id|timestamp|signature)");
@@ -38,7 +38,12 @@ public final class HeaderRules {
     }
 
     public static boolean isValue(String value) {
-        return VALUE.matcher(value).matches();
+        for (int at = 0; at < value.length(); at++) {
+            if (value.charAt(at) < ' ' || value.charAt(at) > '~') {
+                return false;
+            }
+        }
+        return value.length() <= LONGEST_VALUE;
     }
 
     /** A constant header often holds a credential, so only the templates of a rest action are shown. */

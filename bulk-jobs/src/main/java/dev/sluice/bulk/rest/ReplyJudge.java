@@ -45,7 +45,9 @@ public final class ReplyJudge {
             return batch.judge(body, items);
         }
         List<ItemResult> results = new ArrayList<>(Collections.nCopies(items.size(), ItemResult.succeeded()));
-        results.set(0, ItemResult.succeeded(body));
+        if (!body.isMissingNode()) {
+            results.set(0, ItemResult.succeeded(body));
+        }
         return results;
     }
 

@@ -10,10 +10,12 @@ import dev.sluice.bulk.template.TextTemplate;
 import dev.sluice.bulk.template.Values;
 import dev.sluice.core.http.OutboundRequest;
 import dev.sluice.core.problem.Problem;
+import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -41,7 +43,9 @@ public final class RequestTemplate {
     private final String method;
     private final UrlTemplate url;
     private final Map<String, TextTemplate> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private final @Nullable Function<Values, String> body;
+    /** Gives a form's text or a JSON tree, which is written out only to be sent. */
+    private final @Nullable Function<Values, ?> body;
+
     private final Function<Values, JsonNode> itemBody;
     private final boolean batched;
 
@@ -85,9 +89,11 @@ public final class RequestTemplate {
     void check(Values item) {
         if (batched) {
             var unused = itemBody.apply(item);
-        } else {
-            fill(item);
+            return;
         }
+        url.fill(item);
+        fillHeaders(item);
+        fillBody(item);
     }
 
     OutboundRequest fillBatch(String id, List<Values> items) {
@@ -100,6 +106,15 @@ public final class RequestTemplate {
     }
 
     OutboundRequest fill(Values values) {
+        return new OutboundRequest(
+                method, URI.create(url.fill(values)), fillHeaders(values), Objects.toString(fillBody(values), null));
+    }
+
+    private @Nullable Object fillBody(Values values) {
+        return body == null ? null : body.apply(values);
+    }
+
+    private Map<String, String> fillHeaders(Values values) {
         Map<String, String> filled = new LinkedHashMap<>();
         headers.forEach((name, value) -> filled.put(
                 name,
@@ -107,14 +122,14 @@ public final class RequestTemplate {
                         values,
                         HeaderRules::isValue,
                         "goes in a header, which takes up to 8192 printable ASCII characters.")));
-        return new OutboundRequest(method, url.fill(values), filled, body == null ? null : body.apply(values));
+        return filled;
     }
 
     boolean showsHeader(String name) {
         return HeaderRules.isShown(name, requireNonNull(headers.get(name)).fill(place -> "{{}}"));
     }
 
-    private static @Nullable Function<Values, String> body(String method, Source source, Templates templates) {
+    private static @Nullable Function<Values, ?> body(String method, Source source, Templates templates) {
         JsonNode given = source.body();
         boolean takesNone = source.bodyFormat() == BodyFormat.NONE || method.equals("GET") || method.equals("HEAD");
         if (given != null && takesNone) {
@@ -127,7 +142,7 @@ public final class RequestTemplate {
                 requireNonNullElse(given, StringNode.valueOf(source.batchSize() > 1 ? "{{items}}" : "{{item}}"));
         return source.bodyFormat() == BodyFormat.FORM
                 ? FormTemplate.parse(template, templates)
-                : templates.json("body", template).andThen(JsonNode::toString);
+                : templates.json("body", template);
     }
 
     private static Function<Values, JsonNode> itemBody(

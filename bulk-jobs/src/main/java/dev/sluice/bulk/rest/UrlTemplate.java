@@ -41,14 +41,14 @@ final class UrlTemplate {
                 .count();
     }
 
-    URI fill(Values values) {
+    String fill(Values values) {
         String url = template.fill(place -> UriUtils.encode(text(place, values), UTF_8));
         if (url.length() > LONGEST) {
             throw new UnusableItemException(
                     null,
                     "this makes an address of " + url.length() + " characters, and the limit is " + LONGEST + ".");
         }
-        return URI.create(url);
+        return url;
     }
 
     private String text(int place, Values values) {

@@ -71,7 +71,7 @@ public record Placeholder(String name) {
         if (value.isBigDecimal() && Math.abs(value.decimalValue().scale()) <= LONGEST_PLAIN_SCALE) {
             return value.decimalValue().toPlainString();
         }
-        return value.isString() ? value.asString() : value.toString();
+        return value.isString() || value.isIntegralNumber() ? value.asString() : value.toString();
     }
 
     public UnusableItemException unusable(String fault) {

@@ -51,6 +51,9 @@ public record TextTemplate(List<String> constants, List<Placeholder> placeholder
 
     /** {@code text} gives what stands for each placeholder, by its place from 0. */
     public String fill(IntFunction<String> text) {
+        if (placeholders.isEmpty()) {
+            return constants.get(0);
+        }
         StringBuilder filled = new StringBuilder(constants.get(0));
         for (int place = 0; place < placeholders.size(); place++) {
             filled.append(text.apply(place)).append(constants.get(place + 1));

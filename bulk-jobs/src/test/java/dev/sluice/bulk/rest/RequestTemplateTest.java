@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.bulk.ExactJson;
+import dev.sluice.bulk.action.ItemProblem;
 import dev.sluice.bulk.template.UnusableItemException;
 import dev.sluice.bulk.template.Values;
 import dev.sluice.core.access.Tenant;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.ObjectNode;
 
 class RequestTemplateTest {
     private static final Tenant TENANT = new Tenant(new TenantId(1), "acme");
@@ -61,6 +63,29 @@ class RequestTemplateTest {
                         .get("f")
                         .asString())
                 .isEqualTo("<" + text + ">");
+    }
+
+    @Property(tries = 500, seed = "2")
+    void anUploadIsRefusedForWhatWouldStopItsRequest(
+            @ForAll("awkwardText") String text, @ForAll boolean withBodyField) {
+        RequestTemplate template = new RequestTemplate(
+                new RequestTemplate.Source(
+                        null,
+                        "http://api/{{item.v}}",
+                        Map.of("X", "{{item.v}}"),
+                        json("['{{item.b}}']"),
+                        null,
+                        null,
+                        1),
+                Set.of());
+        Values item = item(text);
+        ((ObjectNode) item.item()).put(withBodyField ? "b" : "c", 1);
+        boolean usable = withBodyField && text.matches("(?!( +|\\.\\.?)$)[ -~]+");
+
+        List<ItemProblem> problems = UnusableItemException.problemsOf(() -> template.check(item));
+
+        assertThat(problems.isEmpty()).isEqualTo(usable);
+        assertThat(problems).isEqualTo(UnusableItemException.problemsOf(() -> template.fill(item)));
     }
 
     @Test
