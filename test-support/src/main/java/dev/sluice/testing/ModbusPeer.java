@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
@@ -75,6 +76,7 @@ public final class ModbusPeer implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private volatile Function<Request, Conduct> conduct = request -> Conduct.PROPER;
     private volatile @Nullable ServerSocket listener;
+    private volatile CompletableFuture<Void> accepting = CompletableFuture.completedFuture(null);
     private volatile @Nullable OutputStream newest;
     private volatile boolean hangsUp;
     private volatile boolean echoes;
@@ -148,7 +150,7 @@ public final class ModbusPeer implements AutoCloseable {
         try {
             ServerSocket server = new ServerSocket(port, 64, InetAddress.getLoopbackAddress());
             listener = server;
-            threads.execute(() -> accept(server));
+            accepting = CompletableFuture.runAsync(() -> accept(server), threads);
             return this;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -157,6 +159,8 @@ public final class ModbusPeer implements AutoCloseable {
 
     public void stop() throws IOException {
         requireNonNull(listener).close();
+        // A closed listener can still take a reconnect, until the thread that waits on it has woken.
+        accepting.join();
         for (Socket connection : connections) {
             connection.close();
         }
