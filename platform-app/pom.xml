@@ -128,6 +128,9 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <properties>
+            <configurationParameters>jqwik.database=</configurationParameters>
+          </properties>
           <!-- Tests of the jar mostly wait, so two run at once. -->
           <forkCount>${test.forks}</forkCount>
           <systemPropertyVariables>
