@@ -53,6 +53,12 @@ public final class FeedStatus {
         }
     }
 
+    /** Closes the feed, so that the group starts again with a new count of failures. */
+    public void endAllowance() {
+        failuresLeft.set(0);
+        wakeDispatcher.run();
+    }
+
     public boolean isWanted() {
         return wanted && failuresLeft.get() > 0;
     }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param expiresAt no call starts after it. Only the run of a schedule has one
  * @param key what its items and outcomes are stored under
  * @param executing whether some partition holds a slice of it
+ * @param allowance goes up with each resume that allows {@code pauseAtFailures} more failures
  */
 public record TaskGroup(
         UUID id,
@@ -45,6 +46,7 @@ public record TaskGroup(
         @JsonIgnore String submittedBy,
         @JsonIgnore @Nullable String fingerprint,
         @JsonIgnore int excusedFailures,
+        @JsonIgnore int allowance,
         @JsonIgnore @Nullable String orderBy,
         @JsonIgnore @Nullable String traceparent) {
 

@@ -192,6 +192,7 @@ public class TaskGroups {
                 row.getString("submitted_by"),
                 row.getString("fingerprint"),
                 row.getInt("excused_failures"),
+                row.getInt("allowance"),
                 row.getString("order_by"),
                 row.getString("traceparent"));
     }

@@ -77,6 +77,13 @@ public class GroupControl {
         }
     }
 
+    /** Keeps failures from counting toward {@code pauseAtFailures}. */
+    public void excuse(long key, int failures) {
+        jdbc.sql("UPDATE task_groups SET excused_failures = excused_failures + ? WHERE key = ?")
+                .params(failures, key)
+                .update();
+    }
+
     /** A tenant that has lost an action must stop calling its target. Resuming is refused until it has it back. */
     @EventListener
     void pauseGroupsOfOthers(ActionRestricted restricted) {
@@ -90,7 +97,7 @@ public class GroupControl {
             return group;
         }
         if (group.failuresLeft() <= 0) {
-            jdbc.sql("UPDATE task_groups SET excused_failures = failed WHERE key = ?")
+            jdbc.sql("UPDATE task_groups SET excused_failures = failed, allowance = allowance + 1 WHERE key = ?")
                     .param(key)
                     .update();
         }

@@ -99,11 +99,20 @@ class OutcomeCommits {
                     .forEach((slice, tally) -> progress.add(
                             new Slice.Progress(slice.id, slice.read(), tally.succeeded(), tally.failed())));
             List<TaskGroup> counted = ends.count(running.partition, ended, progress, complete);
-            counted.stream()
-                    .filter(group -> group.failuresLeft() <= 0)
-                    .forEach(group -> control.pauseItself(group.key(), WaitingReason.TOO_MANY_FAILURES));
+            counted.forEach(group ->
+                    limitFailures(running.get(group.key()), group, ended.getOrDefault(group.key(), Tally.NONE)));
             return new Committed(ended, counted);
         });
+    }
+
+    /** Calls that were made before a resume say nothing about the target after it. */
+    private void limitFailures(GroupRun run, TaskGroup group, Tally ended) {
+        if (run.group.allowance() != group.allowance()) {
+            control.excuse(group.key(), ended.failed());
+            run.feed.status().endAllowance();
+        } else if (group.failuresLeft() <= 0) {
+            control.pauseItself(group.key(), WaitingReason.TOO_MANY_FAILURES);
+        }
     }
 
     private static Map<HeldSlice, Tally> bySlice(RunningGroups running, Map<Long, List<Outcome>> outcomes) {

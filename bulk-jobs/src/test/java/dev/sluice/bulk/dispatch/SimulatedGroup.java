@@ -95,6 +95,7 @@ final class SimulatedGroup {
                 "test",
                 null,
                 0,
+                0,
                 records > 0 ? "record" : null,
                 null);
         feed = dispatcher.open(

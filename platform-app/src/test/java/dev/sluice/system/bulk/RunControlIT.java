@@ -7,6 +7,7 @@ import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.HttpTarget.Answer;
 import dev.sluice.testing.Installation;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -69,6 +70,25 @@ class RunControlIT {
         target.behave(call -> Answer.of(200));
         group.control("resume");
         assertThat(group.awaitEnd().get("succeeded").asInt()).isGreaterThan(18_000);
+    }
+
+    @Test
+    void callsThatWereInFlightAtAResumeDoNotPauseTheRunAgain() {
+        CountDownLatch inFlight = new CountDownLatch(4);
+        CountDownLatch resumed = new CountDownLatch(1);
+        target.behave(call -> {
+            inFlight.countDown();
+            (call.json().get("index").asInt() < 2 ? inFlight : resumed).await();
+            return Answer.of(400);
+        });
+        Group group = Bulk.to(customer, target.url(), Map.of()).submit(500, "&pauseAtFailures=2");
+        group.await("status", "paused");
+
+        target.behave(call -> Answer.of(200));
+        group.control("resume");
+        resumed.countDown();
+
+        assertThat(group.awaitEnd().get("failed").asInt()).isBetween(4, 100);
     }
 
     @Test
