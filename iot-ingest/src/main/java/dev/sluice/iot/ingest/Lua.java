@@ -7,7 +7,9 @@ import dev.sluice.core.lease.Lease;
 import dev.sluice.core.lease.LeaseLostException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -24,14 +26,22 @@ public class Lua {
     /** The functions that every script on a stream shares. */
     public static final String STREAMS = "ingest/streams";
 
-    private final RedisTemplate<String, byte[]> redis = new RedisTemplate<>();
+    private final RedisTemplate<String, byte[]> redis;
+    private final Map<Shard, RedisTemplate<String, byte[]>> byShard = new HashMap<>();
 
-    Lua(RedisConnectionFactory connections) {
+    Lua(RedisConnectionFactory shared, ShardConnections shards) {
+        redis = template(shared);
+        Shard.ALL.forEach(shard -> byShard.put(shard, template(shards.of(shard))));
+    }
+
+    private static RedisTemplate<String, byte[]> template(RedisConnectionFactory connections) {
+        var redis = new RedisTemplate<String, byte[]>();
         redis.setConnectionFactory(connections);
         redis.setKeySerializer(RedisSerializer.string());
         redis.setHashKeySerializer(RedisSerializer.string());
         redis.setDefaultSerializer(RedisSerializer.byteArray());
         redis.afterPropertiesSet();
+        return redis;
     }
 
     /** Joins files into one script, since scripts cannot import each other. It must return a list. */
@@ -63,7 +73,9 @@ public class Lua {
                         ? bytes
                         : argument.toString().getBytes(UTF_8))
                 .toArray();
-        return new Row((List<?>) requireNonNull(redis.execute(script, keys, binary)));
+        RedisTemplate<String, byte[]> template =
+                Shard.ofKey(keys.get(0)).map(byShard::get).orElse(redis);
+        return new Row((List<?>) requireNonNull(template.execute(script, keys, binary)));
     }
 
     /**

@@ -4,6 +4,7 @@ import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.iot.device.DeviceId;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** One of the ingest streams. A device always uses the same one, so its values stay in order. */
@@ -21,7 +22,15 @@ public record Shard(int index) {
 
     /** A key in this shard's Cluster slot. */
     public String key(KeyPrefix stage, String name) {
-        return stage.key("ingest", "{shard_" + index + "}", name);
+        return stage.key("ingest", tag(), name);
+    }
+
+    static Optional<Shard> ofKey(String key) {
+        return ALL.stream().filter(shard -> key.contains(shard.tag())).findFirst();
+    }
+
+    private String tag() {
+        return "{shard_" + index + "}";
     }
 
     String stream(KeyPrefix stage) {
