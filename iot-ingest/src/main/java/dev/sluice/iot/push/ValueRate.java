@@ -1,6 +1,7 @@
 package dev.sluice.iot.push;
 
 import dev.sluice.core.access.TenantId;
+import dev.sluice.core.loop.Loop;
 import dev.sluice.core.quota.QuotaKind;
 import dev.sluice.core.quota.QuotaSettings;
 import dev.sluice.core.quota.Quotas;
@@ -11,6 +12,7 @@ import dev.sluice.core.role.Role;
 import dev.sluice.iot.ingest.Lua;
 import java.time.Duration;
 import java.util.List;
+import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
 
@@ -20,11 +22,13 @@ import org.springframework.stereotype.Component;
 class ValueRate implements TenantQuota {
     private static final RedisScript<?> RATE = Lua.script("push/rate");
     private static final int BURST_SECONDS = 5;
+    private static final Duration COUNT_EVERY = Duration.ofMillis(200);
 
     private final Lua lua;
     private final KeyPrefix stage;
     private final Quotas quotas;
     private final long byDefault;
+    private final Advances advances = new Advances();
 
     ValueRate(Lua lua, KeyPrefix stage, Quotas quotas, QuotaSettings defaults) {
         this.lua = lua;
@@ -34,7 +38,10 @@ class ValueRate implements TenantQuota {
     }
 
     void admit(TenantId tenant, long values) {
-        long waitMillis = run(tenant, values).number(0);
+        if (advances.take(tenant, limitOf(tenant), values)) {
+            return;
+        }
+        long waitMillis = count(tenant, values).number(0);
         if (waitMillis > 0) {
             throw Quotas.exceeded(
                             limitOf(tenant) + " values a second",
@@ -55,13 +62,23 @@ class ValueRate implements TenantQuota {
 
     @Override
     public long usedBy(TenantId tenant) {
-        return run(tenant, 0).number(1);
+        return count(tenant, 0).number(1);
     }
 
-    private Lua.Row run(TenantId tenant, long values) {
-        return lua.run(
+    @Bean
+    @ConditionalOnRole(Role.API)
+    Loop valueCounting() {
+        return Loop.every(
+                "value-rate", COUNT_EVERY, () -> advances.withdrawUnused().forEach(tenant -> count(tenant, 0)));
+    }
+
+    private Lua.Row count(TenantId tenant, long values) {
+        long limit = limitOf(tenant);
+        Lua.Row reply = lua.run(
                 RATE,
                 List.of(stage.key("usage", "values", tenant.value())),
-                List.of(limitOf(tenant), BURST_SECONDS, values));
+                List.of(limit, BURST_SECONDS, values, advances.settle(tenant)));
+        advances.grant(tenant, limit, reply.number(2));
+        return reply;
     }
 }

@@ -95,6 +95,23 @@ class QuotasIT {
     }
 
     @Test
+    void smallPushesUseUpTheBurstAndNoMore() {
+        set("valuesPerSecond", 100);
+        long started = System.nanoTime();
+        int accepted = 0;
+        while (accepted < 20_000
+                && site.api()
+                                .post("/values", numbered("meter", "p", accepted, accepted + 20))
+                                .status()
+                        == 202) {
+            accepted += 20;
+        }
+
+        int earned = (int) ((System.nanoTime() - started) * 100 / 1_000_000_000);
+        assertThat(accepted).isBetween(500, 500 + earned + 20);
+    }
+
+    @Test
     void anUploadPastTheQuotaIsRefusedWhileSmallRequestsGoOn() {
         set("openUploads", 1);
         try (var open = new OpenRequest(site.api(), "POST", "/values", 1_000_000, " ")) {
