@@ -15,8 +15,16 @@ import java.util.Map;
  * @param fullAt when the shard was last seen to refuse values, or 0
  * @param settledBefore no entry that first arrived before this time can come again
  * @param resumed whether this is the first pass after a takeover or a failure
+ * @param continued whether it is acknowledged only with a later pass, so that the stage may put off its commit
  */
-public record Pass(List<Entry> entries, long consumed, long now, long fullAt, long settledBefore, boolean resumed) {
+public record Pass(
+        List<Entry> entries,
+        long consumed,
+        long now,
+        long fullAt,
+        long settledBefore,
+        boolean resumed,
+        boolean continued) {
 
     /**
      * One entry of the stream: the part of a poll or a push that belongs to this shard.

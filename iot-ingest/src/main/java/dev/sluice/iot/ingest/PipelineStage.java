@@ -22,6 +22,11 @@ public enum PipelineStage {
         return Duration.ofMillis(paceMillis);
     }
 
+    /** The mirror writes only each point's newest value, so the more passes it takes together, the less it writes. */
+    int mostPassesInACommit() {
+        return this == MIRROR ? 10 : 1;
+    }
+
     /** The router goes on through a database outage, during which no lease can be confirmed. */
     boolean needsDatabase() {
         return this != ROUTER;

@@ -28,6 +28,8 @@ final class StageLoop implements Loop.Step {
     private final GroupCursor cursor;
     private final BiFunction<String, byte[], List<ValueBatch>> decoder;
     private final Consumer<Pass> handler;
+    private final List<String> unacknowledged = new ArrayList<>();
+    private int passesInCommit;
     private boolean interrupted = true;
 
     StageLoop(
@@ -62,11 +64,12 @@ final class StageLoop implements Loop.Step {
             return Duration.ofMillis(250);
         }
         if (resumed) {
-            cursor.acknowledge(List.of());
+            unacknowledged.clear();
+            acknowledge();
         }
 
         var records = new ArrayList<MapRecord<String, String, byte[]>>();
-        boolean more = cursor.read(true, records);
+        boolean more = cursor.read(passesInCommit == 0, records);
         long started = System.nanoTime();
         while (more && sizeOf(records) < PASS_BYTES) {
             more = cursor.read(false, records);
@@ -77,15 +80,24 @@ final class StageLoop implements Loop.Step {
         }
         List<Pass.Entry> entries = records.stream().map(this::decode).toList();
         long consumed = more ? entries.get(entries.size() - 1).arrivedAt() : cursor.emptyAt();
-        handler.accept(new Pass(entries, consumed, cursor.now(), cursor.fullAt(), cursor.settledBefore(), resumed));
+        boolean continued = more && ++passesInCommit < stage.mostPassesInACommit();
+        handler.accept(
+                new Pass(entries, consumed, cursor.now(), cursor.fullAt(), cursor.settledBefore(), resumed, continued));
 
-        if (!records.isEmpty() || cursor.isCheckDue()) {
-            cursor.acknowledge(
-                    records.stream().map(record -> record.getId().getValue()).toList());
+        entries.forEach(entry -> unacknowledged.add(entry.id()));
+        boolean idle = unacknowledged.isEmpty();
+        if (!continued && (!idle || cursor.isCheckDue())) {
+            acknowledge();
         }
         interrupted = false;
         Duration rest = stage.pace().minusNanos(System.nanoTime() - started);
-        return more || records.isEmpty() || rest.isNegative() ? Duration.ZERO : rest;
+        return more || idle || rest.isNegative() ? Duration.ZERO : rest;
+    }
+
+    private void acknowledge() {
+        cursor.acknowledge(unacknowledged);
+        unacknowledged.clear();
+        passesInCommit = 0;
     }
 
     private Pass.Entry decode(MapRecord<String, String, byte[]> record) {

@@ -10,7 +10,8 @@ public interface StageProcessor {
 
     /**
      * Returns what handles a shard's passes, on one thread, for as long as the lease lasts. A pass is acknowledged when
-     * the handler returns and read again when it throws, so the handler must bear repeats. Passes may be empty.
+     * the handler returns, unless it is {@linkplain Pass#continued continued}, and read again when the handler throws, so
+     * that must bear repeats. Passes may be empty.
      */
     Consumer<Pass> open(Shard shard, Lease lease);
 }

@@ -13,6 +13,7 @@ import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.ValueJson;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,9 @@ import org.springframework.stereotype.Component;
 @Component
 @ConditionalOnRole({Role.API, Role.PIPELINE})
 public class Mirror implements StageProcessor {
+
+    /** Bounds what the heap holds from one pass to the next. */
+    private static final int POINTS_WORTH_WRITING = 10_000;
 
     private final JdbcClient jdbc;
 
@@ -37,7 +41,17 @@ public class Mirror implements StageProcessor {
 
     @Override
     public Consumer<Pass> open(Shard shard, Lease lease) {
-        return pass -> upsert(pass.newest());
+        var unwritten = new LinkedHashMap<PointId, Sample>();
+        return pass -> {
+            if (pass.resumed()) {
+                unwritten.clear();
+            }
+            pass.newest().forEach((point, sample) -> unwritten.merge(point, sample, Sample::orNewer));
+            if (!pass.continued() || unwritten.size() >= POINTS_WORTH_WRITING) {
+                upsert(unwritten);
+                unwritten.clear();
+            }
+        };
     }
 
     public Map<PointId, Sample> read(Collection<PointId> points) {

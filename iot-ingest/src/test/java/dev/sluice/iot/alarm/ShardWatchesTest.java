@@ -69,7 +69,7 @@ class ShardWatchesTest {
         void restart(long now) {
             watches = new ShardWatches(table);
             retarget(now);
-            run(new Pass(List.of(), 0, now, 0, 0, true));
+            run(new Pass(List.of(), 0, now, 0, 0, true, false));
         }
 
         void arrive(long arrivedAt, Sample... samples) {
@@ -82,11 +82,11 @@ class ShardWatchesTest {
                     arrivedAt,
                     List.of(Samples.batch(1, List.of()).with(readings)));
             // Read an hour after it entered the stream.
-            run(new Pass(List.of(entry), arrivedAt, arrivedAt + 3_600_000, 0, 0, false));
+            run(new Pass(List.of(entry), arrivedAt, arrivedAt + 3_600_000, 0, 0, false, false));
         }
 
         void idleUntil(long now) {
-            run(new Pass(List.of(), now, now, 0, 0, false));
+            run(new Pass(List.of(), now, now, 0, 0, false, false));
         }
 
         private void retarget(long now) {
@@ -190,7 +190,7 @@ class ShardWatchesTest {
         var rig = new Rig(Condition.STALE, null, null, 5000);
         rig.arrive(NOW, at(0, 1));
 
-        rig.run(new Pass(List.of(), NOW + 60_000, NOW + 60_000, NOW + 50_000, 0, false));
+        rig.run(new Pass(List.of(), NOW + 60_000, NOW + 60_000, NOW + 50_000, 0, false, false));
         assertThat(rig.alarms).isEmpty();
 
         rig.idleUntil(NOW + 50_000 + GRACE);
