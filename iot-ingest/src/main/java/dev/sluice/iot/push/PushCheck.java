@@ -55,7 +55,7 @@ final class PushCheck {
     }
 
     private void checkPoints(KnownDevice device, List<PushedValue> values) {
-        var seen = new HashMap<String, PushedValue>();
+        var seen = new HashMap<String, PushedValue>(2 * Math.min(values.size(), maxPoints));
         for (PushedValue value : values) {
             PushedValue earlier = seen.putIfAbsent(value.point(), value);
             if (earlier == null && !device.points().containsKey(value.point())) {

@@ -132,7 +132,7 @@ class PushController {
             throw Problem.of(
                     415, "unsupported-media-type", "Values are pushed as application/x-ndjson or application/json.");
         }
-        return new JsonRecords(upload.reader(), true, MAX_RECORD_CHARS);
+        return JsonRecords.withUncheckedKeys(upload.reader(), true, MAX_RECORD_CHARS);
     }
 
     /** Returns the points to create, by device, once the whole push is known to be good. */

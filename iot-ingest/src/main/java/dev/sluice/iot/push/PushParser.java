@@ -31,6 +31,14 @@ final class PushParser {
     private static final Pattern EPOCH = Pattern.compile("\\d{1,18}");
     private static final int DIGITS_OF_EPOCH_MILLIS = 12;
 
+    // A record's fields, as bits of a set.
+    private static final int DEVICE = 1;
+    private static final int POINT = 2;
+    private static final int VALUE = 4;
+    private static final int AT = 8;
+    private static final int QUALITY = 16;
+    private static final int REASON = 32;
+
     private final InputErrors errors;
     private final long earliest;
     private final long latest;
@@ -38,6 +46,8 @@ final class PushParser {
     private final Map<String, String> names = new HashMap<>();
 
     private final Map<String, Long> times = new HashMap<>();
+    private final LastText<String> lastDevice = new LastText<>();
+    private final LastText<Long> lastTime = new LastText<>();
     private long line;
     private boolean faulty;
 
@@ -76,33 +86,56 @@ final class PushParser {
         }
         String device = null;
         String point = null;
-        boolean hasValue = false;
+        int given = 0;
         Object value = null;
         Long at = null;
         Quality quality = Quality.GOOD;
         String reason = null;
         for (String field = in.nextName(); field != null; field = in.nextName()) {
             in.nextToken();
-            switch (field) {
-                case "device" -> device = name(in, field);
-                case "point" -> point = name(in, field);
-                case "value" -> {
-                    value = value(in);
-                    hasValue = true;
-                }
-                case "at" -> at = time(in);
-                case "quality" -> quality = quality(in);
-                case "reason" -> reason = text(in, field);
+            int bit = bitOf(field);
+            if ((given & bit) != 0) {
+                fault(null, JsonRecords.repeatedKey(Problem.quote(field)));
+            }
+            given |= bit;
+            switch (bit) {
+                case DEVICE -> device = device(in);
+                case POINT -> point = name(in, field);
+                case VALUE -> value = value(in);
+                case AT -> at = time(in);
+                case QUALITY -> quality = quality(in);
+                case REASON -> reason = text(in, field);
                 default -> fault(field, "is not a field of a value. Use device, point, value, at, quality and reason.");
             }
             in.skipChildren();
         }
-        if (!faulty && (device == null || point == null || !hasValue)) {
+        if (!faulty && (device == null || point == null || (given & VALUE) == 0)) {
             fault(device == null ? "device" : point == null ? "point" : "value", "is required.");
         }
         return faulty || device == null || point == null
                 ? Optional.empty()
                 : Optional.of(new PushedValue(line, device, point, value, at, quality, reason));
+    }
+
+    private static int bitOf(String field) {
+        return switch (field) {
+            case "device" -> DEVICE;
+            case "point" -> POINT;
+            case "value" -> VALUE;
+            case "at" -> AT;
+            case "quality" -> QUALITY;
+            case "reason" -> REASON;
+            default -> 0;
+        };
+    }
+
+    private @Nullable String device(JsonParser in) {
+        String repeated = lastDevice.meaningIfRepeated(in);
+        if (repeated != null) {
+            return repeated;
+        }
+        String name = name(in, "device");
+        return name == null || faulty ? name : lastDevice.keep(in, name);
     }
 
     private @Nullable String name(JsonParser in, String field) {
@@ -150,6 +183,10 @@ final class PushParser {
         if (in.currentToken() == JsonToken.VALUE_NULL) {
             return null;
         }
+        Long repeated = lastTime.meaningIfRepeated(in);
+        if (repeated != null) {
+            return repeated;
+        }
         long at;
         try {
             at = isEpochMillis(in) ? in.getLongValue() : remembered(in.getString());
@@ -168,7 +205,7 @@ final class PushParser {
                     in.getString() + " is older than history's retention, which reaches back to "
                             + Instant.ofEpochMilli(earliest) + ".");
         }
-        return at;
+        return faulty ? Long.valueOf(at) : lastTime.keep(in, at);
     }
 
     /** A backfill has a new time in each record, so the usual number is read without making text of it. */

@@ -89,6 +89,18 @@ class PushIT {
     }
 
     @Test
+    void theMirrorGetsEveryPointOfABacklogOfSeveralPasses() {
+        site.push(IntStream.range(0, 100_000)
+                .mapToObj(n -> value("meter", "p%03d".formatted(n / 1000), n, n % 1000))
+                .toList());
+        site.awaitDrained();
+
+        assertThat(Mirrored.values(Installation.shared().servers(), site, "meter"))
+                .extracting(JsonNode::longValue)
+                .isEqualTo(range(0, 100).stream().map(n -> 1000 * n + 999).toList());
+    }
+
+    @Test
     void valuesWithoutATimeAreAllKeptHoweverQuicklyTheyCome() {
         IntStream.range(0, 100)
                 .parallel()
@@ -136,6 +148,23 @@ class PushIT {
                         "13 device",
                         "14 ");
         site.api().get("/values/latest?device=meter&point=good").expect(404);
+    }
+
+    @Test
+    void aRepeatedKeyIsRefusedAndAFaultThatNeighboursShareIsNamedOnEachLine() {
+        Response reply = ndjson("""
+                {"device":"meter","point":"p","value":1,"value":2}
+                {"device":"meter","point":"p","value":1,"at":null,"at":null}
+                {"device":"meter","point":"p","value":1,"at":"2999-01-01T00:00:00Z"}
+                {"device":"meter","point":"p","value":1,"at":"2999-01-01T00:00:00Z"}
+                {"device":"meter","point":"p","value":1}
+                {"device":"mete","point":"p","value":1}
+                """).expect(400);
+
+        assertThat(reply.detail()).contains("the key \"value\" is repeated");
+        assertThat(reply.json().required("errors").values())
+                .extracting(error -> error.required("line").intValue())
+                .containsExactlyInAnyOrder(1, 2, 3, 4, 6);
     }
 
     @Test

@@ -15,6 +15,7 @@ import tools.jackson.core.exc.StreamConstraintsException;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -49,9 +50,19 @@ public final class JsonRecords {
 
     /** {@code mayBeArray} is false for NDJSON, where a line that holds an array is one record. */
     public JsonRecords(Reader reader, boolean mayBeArray, int maxChars) {
+        this(JSON.reader(), reader, mayBeArray, maxChars);
+    }
+
+    /** For a caller that knows its few keys, and so finds a {@linkplain #repeatedKey repeated one} much faster. */
+    public static JsonRecords withUncheckedKeys(Reader reader, boolean mayBeArray, int maxChars) {
+        return new JsonRecords(
+                JSON.reader().without(StreamReadFeature.STRICT_DUPLICATE_DETECTION), reader, mayBeArray, maxChars);
+    }
+
+    private JsonRecords(ObjectReader json, Reader reader, boolean mayBeArray, int maxChars) {
         this.mayBeArray = mayBeArray;
         this.maxChars = maxChars;
-        this.parser = JSON.createParser(new ProxyReader(reader) {
+        this.parser = json.createParser(new ProxyReader(reader) {
             @Override
             protected void afterRead(int count) {
                 sinceRecordStart += Math.max(count, 0);
@@ -145,9 +156,12 @@ public final class JsonRecords {
     public static String syntaxFault(JacksonException cause) {
         String message = describe(cause);
         return message.startsWith(REPEATED_KEY)
-                ? "the key " + message.substring(REPEATED_KEY.length())
-                        + " is repeated, so its value is in doubt. Keep one."
+                ? repeatedKey(message.substring(REPEATED_KEY.length()))
                 : "this is not valid JSON: " + message;
+    }
+
+    public static String repeatedKey(String quotedKey) {
+        return "the key " + quotedKey + " is repeated, so its value is in doubt. Keep one.";
     }
 
     /** The parser's message, without its advice to programmers. */
