@@ -16,6 +16,9 @@ class Archive {
     /** A row without its entries. */
     record Stretch(long endOffset, long appendedAt, long measuredFrom, long measuredTo, long bytes) {}
 
+    /** Before packing. A reader unpacks a whole row. */
+    private static final int BYTES_IN_A_ROW = 1 << 20;
+
     private static final int ROWS_AT_ONCE = 64;
     private static final int PACKED_BYTES_AT_ONCE = 128 * 1024;
 
@@ -27,9 +30,18 @@ class Archive {
 
     /** Takes consecutive entries, and returns how many bytes they added. */
     long add(SubscriptionId id, List<StreamEntry> entries) {
-        if (entries.isEmpty()) {
-            return 0;
+        long added = 0;
+        for (int start = 0, end = 0; end < entries.size(); start = end) {
+            long room = BYTES_IN_A_ROW;
+            while (room > 0 && end < entries.size()) {
+                room -= entries.get(end++).size();
+            }
+            added += addRow(id, entries.subList(start, end));
         }
+        return added;
+    }
+
+    private long addRow(SubscriptionId id, List<StreamEntry> entries) {
         StreamEntry last = entries.get(entries.size() - 1);
         byte[] data = StreamEntry.encode(entries);
         long from =

@@ -100,6 +100,10 @@ record StreamEntry(String id, List<byte[]> fields) {
         return Long.parseLong(text(field));
     }
 
+    int size() {
+        return fields.stream().mapToInt(field -> field.length).sum();
+    }
+
     long offset() {
         return number("offset");
     }

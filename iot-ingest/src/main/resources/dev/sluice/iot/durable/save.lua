@@ -4,7 +4,8 @@
 -- If Redis has lost data, returns 'lost' and its token. Otherwise returns 'more' or 'done', the new head, entries, and
 -- letters as {group, kind, entries}, with the kind 'removed' for removals. With 'done' there follow the groups as JSON,
 -- the stream's first offset, the offset below which the archive need not outlast the retention, and the missing sources.
-local PAGE_BYTES, MOST_PENDING = 1024 * 1024, 10000
+-- A page must hold much more than a busy Redis appends during one call, or a save would never reach the end.
+local PAGE_BYTES, MOST_PENDING = 4 * 1024 * 1024, 10000
 local max_backlog = tonumber(ARGV[3])
 if has_lost_data() then return {'lost', redis.call('HGET', counters, 'token') or ''} end
 

@@ -46,6 +46,22 @@ class ArchiveIT {
     }
 
     @Test
+    void aBurstOfSeveralMegabytesIsArchivedWholeInRowsOfAboutOne() {
+        site.push(numbered("meter", "p", 0, 60_000));
+        site.awaitDrained();
+        eventually().until(() -> servers.onRedis(redis -> redis.xlen(streamKey())) <= 2);
+
+        assertThat(servers.jdbc()
+                        .sql(
+                                "SELECT max(end_offset - start_offset) FROM subscription_archive WHERE subscription_id = ?")
+                        .param(Long.valueOf(streamKey().replaceAll("\\D", "")))
+                        .query(Long.class)
+                        .single())
+                .isLessThanOrEqualTo(13_000);
+        assertThat(numbers(away.consume(60_000))).isEqualTo(range(0, 60_000));
+    }
+
+    @Test
     void aNewGroupAndASeekReachIntoTheArchive() {
         outgrowTheStream();
         ConsumerGroup late = site.group("all", "late");
