@@ -28,6 +28,10 @@ class Archive {
         this.jdbc = jdbc;
     }
 
+    static boolean fillsARow(List<StreamEntry> entries) {
+        return entries.stream().mapToLong(StreamEntry::size).sum() >= BYTES_IN_A_ROW;
+    }
+
     /** Takes consecutive entries, and returns how many bytes they added. */
     long add(SubscriptionId id, List<StreamEntry> entries) {
         long added = 0;

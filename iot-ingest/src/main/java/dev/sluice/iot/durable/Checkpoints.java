@@ -29,15 +29,19 @@ public class Checkpoints {
 
     private final JdbcClient jdbc;
     private final SubscriptionScripts scripts;
-    private final Archive archive;
+    private final StreamCopier copier;
     private final StoredLetters letters;
     private final Restorer restorer;
 
     Checkpoints(
-            JdbcClient jdbc, SubscriptionScripts scripts, Archive archive, StoredLetters letters, Restorer restorer) {
+            JdbcClient jdbc,
+            SubscriptionScripts scripts,
+            StreamCopier copier,
+            StoredLetters letters,
+            Restorer restorer) {
         this.jdbc = jdbc;
         this.scripts = scripts;
-        this.archive = archive;
+        this.copier = copier;
         this.letters = letters;
         this.restorer = restorer;
     }
@@ -68,19 +72,22 @@ public class Checkpoints {
             restorer.restore(last, page.text(1));
             page = page(last, last.head(), sources, settledBefore);
         }
-        long bytes = store(id, page);
-        while (page.text(0).equals("more")) {
+        StreamCopier.Copied copied = store(id, page);
+        long bytes = copied.bytes();
+        // Where entries have gone meanwhile, the next page says whether Redis lost them or the groups have moved on.
+        while (page.text(0).equals("more") || !copied.whole()) {
             page = page(last, page.text(1), sources, settledBefore);
-            bytes += store(id, page);
+            copied = store(id, page);
+            bytes += copied.bytes();
         }
         jdbc.sql("""
                 INSERT INTO subscription_checkpoints AS c VALUES (?, ?, ?, ?, ?, ?)
                 ON CONFLICT (subscription_id) DO UPDATE SET head = excluded.head, groups = excluded.groups,
                     stream_start = excluded.stream_start, removable_before = excluded.removable_before,
                     archive_bytes = c.archive_bytes + excluded.archive_bytes""")
-                .params(id.value(), page.text(1), page.text(4), page.number(5), page.number(6), bytes)
+                .params(id.value(), page.text(1), page.text(5), page.number(6), page.number(7), bytes)
                 .update();
-        return Set.copyOf(page.texts(7));
+        return Set.copyOf(page.texts(8));
     }
 
     /** Two statements, since the one that waits for the lock would read what was there before. */
@@ -113,16 +120,16 @@ public class Checkpoints {
         return scripts.run(SAVE, last.id(), last.groups(), arguments);
     }
 
-    private long store(SubscriptionId id, Lua.Row page) {
+    private StreamCopier.Copied store(SubscriptionId id, Lua.Row page) {
         if (page.text(0).equals("lost")) {
             throw lostMeanwhile();
         }
-        page.rows(3)
+        page.rows(4)
                 .forEach(some -> letters.apply(
                         id,
                         some.text(0),
                         some.text(1),
                         some.rows(2).stream().map(StreamEntry::of).toList()));
-        return archive.add(id, page.rows(2).stream().map(StreamEntry::of).toList());
+        return copier.copy(id, page.rows(2).stream().map(StreamEntry::of).toList(), page.text(3));
     }
 }

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
+import org.springframework.data.redis.connection.stream.MapRecord;
 import org.springframework.data.redis.connection.stream.RecordId;
 
 /** An entry of a Redis stream, with its fields and values in turn, as PostgreSQL keeps it. */
@@ -32,6 +33,12 @@ record StreamEntry(String id, List<byte[]> fields) {
                 IntStream.range(0, fields.cells().size())
                         .mapToObj(fields::bytes)
                         .toList());
+    }
+
+    static StreamEntry of(MapRecord<String, String, byte[]> record) {
+        var fields = new ArrayList<byte[]>();
+        record.getValue().forEach((name, value) -> Collections.addAll(fields, name.getBytes(UTF_8), value));
+        return new StreamEntry(record.getId().getValue(), fields);
     }
 
     static byte[] encode(List<StreamEntry> entries) {

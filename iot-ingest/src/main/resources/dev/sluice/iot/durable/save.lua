@@ -1,18 +1,19 @@
 -- Gives what a subscription holds beyond a checkpoint, a page at a time. The last page completes the next checkpoint.
 -- Own arguments: the head, maxBacklog, a new token, the source below which one shard's may be forgotten (or nothing), then sources
 -- to look for.
--- If Redis has lost data, returns 'lost' and its token. Otherwise returns 'more' or 'done', the new head, entries, and
--- letters as {group, kind, entries}, with the kind 'removed' for removals. With 'done' there follow the groups as JSON,
--- the stream's first offset, the offset below which the archive need not outlast the retention, and the missing sources.
--- A page must hold much more than a busy Redis appends during one call, or a save would never reach the end.
-local PAGE_BYTES, MOST_PENDING = 4 * 1024 * 1024, 10000
+-- If Redis has lost data, returns 'lost' and its token. Otherwise returns 'more' or 'done', the new head, the first of the
+-- new entries, the id of the last, and letters as {group, kind, entries}, with the kind 'removed' for removals. With 'done'
+-- there follow the groups as JSON, the stream's first offset, the offset below which the archive need not outlast the
+-- retention, and the missing sources.
+-- The caller reads the other entries up to that id, so a save ends however fast the stream grows.
+local ENTRY_BYTES, LETTER_BYTES, MOST_PENDING = 128 * 1024, 4 * 1024 * 1024, 10000
 local max_backlog = tonumber(ARGV[3])
 if has_lost_data() then return {'lost', redis.call('HGET', counters, 'token') or ''} end
 
 head.sequence, head.token = counter(counters, 'sequence') + 1, ARGV[4]
 redis.call('HSET', counters, 'sequence', head.sequence, 'token', head.token)
 
-local budget = PAGE_BYTES
+local budget = ENTRY_BYTES
 local function entries_after(key, id)
   local entries = {}
   while budget > 0 do
@@ -28,6 +29,9 @@ end
 
 local entries, letters, cursors = nil, {}, {}
 entries, head.last = entries_after(stream, head.last)
+if budget <= 0 then head.last = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1][1] end
+
+budget = LETTER_BYTES
 for _, group in ipairs(configured) do
   cursors[group.name] = head.cursors[group.name] or {dead = '0-0', replays = '0-0', removed = '0-0'}
   for _, kind in ipairs({'dead', 'replays', 'removed'}) do
@@ -37,7 +41,7 @@ for _, group in ipairs(configured) do
   end
 end
 head.cursors = cursors
-if budget <= 0 then return {'more', cjson.encode(head), entries, letters} end
+if budget <= 0 then return {'more', cjson.encode(head), entries, head.last, letters} end
 
 -- Deliveries from the archive that are still pending are simply owed again.
 local function all_owed(group)
@@ -84,4 +88,4 @@ for i = 6, #ARGV do
 end
 
 local removable = math.min(start, math.max(first_owed, head.values - max_backlog))
-return {'done', cjson.encode(head), entries, letters, cjson.encode(states), start, removable, missing}
+return {'done', cjson.encode(head), entries, head.last, letters, cjson.encode(states), start, removable, missing}

@@ -1,0 +1,150 @@
+package dev.sluice.system.values;
+
+import static dev.sluice.system.values.Site.eventually;
+import static dev.sluice.system.values.Site.numbered;
+import static dev.sluice.system.values.Site.numbers;
+import static dev.sluice.system.values.Site.range;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sluice.testing.Servers;
+import dev.sluice.testing.SluiceNode;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A subscription's stream changes while megabytes of it are on their way to PostgreSQL. */
+class InterruptedSaveDrill {
+
+    private static final int BURST = 90_000;
+
+    private static Servers servers;
+    private static SluiceNode node;
+
+    private final Site site = Site.on(node.admin(), "meter");
+    private ConsumerGroup group;
+    private String stream;
+    private long id;
+
+    @BeforeAll
+    static void start() {
+        servers = Servers.start();
+        node = SluiceNode.serving(servers).roles("api,pipeline").start();
+    }
+
+    @AfterAll
+    static void stop() {
+        node.close();
+        servers.close();
+    }
+
+    @BeforeEach
+    void subscribe() {
+        site.subscribe("all", "durable", "retention", "1s");
+        group = site.group("all", "g", "ackTimeout", "10m");
+        stream = site.api()
+                .get("/subscriptions/all")
+                .json()
+                .required("streamKey")
+                .asString();
+        id = Long.parseLong(stream.replaceAll("\\D", ""));
+        site.push("meter", "n", 0, 0);
+        site.awaitDrained();
+    }
+
+    @Test
+    void aSaveLeavesLaterAppendsToTheNextSoThatItEnds() throws SQLException {
+        duringSaveOfBurst(() -> route(BURST, BURST + 1000));
+
+        site.awaitDrained();
+        assertThat(archived("count(DISTINCT xmin::text)")).as("commits").isEqualTo(2);
+        assertThat(numbers(group.consume(BURST + 1000))).isEqualTo(range(0, BURST + 1000));
+    }
+
+    @Test
+    void aWipeDuringASaveLosesNothing() throws SQLException {
+        duringSaveOfBurst(() -> servers.onRedis(redis -> redis.flushall()));
+
+        site.awaitDrained();
+        assertThat(numbers(group.consume(BURST))).isEqualTo(range(0, BURST));
+        assertThat(group.figure("backlog") + group.figure("dropped")).isZero();
+    }
+
+    @Test
+    void entriesThatAreTrimmedDuringASaveAreNotClaimedByTheArchive() throws SQLException {
+        duringSaveOfBurst(() -> {
+            group.consume(BURST);
+            eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 0);
+            route(BURST, BURST + 1000);
+        });
+        site.awaitDrained();
+        assertThat(archived("coalesce(max(end_offset - start_offset), 0)")).isLessThanOrEqualTo(13_000);
+
+        servers.onRedis(redis -> redis.flushall());
+
+        assertThat(numbers(group.consume(1000))).isEqualTo(range(BURST, BURST + 1000));
+        assertThat(group.figure("backlog") + group.figure("dropped")).isZero();
+    }
+
+    @Test
+    void aSubscriptionThatIsLostWhileTheArchiveIsSeveralPassesBehindGetsEveryValue() throws SQLException {
+        try (Connection saves = holdSaves()) {
+            route(1, BURST);
+            List<String> keys = servers.onRedis(redis -> redis.keys(stream.replace("/stream", "/*")));
+            servers.onRedis(redis -> redis.del(keys.toArray(String[]::new)));
+            saves.rollback();
+        }
+
+        site.awaitDrained();
+        assertThat(numbers(group.consume(BURST))).isEqualTo(range(0, BURST));
+    }
+
+    /** Runs {@code change} while one save, which began with the whole burst unsaved, waits to write its first row. */
+    private void duringSaveOfBurst(Runnable change) throws SQLException {
+        try (Connection saves = holdSaves();
+                Connection rows = hold("LOCK TABLE subscription_archive IN SHARE MODE")) {
+            route(1, BURST);
+            saves.rollback();
+            eventually()
+                    .until(() -> servers.jdbc()
+                            .sql(
+                                    "SELECT EXISTS (SELECT FROM pg_stat_activity WHERE wait_event = 'relation' AND query LIKE ?)")
+                            .param("INSERT INTO subscription_archive%")
+                            .query(Boolean.class)
+                            .single());
+            change.run();
+            rows.rollback();
+        }
+    }
+
+    private Connection holdSaves() throws SQLException {
+        return hold("SELECT FROM point_subscriptions WHERE id = " + id + " FOR NO KEY UPDATE");
+    }
+
+    private static Connection hold(String lock) throws SQLException {
+        Connection connection = servers.dataSource().getConnection();
+        connection.setAutoCommit(false);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(lock);
+        }
+        return connection;
+    }
+
+    private void route(int from, int to) {
+        site.push(numbered("meter", "n", from, to));
+        String counters = stream.replace("/stream", "/counters");
+        eventually().until(() -> Integer.toString(to).equals(servers.onRedis(redis -> redis.hget(counters, "values"))));
+    }
+
+    private long archived(String figure) {
+        return servers.jdbc()
+                .sql("SELECT " + figure + " FROM subscription_archive WHERE subscription_id = ? AND start_offset > 0")
+                .param(id)
+                .query(Long.class)
+                .single();
+    }
+}
