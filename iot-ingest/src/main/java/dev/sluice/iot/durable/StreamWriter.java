@@ -27,6 +27,7 @@ public class StreamWriter implements AutoCloseable {
     public record Append(SubscriptionId subscription, Map<String, List<Value>> bySource) {}
 
     private static final RedisScript<?> APPEND = SubscriptionScripts.script("append");
+    private static final RedisScript<?> APPENDED = SubscriptionScripts.script("appended");
     private static final int AT_ONCE = 32;
     private static final int VALUES_AT_ONCE = 2000;
 
@@ -52,6 +53,11 @@ public class StreamWriter implements AutoCloseable {
         });
         scripts.runFenced(lease, APPEND, subscription, arguments);
         trimmer.grew(subscription);
+    }
+
+    /** Whether the subscription has had all of these sources, as far as Redis knows now. */
+    public boolean hasAppended(SubscriptionId subscription, List<String> sources) {
+        return scripts.run(APPENDED, subscription, List.of(), sources).number(0) == 1;
     }
 
     /** Only small ones go side by side, which bounds what the heap holds. */

@@ -22,9 +22,9 @@ public enum PipelineStage {
         return Duration.ofMillis(paceMillis);
     }
 
-    /** The mirror writes only each point's newest value, so the more passes it takes together, the less it writes. */
+    /** The mirror writes only each point's newest value, and one save of the archive covers all that was routed. */
     int mostPassesInACommit() {
-        return this == MIRROR ? 10 : 1;
+        return this == MIRROR || this == ARCHIVE ? 10 : 1;
     }
 
     /** The router goes on through a database outage, during which no lease can be confirmed. */

@@ -13,8 +13,12 @@ import dev.sluice.iot.ingest.Shard;
 import dev.sluice.iot.ingest.ShardProgress;
 import dev.sluice.iot.ingest.StageProcessor;
 import dev.sluice.iot.subscription.Subscription;
+import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.SubscriptionIndex;
 import dev.sluice.iot.subscription.Subscriptions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.springframework.stereotype.Component;
@@ -26,6 +30,9 @@ import org.springframework.stereotype.Component;
 @Component
 @ConditionalOnRole(Role.PIPELINE)
 class ArchiveStage implements StageProcessor {
+
+    /** Bounds what the heap holds from one pass to the next. */
+    private static final int SOURCES_WORTH_SAVING = 10_000;
 
     private final IngestStreams ingest;
     private final ShardProgress progress;
@@ -56,18 +63,40 @@ class ArchiveStage implements StageProcessor {
 
     @Override
     public Consumer<Pass> open(Shard shard, Lease lease) {
+        var putOff = new HashMap<SubscriptionId, List<String>>();
         return pass -> {
-            if (pass.entries().isEmpty()) {
-                return;
+            if (pass.resumed()) {
+                putOff.clear();
             }
-            ingest.awaitRouted(shard, pass);
-            SubscriptionIndex index =
-                    pass.resumed() || pass.announcesNewSettings() ? subscriptions.fresh() : subscriptions.current();
-            for (TenantPass values : TenantPass.of(pass, catalogs.current())) {
-                values.selections(index.durable(values.tenant()))
-                        .forEach(selection -> archive(selection, shard.sourceAt(pass.settledBefore()), shard, lease));
+            String settledBefore = shard.sourceAt(pass.settledBefore());
+            forEachSelection(shard, pass, selection -> {
+                SubscriptionId id = selection.subscription().id();
+                boolean savedLater = pass.continued() || putOff.containsKey(id);
+                if (savedLater && writer.hasAppended(id, selection.sources())) {
+                    putOff.computeIfAbsent(id, any -> new ArrayList<>()).addAll(selection.sources());
+                } else {
+                    archive(selection, settledBefore, shard, lease);
+                }
+            });
+            if (!pass.continued()
+                    || putOff.values().stream().mapToInt(List::size).sum() >= SOURCES_WORTH_SAVING) {
+                putOff.forEach((id, sources) -> saveAppended(id, sources, settledBefore));
+                putOff.clear();
             }
         };
+    }
+
+    /** Waits for the router first. */
+    private void forEachSelection(Shard shard, Pass pass, Consumer<Selection> action) {
+        if (pass.entries().isEmpty()) {
+            return;
+        }
+        ingest.awaitRouted(shard, pass);
+        SubscriptionIndex index =
+                pass.resumed() || pass.announcesNewSettings() ? subscriptions.fresh() : subscriptions.current();
+        for (TenantPass values : TenantPass.of(pass, catalogs.current())) {
+            values.selections(index.durable(values.tenant())).forEach(action);
+        }
     }
 
     private void archive(Selection selection, String settledBefore, Shard shard, Lease lease) {
@@ -83,7 +112,11 @@ class ArchiveStage implements StageProcessor {
             return;
         }
         writer.append(subscription.id(), owed.values(), shard, lease);
-        if (!checkpoints.save(subscription.id(), owed.sources(), "").isEmpty()) {
+        saveAppended(subscription.id(), owed.sources(), "");
+    }
+
+    private void saveAppended(SubscriptionId id, List<String> sources, String settledBefore) {
+        if (!checkpoints.save(id, sources, settledBefore).isEmpty()) {
             throw Checkpoints.lostMeanwhile();
         }
     }

@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,13 +23,15 @@ class InterruptedSaveDrill {
 
     private static final int BURST = 90_000;
 
+    /** Long enough for a burst to take several passes. */
+    private static final String POINT = "supply-air-temperature";
+
     private static Servers servers;
     private static SluiceNode node;
 
     private final Site site = Site.on(node.admin(), "meter");
     private ConsumerGroup group;
     private String stream;
-    private long id;
 
     @BeforeAll
     static void start() {
@@ -44,15 +47,9 @@ class InterruptedSaveDrill {
 
     @BeforeEach
     void subscribe() {
-        site.subscribe("all", "durable", "retention", "1s");
+        stream = subscribeTo("all", POINT);
         group = site.group("all", "g", "ackTimeout", "10m");
-        stream = site.api()
-                .get("/subscriptions/all")
-                .json()
-                .required("streamKey")
-                .asString();
-        id = Long.parseLong(stream.replaceAll("\\D", ""));
-        site.push("meter", "n", 0, 0);
+        site.push("meter", POINT, 0, 0);
         site.awaitDrained();
     }
 
@@ -69,8 +66,9 @@ class InterruptedSaveDrill {
     void aWipeDuringASaveLosesNothing() throws SQLException {
         duringSaveOfBurst(() -> servers.onRedis(redis -> redis.flushall()));
 
-        site.awaitDrained();
         assertThat(numbers(group.consume(BURST))).isEqualTo(range(0, BURST));
+        site.awaitDrained();
+        assertThat(archived("max(end_offset)")).as("offsets, with no hole").isEqualTo(BURST);
         assertThat(group.figure("backlog") + group.figure("dropped")).isZero();
     }
 
@@ -91,9 +89,16 @@ class InterruptedSaveDrill {
     }
 
     @Test
-    void aSubscriptionThatIsLostWhileTheArchiveIsSeveralPassesBehindGetsEveryValue() throws SQLException {
-        try (Connection saves = holdSaves()) {
+    void aSubscriptionThatIsLostBeforeOneSaveOfSeveralPassesGetsEveryValue() throws SQLException {
+        String gateStream = subscribeTo("gate", "gate");
+        site.awaitDrained();
+        try (Connection saves = holdSaves(stream);
+                Connection gate = holdSaves(gateStream)) {
+            site.push("meter", "gate", 0, 0);
+            eventually().until(() -> archiveStage("pending") == 1);
             route(1, BURST);
+            gate.rollback();
+            eventually().until(() -> archiveStage("backlog") == 0);
             List<String> keys = servers.onRedis(redis -> redis.keys(stream.replace("/stream", "/*")));
             servers.onRedis(redis -> redis.del(keys.toArray(String[]::new)));
             saves.rollback();
@@ -105,7 +110,7 @@ class InterruptedSaveDrill {
 
     /** Runs {@code change} while one save, which began with the whole burst unsaved, waits to write its first row. */
     private void duringSaveOfBurst(Runnable change) throws SQLException {
-        try (Connection saves = holdSaves();
+        try (Connection saves = holdSaves(stream);
                 Connection rows = hold("LOCK TABLE subscription_archive IN SHARE MODE")) {
             route(1, BURST);
             saves.rollback();
@@ -121,8 +126,29 @@ class InterruptedSaveDrill {
         }
     }
 
-    private Connection holdSaves() throws SQLException {
-        return hold("SELECT FROM point_subscriptions WHERE id = " + id + " FOR NO KEY UPDATE");
+    /** Returns the key of its stream. */
+    private String subscribeTo(String name, String point) {
+        site.subscribe(name, "durable", "retention", "1s", "points", List.of(Map.of("device", "*", "point", point)));
+        return site.api()
+                .get("/subscriptions/" + name)
+                .json()
+                .required("streamKey")
+                .asString();
+    }
+
+    private static long idOf(String stream) {
+        return Long.parseLong(stream.replaceAll("\\D", ""));
+    }
+
+    private static long archiveStage(String figure) {
+        return node.admin().get("/admin/pipeline").items().stream()
+                .filter(stage -> stage.required("stage").asString().equals("archive"))
+                .mapToLong(stage -> stage.required(figure).longValue())
+                .sum();
+    }
+
+    private static Connection holdSaves(String stream) throws SQLException {
+        return hold("SELECT FROM point_subscriptions WHERE id = " + idOf(stream) + " FOR NO KEY UPDATE");
     }
 
     private static Connection hold(String lock) throws SQLException {
@@ -135,7 +161,7 @@ class InterruptedSaveDrill {
     }
 
     private void route(int from, int to) {
-        site.push(numbered("meter", "n", from, to));
+        site.push(numbered("meter", POINT, from, to));
         String counters = stream.replace("/stream", "/counters");
         eventually().until(() -> Integer.toString(to).equals(servers.onRedis(redis -> redis.hget(counters, "values"))));
     }
@@ -143,7 +169,7 @@ class InterruptedSaveDrill {
     private long archived(String figure) {
         return servers.jdbc()
                 .sql("SELECT " + figure + " FROM subscription_archive WHERE subscription_id = ? AND start_offset > 0")
-                .param(id)
+                .param(idOf(stream))
                 .query(Long.class)
                 .single();
     }
