@@ -69,7 +69,7 @@ class ValueRate implements TenantQuota {
     @ConditionalOnRole(Role.API)
     Loop valueCounting() {
         return Loop.every(
-                "value-rate", COUNT_EVERY, () -> advances.withdrawUnused().forEach(tenant -> count(tenant, 0)));
+                "value-rate", COUNT_EVERY, () -> Loop.forEach(advances.withdrawUnused(), tenant -> count(tenant, 0)));
     }
 
     private Lua.Row count(TenantId tenant, long values) {
