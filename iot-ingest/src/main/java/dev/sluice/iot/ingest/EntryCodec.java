@@ -68,8 +68,11 @@ final class EntryCodec {
         var in = new ByteSource(data);
         in.expectVersion(VERSION, "the entry");
         var batches = new ArrayList<ValueBatch>();
+        List<Reading> previous = List.of();
         while (in.hasMore()) {
-            batches.add(ValueBatchCodec.decode(in.bytes()));
+            ValueBatch batch = ValueBatchCodec.decode(in.bytes(), previous);
+            batches.add(batch);
+            previous = batch.readings();
         }
         return batches;
     }

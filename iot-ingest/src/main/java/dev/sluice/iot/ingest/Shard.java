@@ -16,6 +16,9 @@ public record Shard(int index) {
     public static final List<Shard> ALL =
             IntStream.range(0, COUNT).mapToObj(Shard::new).toList();
 
+    private static final List<String> TAGS =
+            ALL.stream().map(shard -> "{shard_" + shard.index + "}").toList();
+
     public static Shard of(DeviceId device) {
         return ALL.get(Math.floorMod(device.value(), COUNT));
     }
@@ -30,7 +33,7 @@ public record Shard(int index) {
     }
 
     private String tag() {
-        return "{shard_" + index + "}";
+        return TAGS.get(index);
     }
 
     String stream(KeyPrefix stage) {

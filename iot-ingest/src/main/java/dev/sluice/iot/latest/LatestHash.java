@@ -47,10 +47,13 @@ public class LatestHash {
         for (var chunk : chunks(List.copyOf(samples.entrySet()))) {
             var packed = new ByteSink();
             for (Map.Entry<PointId, Sample> point : chunk) {
-                var sample = new ByteSink().octet(VERSION).float64((double)
-                        point.getValue().at());
+                double at = (double) point.getValue().at();
+                var sample = new ByteSink().octet(VERSION).float64(at);
                 SampleCodec.write(sample, point.getValue());
-                packed.text(field(point.getKey())).int32(sample.size()).append(sample);
+                packed.text(field(point.getKey()))
+                        .float64(at)
+                        .int32(sample.size())
+                        .append(sample);
             }
             lua.run(OFFER, List.of(key(shard)), List.of(packed.toArray()));
         }

@@ -55,6 +55,10 @@ final class PushCheck {
     }
 
     private void checkPoints(KnownDevice device, List<PushedValue> values) {
+        if (values.stream()
+                .allMatch(value -> value.at() != null && device.points().containsKey(value.point()))) {
+            return;
+        }
         var seen = new HashMap<String, PushedValue>(2 * Math.min(values.size(), maxPoints));
         for (PushedValue value : values) {
             PushedValue earlier = seen.putIfAbsent(value.point(), value);

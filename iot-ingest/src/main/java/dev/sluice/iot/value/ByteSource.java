@@ -57,6 +57,17 @@ public final class ByteSource {
         return new String(bytes, take(length), (int) length, UTF_8);
     }
 
+    /** Returns {@code likely} itself if that is the text and is ASCII, which spares the heap a copy. */
+    public String text(String likely) {
+        int start = take(unsigned());
+        int length = position - start;
+        boolean same = length == likely.length();
+        for (int i = 0; same && i < length; i++) {
+            same = bytes[start + i] == likely.charAt(i);
+        }
+        return same ? likely : new String(bytes, start, length, UTF_8);
+    }
+
     public byte[] bytes() {
         int start = take(unsigned());
         return Arrays.copyOfRange(bytes, start, position);

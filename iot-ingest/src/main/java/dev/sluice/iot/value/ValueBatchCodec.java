@@ -4,6 +4,7 @@ import dev.sluice.core.access.TenantId;
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.PointId;
 import java.util.ArrayList;
+import java.util.List;
 
 /** The binary form of a batch, in the ingest streams and in a poller's spool. Its first byte is a version. */
 public final class ValueBatchCodec {
@@ -46,6 +47,11 @@ public final class ValueBatchCodec {
 
     /** Throws {@link IllegalArgumentException} for bytes that {@link #encode} did not write. */
     public static ValueBatch decode(byte[] bytes) {
+        return decode(bytes, List.of());
+    }
+
+    /** Shares the names that it has in common with {@code alike}, as devices of one model have. */
+    public static ValueBatch decode(byte[] bytes, List<Reading> alike) {
         var in = new ByteSource(bytes);
         in.expectVersion(VERSION, "the batch");
         var tenant = new TenantId(in.unsigned());
@@ -58,7 +64,9 @@ public final class ValueBatchCodec {
         for (long left = in.unsigned(); left > 0; left--) {
             point += in.signed();
             at += in.signed();
-            String name = in.text();
+            String name = readings.size() < alike.size()
+                    ? in.text(alike.get(readings.size()).name())
+                    : in.text();
             Sample sample = SampleCodec.read(in, at);
             readings.add(new Reading(new PointId(point), name, sample.value(), at, sample.quality(), sample.reason()));
         }

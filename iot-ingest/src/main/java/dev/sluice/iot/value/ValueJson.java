@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
@@ -27,6 +28,9 @@ public final class ValueJson {
     private static final SerializedString VALUE = new SerializedString("value");
     private static final SerializedString AT = new SerializedString("at");
     private static final SerializedString QUALITY = new SerializedString("quality");
+    private static final List<SerializedString> QUALITIES = Stream.of(Quality.values())
+            .map(quality -> new SerializedString(quality.wireName()))
+            .toList();
 
     private ValueJson() {}
 
@@ -34,21 +38,25 @@ public final class ValueJson {
         var bytes = new ByteArrayOutputStream(values.size() * 112);
         try (JsonGenerator out = JSON.createGenerator(bytes)) {
             out.writeStartArray();
-            // The values of a poll share their time, and formatting it costs more than the rest.
+            // The values of a poll share their device and time, so each is encoded once.
             Instant at = null;
             SerializedString atText = new SerializedString("");
+            SerializedString device = new SerializedString("");
             for (Value value : values) {
+                if (!value.device().equals(device.getValue())) {
+                    device = new SerializedString(value.device());
+                }
                 if (!value.at().equals(at)) {
                     at = value.at();
                     atText = new SerializedString(at.toString());
                 }
                 out.writeStartObject();
-                out.writeName(DEVICE).writeString(value.device());
+                out.writeName(DEVICE).writeString(device);
                 out.writeName(POINT).writeString(value.point());
                 out.writeName(VALUE);
                 writeScalar(out, value.value());
                 out.writeName(AT).writeString(atText);
-                out.writeName(QUALITY).writeString(value.quality().wireName());
+                out.writeName(QUALITY).writeString(QUALITIES.get(value.quality().ordinal()));
                 if (value.reason() != null) {
                     out.writeStringProperty("reason", value.reason());
                 }
