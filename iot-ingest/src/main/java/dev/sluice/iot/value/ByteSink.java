@@ -8,22 +8,32 @@ import java.util.Arrays;
 /** Writes the pieces that the binary formats are made of. {@link ByteSource} reads them. */
 public final class ByteSink {
 
-    private ByteBuffer buffer = ByteBuffer.allocate(64);
+    private byte[] bytes;
+    private int size;
+
+    public ByteSink() {
+        this(64);
+    }
+
+    public ByteSink(int likelySize) {
+        bytes = new byte[likelySize];
+    }
 
     public ByteSink octet(int value) {
-        room(1).put((byte) value);
+        makeRoom(1);
+        bytes[size++] = (byte) value;
         return this;
     }
 
     /** Seven bits a byte, so small numbers are short. */
     public ByteSink unsigned(long value) {
-        ByteBuffer out = room(10);
+        makeRoom(10);
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
-            out.put((byte) (rest | 0x80));
+            bytes[size++] = (byte) (rest | 0x80);
             rest >>>= 7;
         }
-        out.put((byte) rest);
+        bytes[size++] = (byte) rest;
         return this;
     }
 
@@ -33,17 +43,17 @@ public final class ByteSink {
     }
 
     public ByteSink int32(int value) {
-        room(Integer.BYTES).putInt(value);
+        next(Integer.BYTES).putInt(value);
         return this;
     }
 
     public ByteSink append(ByteSink other) {
-        room(other.size()).put(other.buffer.array(), 0, other.size());
+        next(other.size).put(other.bytes, 0, other.size);
         return this;
     }
 
     public ByteSink float64(double value) {
-        room(Double.BYTES).putDouble(value);
+        next(Double.BYTES).putDouble(value);
         return this;
     }
 
@@ -53,22 +63,29 @@ public final class ByteSink {
 
     public ByteSink bytes(byte[] value) {
         unsigned(value.length);
-        room(value.length).put(value);
+        makeRoom(value.length);
+        System.arraycopy(value, 0, bytes, size, value.length);
+        size += value.length;
         return this;
     }
 
     public int size() {
-        return buffer.position();
+        return size;
     }
 
     public byte[] toArray() {
-        return Arrays.copyOf(buffer.array(), size());
+        return Arrays.copyOf(bytes, size);
     }
 
-    private ByteBuffer room(int needed) {
-        if (buffer.remaining() < needed) {
-            buffer = ByteBuffer.allocate(2 * (size() + needed)).put(buffer.flip());
+    private ByteBuffer next(int length) {
+        makeRoom(length);
+        size += length;
+        return ByteBuffer.wrap(bytes, size - length, length);
+    }
+
+    private void makeRoom(int needed) {
+        if (bytes.length - size < needed) {
+            bytes = Arrays.copyOf(bytes, 2 * (size + needed));
         }
-        return buffer;
     }
 }

@@ -10,11 +10,12 @@ import java.util.List;
 public final class ValueBatchCodec {
 
     private static final int VERSION = 1;
+    private static final int LIKELY_READING_BYTES = 32;
 
     private ValueBatchCodec() {}
 
     public static byte[] encode(ValueBatch batch) {
-        var out = new ByteSink()
+        var out = new ByteSink(64 + LIKELY_READING_BYTES * batch.readings().size())
                 .octet(VERSION)
                 .unsigned(batch.tenant().value())
                 .text(batch.tenantName())
@@ -58,7 +59,7 @@ public final class ValueBatchCodec {
         String tenantName = in.text();
         var device = new DeviceId(in.unsigned());
         String deviceName = in.text();
-        var readings = new ArrayList<Reading>();
+        var readings = new ArrayList<Reading>(alike.size());
         long point = 0;
         long at = 0;
         for (long left = in.unsigned(); left > 0; left--) {

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
@@ -28,9 +29,8 @@ public final class ValueJson {
     private static final SerializedString VALUE = new SerializedString("value");
     private static final SerializedString AT = new SerializedString("at");
     private static final SerializedString QUALITY = new SerializedString("quality");
-    private static final List<SerializedString> QUALITIES = Stream.of(Quality.values())
-            .map(quality -> new SerializedString(quality.wireName()))
-            .toList();
+    private static final Map<Quality, SerializedString> QUALITIES = Stream.of(Quality.values())
+            .collect(Collectors.toMap(quality -> quality, quality -> new SerializedString(quality.wireName())));
 
     private ValueJson() {}
 
@@ -56,7 +56,7 @@ public final class ValueJson {
                 out.writeName(VALUE);
                 writeScalar(out, value.value());
                 out.writeName(AT).writeString(atText);
-                out.writeName(QUALITY).writeString(QUALITIES.get(value.quality().ordinal()));
+                out.writeName(QUALITY).writeString(QUALITIES.get(value.quality()));
                 if (value.reason() != null) {
                     out.writeStringProperty("reason", value.reason());
                 }
