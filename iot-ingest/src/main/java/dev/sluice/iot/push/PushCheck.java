@@ -55,16 +55,14 @@ final class PushCheck {
     }
 
     private void checkPoints(KnownDevice device, List<PushedValue> values) {
-        if (values.stream()
-                .allMatch(value -> value.at() != null && device.points().containsKey(value.point()))) {
-            return;
-        }
-        var seen = new HashMap<String, PushedValue>(2 * Math.min(values.size(), maxPoints));
+        boolean allTimed = values.stream().allMatch(value -> value.at() != null);
+        var seen = new HashMap<String, PushedValue>();
         for (PushedValue value : values) {
-            PushedValue earlier = seen.putIfAbsent(value.point(), value);
-            if (earlier == null && !device.points().containsKey(value.point())) {
+            if (!device.points().containsKey(value.point())) {
                 checkNew(device, value);
-            } else if (earlier != null && (earlier.at() == null || value.at() == null)) {
+            }
+            PushedValue earlier = allTimed ? null : seen.putIfAbsent(value.point(), value);
+            if (earlier != null && (earlier.at() == null || value.at() == null)) {
                 errors.add(
                         value.line(),
                         "at",
@@ -76,7 +74,9 @@ final class PushCheck {
 
     private void checkNew(KnownDevice device, PushedValue value) {
         Set<String> added = newPoints.computeIfAbsent(device.name(), name -> new HashSet<>());
-        added.add(value.point());
+        if (!added.add(value.point())) {
+            return;
+        }
         if (!POINT_NAME.matcher(value.point()).matches()) {
             errors.add(
                     value.line(),

@@ -19,6 +19,7 @@ import dev.sluice.iot.subscription.Subscriptions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.springframework.stereotype.Component;
@@ -63,61 +64,75 @@ class ArchiveStage implements StageProcessor {
 
     @Override
     public Consumer<Pass> open(Shard shard, Lease lease) {
-        var putOff = new HashMap<SubscriptionId, List<String>>();
-        return pass -> {
-            if (pass.resumed()) {
-                putOff.clear();
-            }
-            String settledBefore = shard.sourceAt(pass.settledBefore());
-            forEachSelection(shard, pass, selection -> {
-                SubscriptionId id = selection.subscription().id();
-                boolean savedLater = pass.continued() || putOff.containsKey(id);
-                if (savedLater && writer.hasAppended(id, selection.sources())) {
-                    putOff.computeIfAbsent(id, any -> new ArrayList<>()).addAll(selection.sources());
-                } else {
-                    archive(selection, settledBefore, shard, lease);
-                }
-            });
-            if (!pass.continued()
-                    || putOff.values().stream().mapToInt(List::size).sum() >= SOURCES_WORTH_SAVING) {
-                putOff.forEach((id, sources) -> saveAppended(id, sources, settledBefore));
-                putOff.clear();
-            }
-        };
-    }
-
-    /** Waits for the router first. */
-    private void forEachSelection(Shard shard, Pass pass, Consumer<Selection> action) {
-        if (pass.entries().isEmpty()) {
-            return;
-        }
-        ingest.awaitRouted(shard, pass);
-        SubscriptionIndex index =
-                pass.resumed() || pass.announcesNewSettings() ? subscriptions.fresh() : subscriptions.current();
-        for (TenantPass values : TenantPass.of(pass, catalogs.current())) {
-            values.selections(index.durable(values.tenant())).forEach(action);
-        }
-    }
-
-    private void archive(Selection selection, String settledBefore, Shard shard, Lease lease) {
-        Subscription subscription = selection.subscription();
-        Set<String> missing = checkpoints.save(subscription.id(), selection.sources(), settledBefore);
-        if (missing.isEmpty()) {
-            return;
-        }
-        Set<String> unfinished = progress.unfinished(shard, missing);
-        Selection owed = selection.only(
-                entry -> unfinished.contains(entry.source()) && entry.arrivedAt() > subscription.changedAt());
-        if (owed.parts().isEmpty()) {
-            return;
-        }
-        writer.append(subscription.id(), owed.values(), shard, lease);
-        saveAppended(subscription.id(), owed.sources(), "");
+        return new ShardArchiver(shard, lease)::accept;
     }
 
     private void saveAppended(SubscriptionId id, List<String> sources, String settledBefore) {
         if (!checkpoints.save(id, sources, settledBefore).isEmpty()) {
             throw Checkpoints.lostMeanwhile();
+        }
+    }
+
+    private final class ShardArchiver {
+        private final Shard shard;
+        private final Lease lease;
+
+        /** Sources that the router has appended, and that one later save will cover. */
+        private final Map<SubscriptionId, List<String>> putOff = new HashMap<>();
+
+        ShardArchiver(Shard shard, Lease lease) {
+            this.shard = shard;
+            this.lease = lease;
+        }
+
+        void accept(Pass pass) {
+            if (pass.resumed()) {
+                putOff.clear();
+            }
+            if (!pass.entries().isEmpty()) {
+                forEachSelection(pass, selection -> archiveOrPutOff(selection, pass));
+            }
+            if (!pass.continued()
+                    || putOff.values().stream().mapToInt(List::size).sum() >= SOURCES_WORTH_SAVING) {
+                putOff.forEach((id, sources) -> saveAppended(id, sources, shard.sourceAt(pass.settledBefore())));
+                putOff.clear();
+            }
+        }
+
+        private void archiveOrPutOff(Selection selection, Pass pass) {
+            SubscriptionId id = selection.subscription().id();
+            boolean savedLater = pass.continued() || putOff.containsKey(id);
+            if (savedLater && writer.hasAppended(id, selection.sources())) {
+                putOff.computeIfAbsent(id, any -> new ArrayList<>()).addAll(selection.sources());
+            } else {
+                archive(selection, shard.sourceAt(pass.settledBefore()));
+            }
+        }
+
+        /** Waits for the router first. */
+        private void forEachSelection(Pass pass, Consumer<Selection> action) {
+            ingest.awaitRouted(shard, pass);
+            SubscriptionIndex index =
+                    pass.resumed() || pass.announcesNewSettings() ? subscriptions.fresh() : subscriptions.current();
+            for (TenantPass values : TenantPass.of(pass, catalogs.current())) {
+                values.selections(index.durable(values.tenant())).forEach(action);
+            }
+        }
+
+        private void archive(Selection selection, String settledBefore) {
+            Subscription subscription = selection.subscription();
+            Set<String> missing = checkpoints.save(subscription.id(), selection.sources(), settledBefore);
+            if (missing.isEmpty()) {
+                return;
+            }
+            Set<String> unfinished = progress.unfinished(shard, missing);
+            Selection owed = selection.only(
+                    entry -> unfinished.contains(entry.source()) && entry.arrivedAt() > subscription.changedAt());
+            if (owed.parts().isEmpty()) {
+                return;
+            }
+            writer.append(subscription.id(), owed.values(), shard, lease);
+            saveAppended(subscription.id(), owed.sources(), "");
         }
     }
 }

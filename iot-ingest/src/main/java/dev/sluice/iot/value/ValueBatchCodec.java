@@ -59,10 +59,12 @@ public final class ValueBatchCodec {
         String tenantName = in.text();
         var device = new DeviceId(in.unsigned());
         String deviceName = in.text();
-        var readings = new ArrayList<Reading>(alike.size());
+        long count = in.unsigned();
+        // A damaged count must not size the list.
+        var readings = new ArrayList<Reading>((int) Math.max(0, Math.min(count, bytes.length)));
         long point = 0;
         long at = 0;
-        for (long left = in.unsigned(); left > 0; left--) {
+        for (long left = count; left > 0; left--) {
             point += in.signed();
             at += in.signed();
             String name = readings.size() < alike.size()
