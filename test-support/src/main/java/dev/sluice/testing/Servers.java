@@ -8,6 +8,9 @@ import dev.sluice.local.Server;
 import io.lettuce.core.RedisClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -78,6 +81,16 @@ public final class Servers implements AutoCloseable {
 
     public JdbcClient jdbc() {
         return JdbcClient.create(dataSource());
+    }
+
+    /** Takes a lock in PostgreSQL, until the connection is rolled back or closed. */
+    public Connection hold(String lock) throws SQLException {
+        Connection connection = dataSource().getConnection();
+        connection.setAutoCommit(false);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(lock);
+        }
+        return connection;
     }
 
     /** Runs commands on a connection of their own. */

@@ -16,9 +16,6 @@ class Archive {
     /** A row without its entries. */
     record Stretch(long endOffset, long appendedAt, long measuredFrom, long measuredTo, long bytes) {}
 
-    /** Before packing. A reader unpacks a whole row. */
-    private static final int BYTES_IN_A_ROW = 1 << 20;
-
     private static final int ROWS_AT_ONCE = 64;
     private static final int PACKED_BYTES_AT_ONCE = 128 * 1024;
 
@@ -28,25 +25,9 @@ class Archive {
         this.jdbc = jdbc;
     }
 
-    static boolean fillsARow(List<StreamEntry> entries) {
-        return entries.stream().mapToLong(StreamEntry::size).sum() >= BYTES_IN_A_ROW;
-    }
-
-    /** Takes consecutive entries, and returns how many bytes they added. */
+    /** Makes one row of consecutive entries, and returns how many bytes it added. */
     long add(SubscriptionId id, List<StreamEntry> entries) {
-        long added = 0;
-        for (int start = 0, end = 0; end < entries.size(); start = end) {
-            long room = BYTES_IN_A_ROW;
-            while (room > 0 && end < entries.size()) {
-                room -= entries.get(end++).size();
-            }
-            added += addRow(id, entries.subList(start, end));
-        }
-        return added;
-    }
-
-    private long addRow(SubscriptionId id, List<StreamEntry> entries) {
-        StreamEntry last = entries.get(entries.size() - 1);
+        StreamEntry last = StreamEntry.last(entries);
         byte[] data = StreamEntry.encode(entries);
         long from =
                 entries.stream().mapToLong(entry -> entry.number("from")).min().orElseThrow();
@@ -83,6 +64,16 @@ class Archive {
                 .flatMap(List::stream)
                 .filter(entry -> entry.offset() >= offset)
                 .toList();
+    }
+
+    /** 0 if there is no entry. */
+    long lastAppendedAt(SubscriptionId id) {
+        return jdbc.sql(
+                        "SELECT appended_at FROM subscription_archive WHERE subscription_id = ? ORDER BY end_offset DESC LIMIT 1")
+                .param(id.value())
+                .query(Long.class)
+                .optional()
+                .orElse(0L);
     }
 
     Optional<StreamEntry> firstAppendedAfter(SubscriptionId id, long millis) {

@@ -1,7 +1,10 @@
 package dev.sluice.iot.durable;
 
+import static dev.sluice.iot.durable.StreamEntry.last;
+
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.ingest.Journal;
 import dev.sluice.iot.subscription.SubscriptionId;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -21,13 +24,23 @@ class Restorer {
     private static final Logger log = LoggerFactory.getLogger(Restorer.class);
     private static final RedisScript<?> RESTORE = SubscriptionScripts.script("checkpoint", "restore");
 
+    /** Longer than a subscription remembers the source of a finished entry, which a Redis that lagged offers again. */
+    private static final long LOOK_BACK_MILLIS = 10_000;
+
     private final SubscriptionScripts scripts;
+    private final Journal journal;
     private final Archive archive;
     private final StoredLetters letters;
     private final Counter restores;
 
-    Restorer(SubscriptionScripts scripts, Archive archive, StoredLetters letters, MeterRegistry meters) {
+    Restorer(
+            SubscriptionScripts scripts,
+            Journal journal,
+            Archive archive,
+            StoredLetters letters,
+            MeterRegistry meters) {
         this.scripts = scripts;
+        this.journal = journal;
         this.archive = archive;
         this.letters = letters;
         this.restores = meters.counter("sluice.subscription.restores");
@@ -39,9 +52,13 @@ class Restorer {
         log.warn("Redis has lost data of subscription {}; restoring it from PostgreSQL", id.value());
         var steps = new Steps(checkpoint, UUID.randomUUID());
         steps.run(List.of("begin", foundToken, checkpoint.states()), List.of());
-        List<StreamEntry> entries = archive.read(id, checkpoint.streamStart());
+        List<StreamEntry> entries = archive.read(id, firstNeeded(checkpoint));
         while (!entries.isEmpty()) {
-            steps.run(List.of("entries"), entries);
+            steps.run(
+                    List.of("entries"),
+                    entries.stream()
+                            .map(entry -> entry.offset() < checkpoint.streamStart() ? entry.without("values") : entry)
+                            .toList());
             entries = archive.read(id, last(entries).endOffset());
         }
         for (String group : checkpoint.groups()) {
@@ -51,16 +68,21 @@ class Restorer {
         restores.increment();
     }
 
+    /** An entry that has left the stream may still be routed again, so its source is needed too. */
+    private long firstNeeded(Checkpoint checkpoint) {
+        long since = Math.min(
+                archive.lastAppendedAt(checkpoint.id()), journal.oldestArrival().orElse(Long.MAX_VALUE));
+        return archive.firstAppendedAfter(checkpoint.id(), since - LOOK_BACK_MILLIS)
+                .map(entry -> Math.min(entry.offset(), checkpoint.streamStart()))
+                .orElse(checkpoint.streamStart());
+    }
+
     private void restoreLetters(Steps steps, String group, String kind) {
         List<StreamEntry> some = letters.read(steps.checkpoint.id(), group, kind, GroupCommands.START);
         while (!some.isEmpty()) {
             steps.run(List.of("letters", group, kind), some);
             some = letters.read(steps.checkpoint.id(), group, kind, last(some).id());
         }
-    }
-
-    private static StreamEntry last(List<StreamEntry> entries) {
-        return entries.get(entries.size() - 1);
     }
 
     private final class Steps {

@@ -1,5 +1,6 @@
 package dev.sluice.iot.durable;
 
+import static dev.sluice.iot.durable.StreamEntry.last;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.redis.KeyPrefix;
@@ -23,6 +24,9 @@ class StreamCopier {
 
     private static final int ENTRIES_PER_READ = 32;
 
+    /** Before packing. A reader unpacks a whole row. */
+    private static final int BYTES_IN_A_ROW = 1 << 20;
+
     private final Lua lua;
     private final KeyPrefix stage;
     private final Archive archive;
@@ -35,26 +39,35 @@ class StreamCopier {
 
     /** The stretch begins with {@code first}, and ends with the entry {@code lastId}. */
     Copied copy(SubscriptionId id, List<StreamEntry> first, String lastId) {
-        var unwritten = new ArrayList<StreamEntry>();
+        if (first.isEmpty()) {
+            return new Copied(0, true);
+        }
+        var row = new ArrayList<StreamEntry>();
+        long room = BYTES_IN_A_ROW;
         long bytes = 0;
         boolean whole = true;
-        List<StreamEntry> read = first;
-        while (!read.isEmpty()) {
-            unwritten.addAll(read);
-            StreamEntry latest = read.get(read.size() - 1);
-            boolean ends = latest.id().equals(lastId);
-            read = ends ? List.of() : between(id, latest.id(), lastId);
-            boolean goesOn = !read.isEmpty() && read.get(0).offset() == latest.endOffset();
-            whole &= ends || goesOn;
-            if (!goesOn || Archive.fillsARow(unwritten)) {
-                bytes += archive.add(id, unwritten);
-                unwritten.clear();
+        for (List<StreamEntry> read = first;
+                !read.isEmpty();
+                read = between(id, last(row).id(), lastId)) {
+            for (StreamEntry entry : read) {
+                boolean follows = row.isEmpty() || entry.offset() == last(row).endOffset();
+                whole &= follows;
+                if (!follows || room <= 0) {
+                    bytes += archive.add(id, row);
+                    row.clear();
+                    room = BYTES_IN_A_ROW;
+                }
+                row.add(entry);
+                room -= entry.size();
             }
         }
-        return new Copied(bytes, whole);
+        return new Copied(bytes + archive.add(id, row), whole && last(row).id().equals(lastId));
     }
 
     private List<StreamEntry> between(SubscriptionId id, String after, String lastId) {
+        if (after.equals(lastId)) {
+            return List.of();
+        }
         return requireNonNull(lua.redis()
                         .<String, byte[]>opsForStream()
                         .range(

@@ -80,6 +80,10 @@ record StreamEntry(String id, List<byte[]> fields) {
         }
     }
 
+    static StreamEntry last(List<StreamEntry> entries) {
+        return entries.get(entries.size() - 1);
+    }
+
     /** As restore.lua takes entries. */
     static List<Object> arguments(List<StreamEntry> entries) {
         var arguments = new ArrayList<Object>();
@@ -91,9 +95,20 @@ record StreamEntry(String id, List<byte[]> fields) {
     }
 
     byte[] bytes(String field) {
+        return fields.get(placeOf(field) + 1);
+    }
+
+    StreamEntry without(String field) {
+        int place = placeOf(field);
+        var rest = new ArrayList<>(fields);
+        rest.subList(place, place + 2).clear();
+        return new StreamEntry(id, rest);
+    }
+
+    private int placeOf(String field) {
         for (int i = 0; i < fields.size(); i += 2) {
             if (field.equals(new String(fields.get(i), UTF_8))) {
-                return fields.get(i + 1);
+                return i;
             }
         }
         throw new IllegalArgumentException("The entry " + id + " has no field " + field);

@@ -11,6 +11,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -23,7 +24,7 @@ import org.springframework.stereotype.Component;
 
 /** PostgreSQL's copy of the unfinished ingest entries. Writers share a commit, on a connection of their own. */
 @Component
-class Journal implements AutoCloseable {
+public class Journal implements AutoCloseable {
 
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
     private static final int MOST_WRITES_IN_A_COMMIT = 64;
@@ -63,6 +64,14 @@ class Journal implements AutoCloseable {
                 .params(after, shard.index() + ";", limit)
                 .query((row, n) -> row.getString(1))
                 .list();
+    }
+
+    /** When the oldest entry that could be appended again first arrived. */
+    public OptionalLong oldestArrival() {
+        return Shard.ALL.stream()
+                .flatMap(shard -> sources(shard, shard.sourceAt(0), 1).stream())
+                .mapToLong(Shard::timeOf)
+                .min();
     }
 
     List<Row> read(List<String> sources) {

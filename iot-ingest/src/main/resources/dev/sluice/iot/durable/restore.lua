@@ -28,10 +28,12 @@ local function each_entry(first, add)
   return 1
 end
 
+-- An entry without values has left the stream, and gives only its source.
 function steps.entries()
   return each_entry(5, function(id, fields)
-    redis.call('XADD', draft_stream, id, unpack(fields))
-    local source = as_map(fields).source
+    local entry = as_map(fields)
+    if entry.values then redis.call('XADD', draft_stream, id, unpack(fields)) end
+    local source = entry.source
     if source and source >= (head.settled[string.match(source, '^%d+:')] or '') then redis.call('ZADD', draft_sources, 0, source) end
   end)
 end

@@ -1,5 +1,6 @@
 package dev.sluice.system.values;
 
+import static dev.sluice.system.values.ConsumerGroup.valuesOf;
 import static dev.sluice.system.values.Site.eventually;
 import static dev.sluice.system.values.Site.numbered;
 import static dev.sluice.system.values.Site.numbers;
@@ -10,13 +11,14 @@ import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 /** A subscription's stream changes while megabytes of it are on their way to PostgreSQL. */
 class InterruptedSaveDrill {
@@ -89,6 +91,28 @@ class InterruptedSaveDrill {
     }
 
     @Test
+    void aSaveThatMeetsAHoleKeepsWhatFollowsIt() throws SQLException {
+        var taken = new ArrayList<JsonNode>();
+        duringSaveOfBurst(() -> {
+            while (taken.size() < 60) {
+                taken.add(group.take("a"));
+            }
+            group.send("ack", taken);
+            eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) <= 31);
+        });
+        site.awaitDrained();
+        assertThat(archived("max(end_offset - start_offset)"))
+                .as("no row spans the hole")
+                .isLessThanOrEqualTo(13_000);
+
+        servers.onRedis(redis -> redis.flushall());
+
+        int read = valuesOf(taken).size();
+        assertThat(numbers(group.consume(BURST - read))).isEqualTo(range(read, BURST));
+        assertThat(group.figure("backlog") + group.figure("dropped")).isZero();
+    }
+
+    @Test
     void aSubscriptionThatIsLostBeforeOneSaveOfSeveralPassesGetsEveryValue() throws SQLException {
         String gateStream = subscribeTo("gate", "gate");
         site.awaitDrained();
@@ -111,7 +135,7 @@ class InterruptedSaveDrill {
     /** Runs {@code change} while one save, which began with the whole burst unsaved, waits to write its first row. */
     private void duringSaveOfBurst(Runnable change) throws SQLException {
         try (Connection saves = holdSaves(stream);
-                Connection rows = hold("LOCK TABLE subscription_archive IN SHARE MODE")) {
+                Connection rows = servers.hold("LOCK TABLE subscription_archive IN SHARE MODE")) {
             route(1, BURST);
             saves.rollback();
             eventually()
@@ -148,16 +172,7 @@ class InterruptedSaveDrill {
     }
 
     private static Connection holdSaves(String stream) throws SQLException {
-        return hold("SELECT FROM point_subscriptions WHERE id = " + idOf(stream) + " FOR NO KEY UPDATE");
-    }
-
-    private static Connection hold(String lock) throws SQLException {
-        Connection connection = servers.dataSource().getConnection();
-        connection.setAutoCommit(false);
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(lock);
-        }
-        return connection;
+        return servers.hold("SELECT FROM point_subscriptions WHERE id = " + idOf(stream) + " FOR NO KEY UPDATE");
     }
 
     private void route(int from, int to) {

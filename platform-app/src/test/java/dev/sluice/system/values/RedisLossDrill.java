@@ -13,6 +13,8 @@ import io.lettuce.core.Consumer;
 import io.lettuce.core.StreamMessage;
 import io.lettuce.core.XReadArgs;
 import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -63,10 +65,38 @@ class RedisLossDrill {
 
         site.awaitHistory("meter", "n", range(0, 10_000));
         site.awaitDrained();
+        // A delivery that is trimmed while it is pending comes again, with or without a wipe.
+        String stream = streamKey();
+        eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 30);
+        assertThat(behind.figure("backlog")).isEqualTo(10_000);
         assertThat(numbers(behind.consume(10_000))).containsExactlyInAnyOrderElementsOf(range(0, 10_000));
         assertThat(behind.figure("backlog") + behind.figure("dropped")).isZero();
         assertThat(site.alarms()).hasSize(1);
         assertThat(numbers(site.latest("meter"))).containsExactly(9999L);
+    }
+
+    @Test
+    void aWipeRepeatsNothingThatHasLeftTheStreamWhileItsJournalRowRemains() throws SQLException {
+        site.subscribe("all", "durable", "maxBacklog", 100);
+        ConsumerGroup away = site.group("all", "away");
+        String streamStart =
+                "SELECT stream_start FROM subscription_checkpoints WHERE subscription_id = " + subscriptionId();
+        try (Connection mirror = servers.hold("LOCK TABLE point_values IN SHARE MODE")) {
+            site.push(numbered("meter", "n", 0, 500));
+            // Longer than a restore looks back by itself.
+            eventually().until(() -> oldestAgeMs("mirror") > 11_000);
+            site.push(numbered("meter", "n", 500, 900));
+            site.push(numbered("meter", "n", 900, 1000));
+            eventually().until(() -> figure(streamStart) == 900);
+
+            flush();
+            mirror.rollback();
+        }
+
+        site.push("meter", "n", 1000, 1000);
+        eventually().until(() -> figure("SELECT count(*) FROM ingest_journal") == 0);
+        assertThat(away.figure("backlog")).isEqualTo(1001);
+        assertThat(numbers(away.consume(1001))).containsExactlyInAnyOrderElementsOf(range(0, 1001));
     }
 
     @Test
@@ -146,14 +176,7 @@ class RedisLossDrill {
         servers.onRedis(redis -> redis.set(sources, "broken"));
 
         site.push(numbered("meter", "n", 0, 5));
-        eventually()
-                .until(() -> api.admin()
-                                .get("/admin/pipeline")
-                                .items()
-                                .get(0)
-                                .required("oldestAgeMs")
-                                .longValue()
-                        > 1000);
+        eventually().until(() -> oldestAgeMs("router") > 1000);
         servers.onRedis(redis -> redis.del(sources));
 
         site.awaitDrained();
@@ -174,13 +197,9 @@ class RedisLossDrill {
             site.awaitDrained();
         }
 
-        eventually()
-                .until(() -> servers.jdbc()
-                                .sql("SELECT sum(length(data)) FROM subscription_archive WHERE subscription_id = ?")
-                                .param(Long.valueOf(streamKey().replaceAll("\\D", "")))
-                                .query(Long.class)
-                                .single()
-                        <= 200 * 1024);
+        String archiveBytes =
+                "SELECT sum(length(data)) FROM subscription_archive WHERE subscription_id = " + subscriptionId();
+        eventually().until(() -> figure(archiveBytes) <= 200 * 1024);
 
         JsonNode pulled = away.pull("a", 1, "0s");
         long dropped = pulled.at("/gap/count").longValue();
@@ -207,6 +226,21 @@ class RedisLossDrill {
                 .ignoreExceptions()
                 .untilAsserted(
                         () -> assertThat(numbers(site.history("meter", "n"))).containsExactly(0L, 1L));
+    }
+
+    private static long oldestAgeMs(String stage) {
+        return api.admin().get("/admin/pipeline").items().stream()
+                .filter(item -> item.required("stage").asString().equals(stage))
+                .mapToLong(item -> item.required("oldestAgeMs").longValue())
+                .sum();
+    }
+
+    private static long figure(String query) {
+        return servers.jdbc().sql(query).query(Long.class).single();
+    }
+
+    private String subscriptionId() {
+        return streamKey().replaceAll("\\D", "");
     }
 
     private String streamKey() {
