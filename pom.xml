@@ -128,7 +128,7 @@
           <java>
             <includes>
               <include>src/*/java/**/*.java</include>
-              <include>examples/**/src/main/java/**/*.java</include>
+              <include>examples/*/src/main/java/**/*.java</include>
             </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>
