@@ -13,6 +13,7 @@ import dev.sluice.iot.ingest.PipelineStage;
 import dev.sluice.iot.ingest.Shard;
 import dev.sluice.iot.ingest.StageProcessor;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -20,7 +21,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** The alarms stage. A pass's watermarks, alarms and webhook events commit together, under the shard's lease. */
+/** The alarms stage. Alarms and webhook events commit together with all watermarks so far, under the shard's lease. */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
 class AlarmStage implements StageProcessor {
@@ -64,6 +65,7 @@ class AlarmStage implements StageProcessor {
         private final Shard shard;
         private final Lease lease;
         private final WatchTable table;
+        private final Map<WatchKey, StoredWatch> unsaved = new LinkedHashMap<>();
         private ShardWatches watches = new ShardWatches(Map.of());
 
         Owner(Shard shard, Lease lease) {
@@ -77,17 +79,22 @@ class AlarmStage implements StageProcessor {
             if (pass.resumed()) {
                 // Memory may be ahead of a commit that failed, or behind one by the last owner.
                 watches = new ShardWatches(table.load());
+                unsaved.clear();
             }
             var findings = new Findings();
             followSettings(pass, findings);
             watches.evaluate(pass, findings);
-            if (!findings.hasNothing()) {
+            findings.retired.forEach(unsaved::remove);
+            unsaved.putAll(findings.changed);
+            boolean saveDue = !pass.continued() && !unsaved.isEmpty();
+            if (saveDue || findings.isUrgent()) {
                 transactions.executeWithoutResult(status -> {
                     leases.fence(lease);
                     table.delete(findings.retired);
-                    table.save(findings.changed);
+                    table.save(unsaved);
                     recorder.record(findings);
                 });
+                unsaved.clear();
             }
         }
 

@@ -51,7 +51,8 @@ final class Findings {
         }
     }
 
-    boolean hasNothing() {
-        return changed.isEmpty() && retired.isEmpty() && late.isEmpty();
+    /** Whether there is more than changed watches, which can wait for a later pass's commit. */
+    boolean isUrgent() {
+        return !(raised.isEmpty() && cleared.isEmpty() && retired.isEmpty() && late.isEmpty());
     }
 }

@@ -20,6 +20,9 @@ final class StageLoop implements Loop.Step {
     /** Bounds a pass, and with it the heap, however long the backlog is. About 30,000 values. */
     private static final int PASS_BYTES = 640 * 1024;
 
+    /** After a pass of this size, values are coming so fast that one commit may as well cover the next too. */
+    private static final int BUSY_BYTES = PASS_BYTES / 8;
+
     private static final byte[] NO_DATA = {};
 
     private final PipelineStage stage;
@@ -80,7 +83,8 @@ final class StageLoop implements Loop.Step {
         }
         List<Pass.Entry> entries = records.stream().map(this::decode).toList();
         long consumed = more ? entries.get(entries.size() - 1).arrivedAt() : cursor.emptyAt();
-        boolean continued = more && ++passesInCommit < stage.mostPassesInACommit();
+        boolean busy = more || sizeOf(records) >= BUSY_BYTES;
+        boolean continued = busy && ++passesInCommit < stage.mostPassesInACommit();
         handler.accept(
                 new Pass(entries, consumed, cursor.now(), cursor.fullAt(), cursor.settledBefore(), resumed, continued));
 
@@ -90,7 +94,7 @@ final class StageLoop implements Loop.Step {
             acknowledge();
         }
         interrupted = false;
-        Duration rest = stage.pace().minusNanos(System.nanoTime() - started);
+        Duration rest = stage.pace(busy).minusNanos(System.nanoTime() - started);
         return more || idle || rest.isNegative() ? Duration.ZERO : rest;
     }
 

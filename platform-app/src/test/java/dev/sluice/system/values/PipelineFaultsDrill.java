@@ -60,10 +60,15 @@ class PipelineFaultsDrill {
     }
 
     private static long shardOwners() {
-        return servers.jdbc()
-                .sql("SELECT count(DISTINCT owner) FROM leases WHERE kind = 'shard'")
-                .query(Long.class)
-                .single();
+        return figure("SELECT count(DISTINCT owner) FROM leases WHERE kind = 'shard'");
+    }
+
+    private static long figure(String query) {
+        return servers.jdbc().sql(query).query(Long.class).single();
+    }
+
+    private static void execute(String statement) {
+        servers.jdbc().sql(statement).update();
     }
 
     @Test
@@ -87,6 +92,44 @@ class PipelineFaultsDrill {
                         alarm -> alarm.required("rule").asString(),
                         alarm -> alarm.required("raisedAt").asString())
                 .containsExactly(tuple("hot", at(0).toString()), tuple("long-hot", at(3600).toString()));
+    }
+
+    @Test
+    void aBacklogsWatermarksShareACommitButItsAlarmsDoNotWaitAndAreRaisedOnce() {
+        Site site = Site.on(api.admin(), "ahu");
+        site.rule("early", "equals", "threshold", 5000);
+        String point = "supply-air-temperature";
+        site.push("ahu", point, 0, 0);
+        site.awaitDrained();
+        long last = at(89_999).toEpochMilli();
+        String ofPoint = " FROM alarm_watches WHERE point_id = (SELECT id FROM points WHERE name = '" + point + "')";
+        // The backlog's last commit fails, so its passes are read again behind the alarm's watermark.
+        execute("ALTER TABLE alarm_watches ADD CONSTRAINT refuse CHECK (watermark <> " + last + ") NOT VALID");
+        try {
+            pipeline.freeze();
+            try {
+                site.push(numbered("ahu", point, 1, 90_000));
+                statements.reset();
+            } finally {
+                pipeline.thaw();
+            }
+            eventually().until(() -> statements.count("SELECT \\* FROM alarm_watches") >= 2);
+
+            assertThat(site.alarms()).hasSize(1);
+            assertThat(figure("SELECT watermark" + ofPoint))
+                    .as("the first pass's")
+                    .isLessThan(at(40_000).toEpochMilli());
+        } finally {
+            execute("ALTER TABLE alarm_watches DROP CONSTRAINT refuse");
+        }
+
+        site.awaitDrained();
+        assertThat(figure("SELECT watermark" + ofPoint)).isEqualTo(last);
+        assertThat(site.alarms())
+                .extracting(
+                        alarm -> alarm.required("raisedAt").asString(),
+                        alarm -> alarm.required("clearedAt").asString())
+                .containsExactly(tuple(at(5000).toString(), at(5001).toString()));
     }
 
     @Test
