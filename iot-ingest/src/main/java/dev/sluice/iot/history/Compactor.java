@@ -5,6 +5,7 @@ import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SeriesCodec;
 import dev.sluice.iot.value.ValueSettings;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -17,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -120,7 +120,6 @@ public class Compactor {
     }
 
     private boolean compact(long band) {
-        var byPoint = new TreeMap<Long, List<Sample>>();
         // Oldest rows first, so that of two values with one time the first is the one that reaches a block.
         List<byte[]> rows = jdbc.sql("""
                 WITH taken AS (
@@ -136,12 +135,7 @@ public class Compactor {
                 .param("bytes", BYTES_PER_TURN)
                 .query((row, n) -> row.getBytes(1))
                 .list();
-        for (byte[] row : rows) {
-            damaged.decode("A staged row of band " + band, row, Compactor::pointsOf)
-                    .orElse(List.of())
-                    .forEach(series -> byPoint.computeIfAbsent(series.getKey(), id -> new ArrayList<>())
-                            .addAll(series.getValue()));
-        }
+        Map<Long, List<Sample>> byPoint = samplesOf(band, rows);
         byDay(byPoint).forEach((day, samples) -> {
             partitions.ensure(day);
             new BlockStore(jdbc, day, damaged).add(samples);
@@ -150,20 +144,45 @@ public class Compactor {
         return true;
     }
 
-    private static List<Map.Entry<Long, List<Sample>>> pointsOf(byte[] row) {
-        var points = new ArrayList<Map.Entry<Long, List<Sample>>>();
-        StagedRow.read(row, point -> true, (point, samples) -> points.add(Map.entry(point, samples)));
-        return points;
+    /** Decodes a point at a time, so that its samples lie together in memory for the work that follows. */
+    private Map<Long, List<Sample>> samplesOf(long band, List<byte[]> rows) {
+        var packed = new HashMap<Long, List<byte[]>>();
+        for (byte[] row : rows) {
+            damaged.decode("A staged row of band " + band, row, Compactor::seriesOf)
+                    .orElse(List.of())
+                    .forEach(series -> packed.computeIfAbsent(series.getKey(), id -> new ArrayList<>())
+                            .add(series.getValue()));
+        }
+        var byPoint = new TreeMap<Long, List<Sample>>();
+        packed.forEach((point, series) -> {
+            String origin = "A staged series of point " + point;
+            var samples = new ArrayList<Sample>();
+            series.forEach(
+                    one -> damaged.decode(origin, one, SeriesCodec::decode).ifPresent(samples::addAll));
+            byPoint.put(point, samples);
+        });
+        return byPoint;
+    }
+
+    private static List<Map.Entry<Long, byte[]>> seriesOf(byte[] row) {
+        var series = new ArrayList<Map.Entry<Long, byte[]>>();
+        StagedRow.readPacked(row, point -> true, (point, one) -> series.add(Map.entry(point, one)));
+        return series;
     }
 
     private Map<Day, Map<Long, List<Sample>>> byDay(Map<Long, List<Sample>> byPoint) {
         long earliest = earliestKept();
         var byDay = new HashMap<Day, Map<Long, List<Sample>>>();
-        byPoint.forEach((point, samples) -> Series.settle(samples).stream()
-                .filter(sample -> sample.at() >= earliest)
-                .collect(Collectors.groupingBy(sample -> Day.of(sample.at())))
-                .forEach((day, ofDay) ->
-                        byDay.computeIfAbsent(day, key -> new TreeMap<>()).put(point, ofDay)));
+        byPoint.forEach((point, samples) -> {
+            List<Sample> rest = Series.from(Series.settle(samples), earliest);
+            while (!rest.isEmpty()) {
+                Day day = Day.of(rest.get(0).at());
+                List<Sample> later = Series.from(rest, day.end());
+                byDay.computeIfAbsent(day, key -> new TreeMap<>())
+                        .put(point, rest.subList(0, rest.size() - later.size()));
+                rest = later;
+            }
+        });
         return byDay;
     }
 

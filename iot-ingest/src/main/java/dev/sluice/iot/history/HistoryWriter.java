@@ -3,17 +3,14 @@ package dev.sluice.iot.history;
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.ingest.Pass;
 import dev.sluice.iot.ingest.PipelineStage;
 import dev.sluice.iot.ingest.Shard;
 import dev.sluice.iot.ingest.StageProcessor;
 import dev.sluice.iot.value.Reading;
-import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.ValueBatch;
 import dev.sluice.iot.value.ValueSettings;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,17 +60,13 @@ class HistoryWriter implements StageProcessor {
     }
 
     private static Map<Long, StagedRow> rowsOf(List<ValueBatch> batches) {
-        var byPoint = new HashMap<PointId, List<Sample>>();
+        var rows = new LinkedHashMap<Long, StagedRow>();
         for (ValueBatch batch : batches) {
             for (Reading reading : batch.readings()) {
-                byPoint.computeIfAbsent(reading.point(), point -> new ArrayList<>(2))
-                        .add(reading.sample());
+                rows.computeIfAbsent(StagedRow.bandOf(reading.point().value()), band -> new StagedRow())
+                        .add(reading.point(), reading.sample());
             }
         }
-        var rows = new LinkedHashMap<Long, StagedRow>();
-        byPoint.forEach(
-                (point, samples) -> rows.computeIfAbsent(StagedRow.bandOf(point.value()), band -> new StagedRow())
-                        .add(point.value(), samples));
         return rows;
     }
 

@@ -1,7 +1,9 @@
 package dev.sluice.iot.history;
 
+import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Operations on the samples of one point. */
@@ -25,6 +27,12 @@ final class Series {
             }
         }
         return settled;
+    }
+
+    /** The part of a settled series that was measured at {@code at} or later. */
+    static List<Sample> from(List<Sample> settled, long at) {
+        int found = Collections.binarySearch(settled, new Sample(at, null, Quality.GOOD, null), Sample.BY_TIME);
+        return settled.subList(found >= 0 ? found : -found - 1, settled.size());
     }
 
     /** Joins two series. Where both have a time, {@code earlier} wins. */

@@ -1,10 +1,13 @@
 package dev.sluice.iot.history;
 
+import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.SeriesCodec;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.LongPredicate;
 
@@ -19,7 +22,7 @@ final class StagedRow {
 
     private static final int VERSION = 1;
 
-    private final ByteSink data = new ByteSink().octet(VERSION);
+    private final Map<PointId, SeriesCodec.Writer> byPoint = new HashMap<>();
     private long firstAt = Long.MAX_VALUE;
     private long lastAt = Long.MIN_VALUE;
     private int count;
@@ -28,13 +31,11 @@ final class StagedRow {
         return point >> BAND_BITS;
     }
 
-    void add(long point, List<Sample> samples) {
-        data.unsigned(point).bytes(SeriesCodec.encode(samples));
-        for (Sample sample : samples) {
-            firstAt = Math.min(firstAt, sample.at());
-            lastAt = Math.max(lastAt, sample.at());
-        }
-        count += samples.size();
+    void add(PointId point, Sample sample) {
+        byPoint.computeIfAbsent(point, any -> new SeriesCodec.Writer()).add(sample);
+        firstAt = Math.min(firstAt, sample.at());
+        lastAt = Math.max(lastAt, sample.at());
+        count++;
     }
 
     long firstAt() {
@@ -50,6 +51,8 @@ final class StagedRow {
     }
 
     byte[] data() {
+        var data = new ByteSink().octet(VERSION);
+        byPoint.forEach((point, series) -> data.unsigned(point.value()).bytes(series.toArray()));
         return data.toArray();
     }
 

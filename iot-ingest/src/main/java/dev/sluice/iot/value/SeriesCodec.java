@@ -32,15 +32,26 @@ public final class SeriesCodec {
     private long digits;
     private Sample previous = new Sample(0, null, Quality.GOOD, null);
 
+    /** Packs samples as they come, so that they needn't be kept. */
+    public static final class Writer {
+        private final ByteSink out = new ByteSink().octet(VERSION);
+        private final SeriesCodec codec = new SeriesCodec();
+
+        public void add(Sample sample) {
+            codec.write(out, sample);
+        }
+
+        public byte[] toArray() {
+            return out.toArray();
+        }
+    }
+
     private SeriesCodec() {}
 
     public static byte[] encode(List<Sample> samples) {
-        var out = new ByteSink().octet(VERSION);
-        var codec = new SeriesCodec();
-        for (Sample sample : samples) {
-            codec.write(out, sample);
-        }
-        return out.toArray();
+        var series = new Writer();
+        samples.forEach(series::add);
+        return series.toArray();
     }
 
     public static List<Sample> decode(byte[] bytes) {

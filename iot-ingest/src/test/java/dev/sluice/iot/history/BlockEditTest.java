@@ -33,6 +33,18 @@ class BlockEditTest {
         assertThat(blocks.values().stream().flatMap(List::stream).toList()).isEqualTo(List.copyOf(expected.values()));
     }
 
+    @Property(seed = "2", tries = 200)
+    void aSeriesIsCutAtAnyTime(@ForAll long seed) {
+        var random = new Random(seed);
+        List<Sample> series = Series.settle(random.ints(random.nextInt(20), 0, 20)
+                .mapToObj(at -> Samples.good(at, 1L))
+                .toList());
+        long cut = random.nextInt(22) - 1L;
+
+        assertThat(Series.from(series, cut))
+                .isEqualTo(series.stream().filter(sample -> sample.at() >= cut).toList());
+    }
+
     @Test
     void aSlowPointGathersItsValuesAndAFullBlockIsLeftAlone() {
         var blocks = new TreeMap<Long, List<Sample>>();

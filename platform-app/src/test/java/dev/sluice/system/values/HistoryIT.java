@@ -6,6 +6,7 @@ import static dev.sluice.system.values.Site.numbered;
 import static dev.sluice.system.values.Site.numbers;
 import static dev.sluice.system.values.Site.range;
 import static dev.sluice.system.values.Site.value;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Installation;
@@ -133,6 +134,12 @@ class HistoryIT {
                 .param(site.pointId("p"))
                 .update();
 
+        // A sound row of version 1, whose series for the point 1 is not.
+        jdbc.sql(
+                        "INSERT INTO history_staged (band, first_at, last_at, settle_by, count, data) VALUES (? >> 7, 0, 0, now(), 1, ?)")
+                .params(site.pointId("p"), "\1\1\16damaged series".getBytes(UTF_8))
+                .update();
+
         site.push(numbered("meter", "p", 10, 15));
         site.awaitDrained();
 
@@ -141,6 +148,6 @@ class HistoryIT {
         assertThat(jdbc.sql("SELECT convert_from(data, 'UTF8') FROM history_damaged")
                         .query(String.class)
                         .list())
-                .containsExactlyInAnyOrder("damaged block", "damaged row");
+                .containsExactlyInAnyOrder("damaged block", "damaged row", "damaged series");
     }
 }
