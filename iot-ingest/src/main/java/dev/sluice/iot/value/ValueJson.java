@@ -7,8 +7,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
@@ -27,10 +25,6 @@ public final class ValueJson {
     private static final SerializedString DEVICE = new SerializedString("device");
     private static final SerializedString POINT = new SerializedString("point");
     private static final SerializedString VALUE = new SerializedString("value");
-    private static final SerializedString AT = new SerializedString("at");
-    private static final SerializedString QUALITY = new SerializedString("quality");
-    private static final Map<Quality, SerializedString> QUALITIES = Stream.of(Quality.values())
-            .collect(Collectors.toMap(quality -> quality, quality -> new SerializedString(quality.wireName())));
 
     private ValueJson() {}
 
@@ -38,25 +32,24 @@ public final class ValueJson {
         var bytes = new ByteArrayOutputStream(values.size() * 112);
         try (JsonGenerator out = JSON.createGenerator(bytes)) {
             out.writeStartArray();
-            // The values of a poll share their device and time, so each is encoded once.
-            Instant at = null;
-            SerializedString atText = new SerializedString("");
+            // The values of a poll share their device, time and quality, so those are encoded once.
+            Value previous = null;
+            SerializedString timeAndQuality = new SerializedString("");
             SerializedString device = new SerializedString("");
             for (Value value : values) {
                 if (!value.device().equals(device.getValue())) {
                     device = new SerializedString(value.device());
                 }
-                if (!value.at().equals(at)) {
-                    at = value.at();
-                    atText = new SerializedString(at.toString());
+                if (previous == null || !value.at().equals(previous.at()) || value.quality() != previous.quality()) {
+                    timeAndQuality = timeAndQuality(value);
                 }
+                previous = value;
                 out.writeStartObject();
                 out.writeName(DEVICE).writeString(device);
                 out.writeName(POINT).writeString(value.point());
                 out.writeName(VALUE);
                 writeScalar(out, value.value());
-                out.writeName(AT).writeString(atText);
-                out.writeName(QUALITY).writeString(QUALITIES.get(value.quality()));
+                out.writeRaw(timeAndQuality);
                 if (value.reason() != null) {
                     out.writeStringProperty("reason", value.reason());
                 }
@@ -65,6 +58,12 @@ public final class ValueJson {
             out.writeEndArray();
         }
         return bytes.toByteArray();
+    }
+
+    /** Neither holds a character that needs escaping. */
+    private static SerializedString timeAndQuality(Value value) {
+        return new SerializedString(",\"at\":\"" + value.at() + "\",\"quality\":\""
+                + value.quality().wireName() + '"');
     }
 
     /** Reads what {@link #write} wrote. Fields that a later version adds are skipped. */
