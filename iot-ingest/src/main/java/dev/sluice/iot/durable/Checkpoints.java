@@ -85,9 +85,9 @@ public class Checkpoints {
                 ON CONFLICT (subscription_id) DO UPDATE SET head = excluded.head, groups = excluded.groups,
                     stream_start = excluded.stream_start, removable_before = excluded.removable_before,
                     archive_bytes = c.archive_bytes + excluded.archive_bytes""")
-                .params(id.value(), page.text(1), page.text(5), page.number(6), page.number(7), bytes)
+                .params(id.value(), page.text(1), page.text(6), page.number(7), page.number(8), bytes)
                 .update();
-        return Set.copyOf(page.texts(8));
+        return Set.copyOf(page.texts(9));
     }
 
     /** Two statements, since the one that waits for the lock would read what was there before. */
@@ -124,12 +124,12 @@ public class Checkpoints {
         if (page.text(0).equals("lost")) {
             throw lostMeanwhile();
         }
-        page.rows(4)
+        page.rows(5)
                 .forEach(some -> letters.apply(
                         id,
                         some.text(0),
                         some.text(1),
                         some.rows(2).stream().map(StreamEntry::of).toList()));
-        return copier.copy(id, page.rows(2).stream().map(StreamEntry::of).toList(), page.text(3));
+        return copier.copy(id, page.rows(2).stream().map(StreamEntry::of).toList(), page.text(3), page.number(4));
     }
 }

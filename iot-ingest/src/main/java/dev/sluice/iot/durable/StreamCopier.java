@@ -22,7 +22,11 @@ class StreamCopier {
     /** @param whole false if entries left the stream before they were read */
     record Copied(long bytes, boolean whole) {}
 
-    private static final int ENTRIES_PER_READ = 32;
+    private static final int BYTES_PER_READ = 6 << 20;
+    private static final int MOST_ENTRIES_PER_READ = 1000;
+
+    /** Nodes of earlier releases don't note the largest entry. */
+    private static final int ENTRIES_OF_UNKNOWN_SIZE = 32;
 
     /** Before packing. A reader unpacks a whole row. */
     private static final int BYTES_IN_A_ROW = 1 << 20;
@@ -37,18 +41,21 @@ class StreamCopier {
         this.archive = archive;
     }
 
-    /** The stretch begins with {@code first}, and ends with the entry {@code lastId}. */
-    Copied copy(SubscriptionId id, List<StreamEntry> first, String lastId) {
+    /** The stretch begins with {@code first}, and ends with the entry {@code lastId}. None has more than {@code largest} bytes, unless that is 0. */
+    Copied copy(SubscriptionId id, List<StreamEntry> first, String lastId, long largest) {
         if (first.isEmpty()) {
             return new Copied(0, true);
         }
+        int perRead = largest == 0
+                ? ENTRIES_OF_UNKNOWN_SIZE
+                : (int) Math.min(1 + BYTES_PER_READ / largest, MOST_ENTRIES_PER_READ);
         var row = new ArrayList<StreamEntry>();
         long room = BYTES_IN_A_ROW;
         long bytes = 0;
         boolean whole = true;
         for (List<StreamEntry> read = first;
                 !read.isEmpty();
-                read = between(id, last(row).id(), lastId)) {
+                read = between(id, last(row).id(), lastId, perRead)) {
             for (StreamEntry entry : read) {
                 boolean follows = row.isEmpty() || entry.offset() == last(row).endOffset();
                 whole &= follows;
@@ -64,7 +71,7 @@ class StreamCopier {
         return new Copied(bytes + archive.add(id, row), whole && last(row).id().equals(lastId));
     }
 
-    private List<StreamEntry> between(SubscriptionId id, String after, String lastId) {
+    private List<StreamEntry> between(SubscriptionId id, String after, String lastId, int most) {
         if (after.equals(lastId)) {
             return List.of();
         }
@@ -73,7 +80,7 @@ class StreamCopier {
                         .range(
                                 id.stream(stage),
                                 Range.leftOpen(after, lastId),
-                                Limit.limit().count(ENTRIES_PER_READ)))
+                                Limit.limit().count(most)))
                 .stream()
                 .map(StreamEntry::of)
                 .toList();

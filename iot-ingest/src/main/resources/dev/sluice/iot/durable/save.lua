@@ -2,12 +2,12 @@
 -- Own arguments: the head, maxBacklog, a new token, the source below which one shard's may be forgotten (or nothing), then sources
 -- to look for.
 -- If Redis has lost data, returns 'lost' and its token. Otherwise returns 'more' or 'done', the new head, the first of the
--- new entries, the id of the last, and letters as {group, kind, entries}, with the kind 'removed' for removals. With 'done'
--- there follow the groups as JSON, the stream's first offset, the offset below which the archive need not outlast the
--- retention, and the missing sources.
+-- new entries, the id of the last, the bytes of the largest (or 0), and letters as {group, kind, entries}, with the kind
+-- 'removed' for removals. With 'done' there follow the groups as JSON, the stream's first offset, the offset below which
+-- the archive need not outlast the retention, and the missing sources.
 -- The caller reads the other entries up to that id, so a save ends however fast the stream grows.
 local ENTRY_BYTES, LETTER_BYTES, MOST_PENDING = 128 * 1024, 4 * 1024 * 1024, 10000
-local max_backlog = tonumber(ARGV[3])
+local max_backlog, largest = tonumber(ARGV[3]), counter(counters, 'largest')
 if has_lost_data() then return {'lost', redis.call('HGET', counters, 'token') or ''} end
 
 head.sequence, head.token = counter(counters, 'sequence') + 1, ARGV[4]
@@ -41,7 +41,7 @@ for _, group in ipairs(configured) do
   end
 end
 head.cursors = cursors
-if budget <= 0 then return {'more', cjson.encode(head), entries, head.last, letters} end
+if budget <= 0 then return {'more', cjson.encode(head), entries, head.last, largest, letters} end
 
 -- Deliveries from the archive that are still pending are simply owed again.
 local function all_owed(group)
@@ -88,4 +88,4 @@ for i = 6, #ARGV do
 end
 
 local removable = math.min(start, math.max(first_owed, head.values - max_backlog))
-return {'done', cjson.encode(head), entries, head.last, letters, cjson.encode(states), start, removable, missing}
+return {'done', cjson.encode(head), entries, head.last, largest, letters, cjson.encode(states), start, removable, missing}
