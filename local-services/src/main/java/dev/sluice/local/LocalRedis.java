@@ -79,7 +79,7 @@ public final class LocalRedis implements Server {
                     pidfile redis.pid
                     appendonly yes
                     appendfsync always
-                    auto-aof-rewrite-min-size 512mb
+                    auto-aof-rewrite-min-size 1gb
                     save ""
                     maxmemory-policy noeviction
                     """.formatted(port, password));
