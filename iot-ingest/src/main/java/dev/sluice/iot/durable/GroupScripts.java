@@ -90,6 +90,6 @@ class GroupScripts {
                 group.subscription().maxBacklog(),
                 scripts.wakeUpChannel(id)));
         arguments.addAll(own);
-        return scripts.run(script, id, List.of(settings.name()), arguments);
+        return scripts.runOnGroup(script, id, settings.name(), arguments);
     }
 }

@@ -44,6 +44,10 @@ class SubscriptionScripts {
         return lua.run(script, keys(id, groups), arguments(groups, own));
     }
 
+    Lua.Row runOnGroup(RedisScript<?> script, SubscriptionId id, String group, List<?> own) {
+        return lua.runForGroup(script, keys(id, List.of(group)), arguments(List.of(group), own));
+    }
+
     void runFenced(Lease lease, RedisScript<?> script, SubscriptionId id, List<?> own) {
         lua.runFenced(lease, script, id.keys(stage), arguments(List.of(), own));
     }

@@ -27,11 +27,13 @@ public class Lua {
     public static final String STREAMS = "ingest/streams";
 
     private final RedisTemplate<String, byte[]> redis;
+    private final RedisTemplate<String, byte[]> forGroups;
     private final Map<Shard, RedisTemplate<String, byte[]>> byShard = new HashMap<>();
 
-    Lua(RedisConnectionFactory shared, ShardConnections shards) {
+    Lua(RedisConnectionFactory shared, ScriptConnections connections) {
         redis = template(shared);
-        Shard.ALL.forEach(shard -> byShard.put(shard, template(shards.of(shard))));
+        Shard.ALL.forEach(shard -> byShard.put(shard, template(connections.open())));
+        forGroups = template(connections.open());
     }
 
     private static RedisTemplate<String, byte[]> template(RedisConnectionFactory connections) {
@@ -68,13 +70,21 @@ public class Lua {
 
     /** Byte arrays are passed as they are, and other arguments as their text. */
     public Row run(RedisScript<?> script, List<String> keys, List<?> arguments) {
+        return run(Shard.ofKey(keys.get(0)).map(byShard::get).orElse(redis), script, keys, arguments);
+    }
+
+    /** For a consumer group's commands. */
+    public Row runForGroup(RedisScript<?> script, List<String> keys, List<?> arguments) {
+        return run(forGroups, script, keys, arguments);
+    }
+
+    private static Row run(
+            RedisTemplate<String, byte[]> template, RedisScript<?> script, List<String> keys, List<?> arguments) {
         Object[] binary = arguments.stream()
                 .map(argument -> argument instanceof byte[] bytes
                         ? bytes
                         : argument.toString().getBytes(UTF_8))
                 .toArray();
-        RedisTemplate<String, byte[]> template =
-                Shard.ofKey(keys.get(0)).map(byShard::get).orElse(redis);
         return new Row((List<?>) requireNonNull(template.execute(script, keys, binary)));
     }
 

@@ -10,25 +10,22 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 import org.springframework.stereotype.Component;
 
 /**
- * A connection for each shard's scripts. Redis takes one large command from a connection between two syncs of its log, so
- * on a single connection the shards would wait for each other.
+ * A connection for each shard's scripts, and one for the consumer groups'. Redis takes one large command from a connection
+ * between two syncs of its log, so on a single connection they would wait for each other, and for the router's appends.
  */
 @Component
-class ShardConnections implements DisposableBean {
+class ScriptConnections implements DisposableBean {
 
     private final LettuceConnectionFactory shared;
-    private final List<LettuceConnectionFactory> byShard = new ArrayList<>();
+    private final List<LettuceConnectionFactory> opened = new ArrayList<>();
 
-    ShardConnections(LettuceConnectionFactory shared) {
+    ScriptConnections(LettuceConnectionFactory shared) {
         this.shared = shared;
-        // A Cluster has a connection for each master already.
-        if (!shared.isClusterAware()) {
-            Shard.ALL.forEach(shard -> byShard.add(another()));
-        }
     }
 
-    RedisConnectionFactory of(Shard shard) {
-        return byShard.isEmpty() ? shared : byShard.get(shard.index());
+    /** A Cluster has a connection for each master already. */
+    RedisConnectionFactory open() {
+        return shared.isClusterAware() ? shared : another();
     }
 
     /** It shares the client's resources, through which a failover closes every socket together. */
@@ -37,11 +34,12 @@ class ShardConnections implements DisposableBean {
                 Objects.requireNonNullElse(shared.getSentinelConfiguration(), shared.getStandaloneConfiguration());
         var factory = new LettuceConnectionFactory(server, shared.getClientConfiguration());
         factory.start();
+        opened.add(factory);
         return factory;
     }
 
     @Override
     public void destroy() {
-        byShard.forEach(LettuceConnectionFactory::destroy);
+        opened.forEach(LettuceConnectionFactory::destroy);
     }
 }
