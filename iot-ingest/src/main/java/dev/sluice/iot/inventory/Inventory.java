@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.Tenants;
+import dev.sluice.core.database.RepeatedAfterDeadlock;
 import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
@@ -137,6 +138,7 @@ public class Inventory {
         return next.withSetting(DeviceDefinition.SEALED_PASSWORD, stored);
     }
 
+    @RepeatedAfterDeadlock
     @Transactional
     public void delete(Caller caller, String name) {
         devices.lockDevicesOf(caller.tenant().id());

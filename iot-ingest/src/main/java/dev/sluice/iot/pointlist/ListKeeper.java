@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
+import dev.sluice.core.database.RepeatedAfterDeadlock;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
@@ -37,6 +38,7 @@ class ListKeeper {
     }
 
     /** Runs a change to the tenant's lists as a whole or not at all. A dry run is carried out and then undone. */
+    @RepeatedAfterDeadlock
     <T> T change(Caller caller, boolean dryRun, Supplier<T> change) {
         return requireNonNull(transaction.execute(status -> {
             budget.open(caller.tenant().id());

@@ -23,12 +23,12 @@ final class Report {
     private static final int LIKE_WARNINGS_SHOWN = 3;
     private static final Pattern PARTICULARS = Pattern.compile("\"[^\"]*\"|\\d+");
 
-    private final Map<InputError, List<Long>> errors = new LinkedHashMap<>();
+    private final Map<InputError, Set<Long>> errors = new LinkedHashMap<>();
     /** By what is left of each without its names and numbers. */
     private final Map<String, Set<String>> warnings = new LinkedHashMap<>();
 
     void error(long line, @Nullable String field, String message) {
-        errors.computeIfAbsent(new InputError(null, field, message), unused -> new ArrayList<>())
+        errors.computeIfAbsent(new InputError(null, field, message), unused -> new LinkedHashSet<>())
                 .add(line);
     }
 
@@ -73,7 +73,8 @@ final class Report {
 
     void throwIfInvalid() {
         var shown = new ArrayList<InputError>();
-        errors.forEach((error, lines) -> {
+        errors.forEach((error, noted) -> {
+            List<Long> lines = List.copyOf(noted);
             for (int i = 0; i < Math.min(lines.size(), REPEATS_SHOWN); i++) {
                 boolean more = i == REPEATS_SHOWN - 1 && lines.size() > REPEATS_SHOWN;
                 String rest = more ? " The same goes for " + (lines.size() - REPEATS_SHOWN) + " more rows." : "";

@@ -112,6 +112,8 @@ final class Problems {
                         Problem.invalid("text", "holds a NUL or half of a surrogate pair, which can't be stored.");
                     case "23503", "23001" ->
                         Problem.conflict("This is still in use, or what it refers to has just been deleted.");
+                    case "40P01" ->
+                        Problem.unavailable("Other work needed the same rows at the same moment. Try again.");
                     default -> null;
                 });
     }

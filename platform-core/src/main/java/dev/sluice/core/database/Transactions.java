@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.springframework.jdbc.datasource.JdbcTransactionObjectSupport;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.resilience.annotation.EnableResilientMethods;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.DefaultTransactionStatus;
 
@@ -12,6 +13,7 @@ import org.springframework.transaction.support.DefaultTransactionStatus;
  * takes the place of the failure that says PostgreSQL is away.
  */
 @Component("transactionManager")
+@EnableResilientMethods(proxyTargetClass = true)
 @SuppressWarnings("serial")
 class Transactions extends JdbcTransactionManager {
 
