@@ -41,7 +41,11 @@ class StreamCopier {
         this.archive = archive;
     }
 
-    /** The stretch begins with {@code first}, and ends with the entry {@code lastId}. None has more than {@code largest} bytes, unless that is 0. */
+    /**
+     * The stretch begins with {@code first}, and ends with the entry {@code lastId}.
+     *
+     * @param largest the bytes of the largest entry, or 0 if that is not known
+     */
     Copied copy(SubscriptionId id, List<StreamEntry> first, String lastId, long largest) {
         if (first.isEmpty()) {
             return new Copied(0, true);

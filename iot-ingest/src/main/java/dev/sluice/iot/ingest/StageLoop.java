@@ -23,6 +23,9 @@ final class StageLoop implements Loop.Step {
     /** After a pass of this size, values are coming so fast that one commit may as well cover the next too. */
     private static final int BUSY_BYTES = PASS_BYTES / 8;
 
+    /** A stage that keeps up reads ahead for no longer, so its lag stays within what the docs state. */
+    private static final Duration LONGEST_READ_AHEAD = Duration.ofMillis(700);
+
     private static final byte[] NO_DATA = {};
 
     private final PipelineStage stage;
@@ -33,6 +36,7 @@ final class StageLoop implements Loop.Step {
     private final Consumer<Pass> handler;
     private final List<String> unacknowledged = new ArrayList<>();
     private int passesInCommit;
+    private long commitStarted;
     private boolean interrupted = true;
 
     StageLoop(
@@ -74,6 +78,9 @@ final class StageLoop implements Loop.Step {
         var records = new ArrayList<MapRecord<String, String, byte[]>>();
         boolean more = cursor.read(passesInCommit == 0, records);
         long started = System.nanoTime();
+        if (passesInCommit == 0) {
+            commitStarted = started;
+        }
         while (more && sizeOf(records) < PASS_BYTES) {
             more = cursor.read(false, records);
         }
@@ -84,7 +91,8 @@ final class StageLoop implements Loop.Step {
         List<Pass.Entry> entries = records.stream().map(this::decode).toList();
         long consumed = more ? entries.get(entries.size() - 1).arrivedAt() : cursor.emptyAt();
         boolean busy = more || sizeOf(records) >= BUSY_BYTES;
-        boolean continued = busy && ++passesInCommit < stage.mostPassesInACommit();
+        boolean readsAhead = busy && started - commitStarted < LONGEST_READ_AHEAD.toNanos();
+        boolean continued = (more || readsAhead) && ++passesInCommit < stage.mostPassesInACommit();
         handler.accept(
                 new Pass(entries, consumed, cursor.now(), cursor.fullAt(), cursor.settledBefore(), resumed, continued));
 
