@@ -83,6 +83,11 @@ public final class Servers implements AutoCloseable {
         return JdbcClient.create(dataSource());
     }
 
+    /** The one number that a query gives. */
+    public long figure(String query) {
+        return jdbc().sql(query).query(Long.class).single();
+    }
+
     /** Takes a lock in PostgreSQL, until the connection is rolled back or closed. */
     public Connection hold(String lock) throws SQLException {
         Connection connection = dataSource().getConnection();

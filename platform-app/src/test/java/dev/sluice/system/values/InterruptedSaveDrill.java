@@ -94,11 +94,11 @@ class InterruptedSaveDrill {
     void aSaveThatMeetsAHoleKeepsWhatFollowsIt() throws SQLException {
         var taken = new ArrayList<JsonNode>();
         duringSaveOfBurst(() -> {
-            while (taken.size() < 60) {
+            while (taken.size() < 80) {
                 taken.add(group.take("a"));
             }
             group.send("ack", taken);
-            eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) <= 31);
+            eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) <= 11);
         });
         site.awaitDrained();
         assertThat(archived("max(end_offset - start_offset)"))
@@ -119,10 +119,10 @@ class InterruptedSaveDrill {
         try (Connection saves = holdSaves(stream);
                 Connection gate = holdSaves(gateStream)) {
             site.push("meter", "gate", 0, 0);
-            eventually().until(() -> archiveStage("pending") == 1);
+            eventually().until(() -> site.stageFigure("archive", "pending") == 1);
             route(1, BURST);
             gate.rollback();
-            eventually().until(() -> archiveStage("backlog") == 0);
+            eventually().until(() -> site.stageFigure("archive", "backlog") == 0);
             List<String> keys = servers.onRedis(redis -> redis.keys(stream.replace("/stream", "/*")));
             servers.onRedis(redis -> redis.del(keys.toArray(String[]::new)));
             saves.rollback();
@@ -162,13 +162,6 @@ class InterruptedSaveDrill {
 
     private static long idOf(String stream) {
         return Long.parseLong(stream.replaceAll("\\D", ""));
-    }
-
-    private static long archiveStage(String figure) {
-        return node.admin().get("/admin/pipeline").items().stream()
-                .filter(stage -> stage.required("stage").asString().equals("archive"))
-                .mapToLong(stage -> stage.required(figure).longValue())
-                .sum();
     }
 
     private static Connection holdSaves(String stream) throws SQLException {

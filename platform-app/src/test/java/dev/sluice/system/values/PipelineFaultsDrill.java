@@ -60,11 +60,7 @@ class PipelineFaultsDrill {
     }
 
     private static long shardOwners() {
-        return figure("SELECT count(DISTINCT owner) FROM leases WHERE kind = 'shard'");
-    }
-
-    private static long figure(String query) {
-        return servers.jdbc().sql(query).query(Long.class).single();
+        return servers.figure("SELECT count(DISTINCT owner) FROM leases WHERE kind = 'shard'");
     }
 
     private static void execute(String statement) {
@@ -116,7 +112,7 @@ class PipelineFaultsDrill {
             eventually().until(() -> statements.count("SELECT \\* FROM alarm_watches") >= 2);
 
             assertThat(site.alarms()).hasSize(1);
-            assertThat(figure("SELECT watermark" + ofPoint))
+            assertThat(servers.figure("SELECT watermark" + ofPoint))
                     .as("the first pass's")
                     .isLessThan(at(40_000).toEpochMilli());
         } finally {
@@ -124,7 +120,7 @@ class PipelineFaultsDrill {
         }
 
         site.awaitDrained();
-        assertThat(figure("SELECT watermark" + ofPoint)).isEqualTo(last);
+        assertThat(servers.figure("SELECT watermark" + ofPoint)).isEqualTo(last);
         assertThat(site.alarms())
                 .extracting(
                         alarm -> alarm.required("raisedAt").asString(),

@@ -84,17 +84,17 @@ class RedisLossDrill {
         try (Connection mirror = servers.hold("LOCK TABLE point_values IN SHARE MODE")) {
             site.push(numbered("meter", "n", 0, 500));
             // Longer than a restore looks back by itself.
-            eventually().until(() -> oldestAgeMs("mirror") > 11_000);
+            eventually().until(() -> site.stageFigure("mirror", "oldestAgeMs") > 11_000);
             site.push(numbered("meter", "n", 500, 900));
             site.push(numbered("meter", "n", 900, 1000));
-            eventually().until(() -> figure(streamStart) == 900);
+            eventually().until(() -> servers.figure(streamStart) == 900);
 
             flush();
             mirror.rollback();
         }
 
         site.push("meter", "n", 1000, 1000);
-        eventually().until(() -> figure("SELECT count(*) FROM ingest_journal") == 0);
+        eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
         assertThat(away.figure("backlog")).isEqualTo(1001);
         assertThat(numbers(away.consume(1001))).containsExactlyInAnyOrderElementsOf(range(0, 1001));
     }
@@ -176,7 +176,7 @@ class RedisLossDrill {
         servers.onRedis(redis -> redis.set(sources, "broken"));
 
         site.push(numbered("meter", "n", 0, 5));
-        eventually().until(() -> oldestAgeMs("router") > 1000);
+        eventually().until(() -> site.stageFigure("router", "oldestAgeMs") > 1000);
         servers.onRedis(redis -> redis.del(sources));
 
         site.awaitDrained();
@@ -199,7 +199,7 @@ class RedisLossDrill {
 
         String archiveBytes =
                 "SELECT sum(length(data)) FROM subscription_archive WHERE subscription_id = " + subscriptionId();
-        eventually().until(() -> figure(archiveBytes) <= 200 * 1024);
+        eventually().until(() -> servers.figure(archiveBytes) <= 200 * 1024);
 
         JsonNode pulled = away.pull("a", 1, "0s");
         long dropped = pulled.at("/gap/count").longValue();
@@ -226,17 +226,6 @@ class RedisLossDrill {
                 .ignoreExceptions()
                 .untilAsserted(
                         () -> assertThat(numbers(site.history("meter", "n"))).containsExactly(0L, 1L));
-    }
-
-    private static long oldestAgeMs(String stage) {
-        return api.admin().get("/admin/pipeline").items().stream()
-                .filter(item -> item.required("stage").asString().equals(stage))
-                .mapToLong(item -> item.required("oldestAgeMs").longValue())
-                .sum();
-    }
-
-    private static long figure(String query) {
-        return servers.jdbc().sql(query).query(Long.class).single();
     }
 
     private String subscriptionId() {

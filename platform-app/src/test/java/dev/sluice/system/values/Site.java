@@ -144,6 +144,14 @@ record Site(Customer customer, Api api) {
         });
     }
 
+    /** Summed over the shards. */
+    long stageFigure(String stage, String figure) {
+        return customer.admin().get("/admin/pipeline").items().stream()
+                .filter(item -> item.required("stage").asString().equals(stage))
+                .mapToLong(item -> item.required(figure).longValue())
+                .sum();
+    }
+
     void awaitDrained() {
         awaitDrained(customer.admin());
     }
