@@ -10,7 +10,7 @@ import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
@@ -21,6 +21,7 @@ import org.springframework.stereotype.Component;
 class PipelineProgress {
 
     private static final RedisScript<?> PROGRESS = Lua.script(Lua.STREAMS, "ingest/progress");
+    private static final List<PipelineStage> READERS = List.of(PipelineStage.values());
 
     /** {@code backlog} counts values not yet read; {@code pending} and {@code deadLetters} count stream entries. */
     record StageProgress(PipelineStage stage, long backlog, long pending, long oldestAgeMs, long deadLetters) {}
@@ -46,15 +47,24 @@ class PipelineProgress {
     }
 
     List<StageProgress> all() {
-        return Stream.of(PipelineStage.values()).map(this::of).toList();
+        List<Lua.Row> shards = Shard.ALL.stream().map(this::of).toList();
+        return IntStream.range(0, READERS.size())
+                .mapToObj(place -> total(
+                        READERS.get(place),
+                        shards.stream().map(shard -> shard.row(place)).toList()))
+                .toList();
     }
 
-    private StageProgress of(PipelineStage reader) {
+    private Lua.Row of(Shard shard) {
+        var keys = new ArrayList<>(shard.keys(stage));
+        READERS.forEach(reader -> keys.add(shard.deadLetters(stage, reader)));
+        return lua.run(
+                PROGRESS, keys, READERS.stream().map(PipelineStage::group).toList());
+    }
+
+    private static StageProgress total(PipelineStage reader, List<Lua.Row> shards) {
         var total = new StageProgress(reader, 0, 0, 0, 0);
-        for (Shard shard : Shard.ALL) {
-            var keys = new ArrayList<>(shard.keys(stage));
-            keys.add(shard.deadLetters(stage, reader));
-            Lua.Row row = lua.run(PROGRESS, keys, List.of(reader.group()));
+        for (Lua.Row row : shards) {
             total = new StageProgress(
                     reader,
                     total.backlog() + row.number(0),
