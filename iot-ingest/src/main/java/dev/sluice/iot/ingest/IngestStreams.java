@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
@@ -38,6 +37,23 @@ public class IngestStreams {
 
     /** Long enough for every node to have looked for new settings several times by itself. */
     private static final Duration ROUTER_PATIENCE = Duration.ofSeconds(1);
+
+    /** What goes to one shard. */
+    private record Part(Shard shard, List<Journal.Row> rows) {
+        static Part of(Shard shard, List<EntryCodec.Packed> entries) {
+            // Numbered within the write, so that the journal keeps their order.
+            String random =
+                    HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+            return new Part(
+                    shard,
+                    IntStream.range(0, entries.size())
+                            .mapToObj(i -> new Journal.Row(
+                                    random + HexFormat.of().toHexDigits((short) i),
+                                    entries.get(i).count(),
+                                    entries.get(i).data()))
+                            .toList());
+        }
+    }
 
     /** What a shard took: the rows for the journal, and the last one's id. */
     private record Appended(Shard shard, List<Journal.Row> rows, String lastId) {}
@@ -112,8 +128,11 @@ public class IngestStreams {
     }
 
     private List<Appended> store(String tenant, List<ValueBatch> batches) {
-        List<Appended> appended =
-                writeAll(tenant, batches.stream().collect(Collectors.groupingBy(batch -> Shard.of(batch.device()))));
+        var parts = new ArrayList<Part>();
+        batches.stream()
+                .collect(Collectors.groupingBy(batch -> Shard.of(batch.device())))
+                .forEach((shard, own) -> parts.add(Part.of(shard, EntryCodec.pack(own))));
+        List<Appended> appended = writeAll(tenant, parts);
         journal.record(appended.stream().flatMap(one -> one.rows().stream()).toList());
         batches.stream()
                 .collect(Collectors.groupingBy(
@@ -130,9 +149,11 @@ public class IngestStreams {
      */
     public void announceNewSettings() {
         try {
-            awaitRouted(Shard.ALL.stream()
-                    .map(shard -> write(new Sender(shard, ""), List.of(new EntryCodec.Packed())))
-                    .toList());
+            awaitRouted(writeAll(
+                    "",
+                    Shard.ALL.stream()
+                            .map(shard -> Part.of(shard, List.of(new EntryCodec.Packed())))
+                            .toList()));
         } catch (DataAccessException e) {
             // With Redis away no value is accepted, and the caches catch up by themselves.
         }
@@ -148,7 +169,7 @@ public class IngestStreams {
 
     /** Appends again what Redis has lost, whatever the backlog. An entry that it holds after all is left out. */
     void restore(Shard shard, List<Journal.Row> rows) {
-        run(new Sender(shard, ""), rows);
+        run("", List.of(new Part(shard, rows)));
     }
 
     private boolean awaitRouted(List<Appended> appended) {
@@ -168,48 +189,54 @@ public class IngestStreams {
 
     private boolean isStillFull(Sender sender) {
         if (full.contains(sender)) {
-            write(sender, List.of());
+            write(sender.tenant(), List.of(Part.of(sender.shard(), List.of())));
         }
         return full.contains(sender);
     }
 
-    private List<Appended> writeAll(String tenant, Map<Shard, List<ValueBatch>> byShard) {
-        return SideBySide.map(
-                writers,
-                byShard.entrySet(),
-                shard -> write(new Sender(shard.getKey(), tenant), EntryCodec.pack(shard.getValue())));
+    /** One call serves all shards, except in a Cluster, where a script can't reach beyond its slot. */
+    private List<Appended> writeAll(String tenant, List<Part> parts) {
+        if (parts.isEmpty()) {
+            return List.of();
+        }
+        List<List<Part>> calls = lua.isCluster() ? parts.stream().map(List::of).toList() : List.of(parts);
+        return SideBySide.map(writers, calls, call -> write(tenant, call)).stream()
+                .flatMap(List::stream)
+                .toList();
     }
 
-    private Appended write(Sender sender, List<EntryCodec.Packed> entries) {
-        // Numbered within the write, so that the journal keeps their order.
-        String random = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
-        List<Journal.Row> rows = IntStream.range(0, entries.size())
-                .mapToObj(i -> new Journal.Row(
-                        random + HexFormat.of().toHexDigits((short) i),
-                        entries.get(i).count(),
-                        entries.get(i).data()))
+    private List<Appended> write(String tenant, List<Part> parts) {
+        Lua.Row replies = run(tenant, parts);
+        return IntStream.range(0, parts.size())
+                .mapToObj(i -> noteReply(tenant, parts.get(i), replies.row(i)))
                 .toList();
-        Lua.Row reply = run(sender, rows);
+    }
+
+    private Appended noteReply(String tenant, Part part, Lua.Row reply) {
+        var sender = new Sender(part.shard(), tenant);
         if (reply.number(0) == 1) {
             full.add(sender);
         } else {
             full.remove(sender);
         }
         return new Appended(
-                sender.shard(),
-                rows.stream()
+                part.shard(),
+                part.rows().stream()
                         .map(row -> new Journal.Row(reply.text(1) + row.source(), row.count(), row.data()))
                         .toList(),
                 reply.text(2));
     }
 
-    private Lua.Row run(Sender sender, List<Journal.Row> rows) {
-        Shard shard = sender.shard();
+    private Lua.Row run(String tenant, List<Part> parts) {
         long shardLimit = Math.min(backlogLimit, redis.capacity() / 2) / Shard.ALL.size();
-        var keys = new ArrayList<>(shard.keys(stage));
-        keys.add(shard.key(stage, "shares"));
-        var arguments = new ArrayList<Object>(List.of(shardLimit, shard.index(), sender.tenant()));
-        rows.forEach(row -> Collections.addAll(arguments, row.source(), row.count(), row.data()));
-        return lua.run(APPEND, keys, arguments);
+        var keys = new ArrayList<String>();
+        var arguments = new ArrayList<Object>(List.of(shardLimit, tenant));
+        for (Part part : parts) {
+            keys.addAll(part.shard().keys(stage));
+            keys.add(part.shard().key(stage, "shares"));
+            Collections.addAll(arguments, part.shard().index(), part.rows().size());
+            part.rows().forEach(row -> Collections.addAll(arguments, row.source(), row.count(), row.data()));
+        }
+        return lua.runAppend(APPEND, keys, arguments);
     }
 }

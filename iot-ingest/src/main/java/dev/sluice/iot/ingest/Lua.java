@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -26,11 +27,13 @@ public class Lua {
     /** The functions that every script on a stream shares. */
     public static final String STREAMS = "ingest/streams";
 
+    private final boolean cluster;
     private final RedisTemplate<String, byte[]> redis;
     private final RedisTemplate<String, byte[]> forGroups;
     private final Map<Shard, RedisTemplate<String, byte[]>> byShard = new HashMap<>();
 
     Lua(RedisConnectionFactory shared, ScriptConnections connections) {
+        cluster = connections.isCluster();
         redis = template(shared);
         Shard.ALL.forEach(shard -> byShard.put(shard, template(connections.open())));
         forGroups = template(connections.open());
@@ -71,6 +74,16 @@ public class Lua {
     /** Byte arrays are passed as they are, and other arguments as their text. */
     public Row run(RedisScript<?> script, List<String> keys, List<?> arguments) {
         return run(Shard.ofKey(keys.get(0)).map(byShard::get).orElse(redis), script, keys, arguments);
+    }
+
+    /** For a script on any shards. Such calls are large, so they are spread over the shards' connections. */
+    Row runAppend(RedisScript<?> script, List<String> keys, List<?> arguments) {
+        Shard any = Shard.ALL.get(ThreadLocalRandom.current().nextInt(Shard.ALL.size()));
+        return run(requireNonNull(byShard.get(any)), script, keys, arguments);
+    }
+
+    boolean isCluster() {
+        return cluster;
     }
 
     /** For a consumer group's commands. */

@@ -25,7 +25,11 @@ class ScriptConnections implements DisposableBean {
 
     /** A Cluster has a connection for each master already. */
     RedisConnectionFactory open() {
-        return shared.isClusterAware() ? shared : another();
+        return isCluster() ? shared : another();
+    }
+
+    boolean isCluster() {
+        return shared.isClusterAware();
     }
 
     /** It shares the client's resources, through which a failover closes every socket together. */
