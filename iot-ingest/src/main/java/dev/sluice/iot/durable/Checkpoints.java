@@ -59,7 +59,7 @@ public class Checkpoints {
     /**
      * Returns those of {@code sources} that the subscription has not had.
      *
-     * @param settledBefore a source below which none of its shard can come again, or empty text
+     * @param settledBefore sources, apart by spaces, below which none of their shard can come again
      */
     @Transactional
     public Set<String> save(SubscriptionId id, List<String> sources, String settledBefore) {

@@ -5,6 +5,7 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.catalog.Catalogs;
 import dev.sluice.iot.durable.Checkpoints;
+import dev.sluice.iot.durable.SharedSaves;
 import dev.sluice.iot.durable.StreamWriter;
 import dev.sluice.iot.ingest.IngestStreams;
 import dev.sluice.iot.ingest.Pass;
@@ -40,7 +41,7 @@ class ArchiveStage implements StageProcessor {
     private final Subscriptions subscriptions;
     private final Catalogs catalogs;
     private final StreamWriter writer;
-    private final Checkpoints checkpoints;
+    private final SharedSaves saves;
 
     ArchiveStage(
             IngestStreams ingest,
@@ -48,13 +49,13 @@ class ArchiveStage implements StageProcessor {
             Subscriptions subscriptions,
             Catalogs catalogs,
             StreamWriter writer,
-            Checkpoints checkpoints) {
+            SharedSaves saves) {
         this.ingest = ingest;
         this.progress = progress;
         this.subscriptions = subscriptions;
         this.catalogs = catalogs;
         this.writer = writer;
-        this.checkpoints = checkpoints;
+        this.saves = saves;
     }
 
     @Override
@@ -68,7 +69,7 @@ class ArchiveStage implements StageProcessor {
     }
 
     private void saveAppended(SubscriptionId id, List<String> sources, String settledBefore) {
-        if (!checkpoints.save(id, sources, settledBefore).isEmpty()) {
+        if (!saves.save(id, sources, settledBefore).isEmpty()) {
             throw Checkpoints.lostMeanwhile();
         }
     }
@@ -121,7 +122,7 @@ class ArchiveStage implements StageProcessor {
 
         private void archive(Selection selection, String settledBefore) {
             Subscription subscription = selection.subscription();
-            Set<String> missing = checkpoints.save(subscription.id(), selection.sources(), settledBefore);
+            Set<String> missing = saves.save(subscription.id(), selection.sources(), settledBefore);
             if (missing.isEmpty()) {
                 return;
             }

@@ -1,6 +1,6 @@
 -- Gives what a subscription holds beyond a checkpoint, a page at a time. The last page completes the next checkpoint.
--- Own arguments: the head, maxBacklog, a new token, the source below which one shard's may be forgotten (or nothing), then sources
--- to look for.
+-- Own arguments: the head, maxBacklog, a new token, the sources below which their shard's may be forgotten (apart by spaces),
+-- then sources to look for.
 -- If Redis has lost data, returns 'lost' and its token. Otherwise returns 'more' or 'done', the new head, the first of the
 -- new entries, the id of the last, the bytes of the largest (or 0), and letters as {group, kind, entries}, with the kind
 -- 'removed' for removals. With 'done' there follow the groups as JSON, the stream's first offset, the offset below which
@@ -77,10 +77,9 @@ for _, group in ipairs(configured) do
   if state.owed[1] then first_owed = math.min(first_owed, state.owed[1].from) end
 end
 
-local shard = string.match(ARGV[5], '^%d+:')
-if shard then
-  redis.call('ZREMRANGEBYLEX', sources, '[' .. shard, '(' .. ARGV[5])
-  head.settled[shard] = ARGV[5]
+for settled, shard in string.gmatch(ARGV[5], '((%d+:)%S*)') do
+  redis.call('ZREMRANGEBYLEX', sources, '[' .. shard, '(' .. settled)
+  head.settled[shard] = settled
 end
 local missing = {}
 for i = 6, #ARGV do
