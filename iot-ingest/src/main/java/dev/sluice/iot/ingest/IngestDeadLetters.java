@@ -3,6 +3,8 @@ package dev.sluice.iot.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.iot.value.Reading;
@@ -43,6 +45,10 @@ class IngestDeadLetters {
     private final ValueSettings settings;
     private final MeterRegistry meters;
 
+    /** By source. The stages read an entry at about the same time, so they share it until the heap is next collected. */
+    private final Cache<String, List<ValueBatch>> unpacked =
+            Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
+
     IngestDeadLetters(Lua lua, KeyPrefix stage, ValueSettings settings, MeterRegistry meters) {
         this.lua = lua;
         this.stage = stage;
@@ -51,10 +57,10 @@ class IngestDeadLetters {
     }
 
     /** The usable part of an entry. Only the entry decides, so neither an outage nor this node's clock makes a dead letter. */
-    List<ValueBatch> decode(Shard shard, PipelineStage reader, String id, byte[] data) {
+    List<ValueBatch> decode(Shard shard, PipelineStage reader, String id, String source, byte[] data) {
         List<ValueBatch> batches;
         try {
-            batches = EntryCodec.unpack(data);
+            batches = unpacked.get(source, unseen -> EntryCodec.unpack(data));
         } catch (IllegalArgumentException e) {
             setAside(shard, reader, id, "The entry cannot be decoded: " + e.getMessage() + ".", data);
             return List.of();

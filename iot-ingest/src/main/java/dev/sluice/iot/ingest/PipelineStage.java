@@ -11,18 +11,15 @@ public enum PipelineStage {
     ALARMS(250),
     ARCHIVE(1000);
 
-    private static final int BUSY_PACE_MILLIS = 250;
-
     private final int paceMillis;
 
     PipelineStage(int paceMillis) {
         this.paceMillis = paceMillis;
     }
 
-    /** The least time between two passes of a stage that keeps up, which is what makes its batches large. */
-    Duration pace(boolean busy) {
-        boolean readsAhead = busy && mostPassesInACommit() > 1;
-        return Duration.ofMillis(readsAhead ? BUSY_PACE_MILLIS : paceMillis);
+    /** The least time between two commits of a stage that keeps up, which is what makes its batches large. */
+    Duration pace() {
+        return Duration.ofMillis(paceMillis);
     }
 
     /** The mirror and the watermarks hold only each point's newest value, and one save of the archive covers all. */

@@ -105,7 +105,7 @@ public class ShardOwner implements LeaseHolder {
                         shard,
                         owned.lease(),
                         new GroupCursor(owned, reader),
-                        (id, data) -> deadLetters.decode(shard, reader, id, data),
+                        (id, source, data) -> deadLetters.decode(shard, reader, id, source, data),
                         processor.open(shard, owned.lease())));
     }
 }

@@ -10,21 +10,18 @@ import dev.sluice.iot.value.ValueBatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.springframework.data.redis.connection.stream.MapRecord;
 
 /** The consumer loop that every stage runs on each shard: read, commit, then one acknowledgement. */
 final class StageLoop implements Loop.Step {
 
+    interface Decoder {
+        List<ValueBatch> decode(String id, String source, byte[] data);
+    }
+
     /** Bounds a pass, and with it the heap, however long the backlog is. About 30,000 values. */
     private static final int PASS_BYTES = 640 * 1024;
-
-    /** After a pass of this size, values are coming so fast that one commit may as well cover the next too. */
-    private static final int BUSY_BYTES = PASS_BYTES / 8;
-
-    /** A stage that keeps up reads ahead for no longer, so its lag stays within what the docs state. */
-    private static final Duration LONGEST_READ_AHEAD = Duration.ofMillis(700);
 
     private static final byte[] NO_DATA = {};
 
@@ -32,11 +29,10 @@ final class StageLoop implements Loop.Step {
     private final Shard shard;
     private final Lease lease;
     private final GroupCursor cursor;
-    private final BiFunction<String, byte[], List<ValueBatch>> decoder;
+    private final Decoder decoder;
     private final Consumer<Pass> handler;
     private final List<String> unacknowledged = new ArrayList<>();
-    private int passesInCommit;
-    private long commitStarted;
+    private final StagePace pace;
     private boolean interrupted = true;
 
     StageLoop(
@@ -44,7 +40,7 @@ final class StageLoop implements Loop.Step {
             Shard shard,
             Lease lease,
             GroupCursor cursor,
-            BiFunction<String, byte[], List<ValueBatch>> decoder,
+            Decoder decoder,
             Consumer<Pass> handler) {
         this.stage = stage;
         this.shard = shard;
@@ -52,6 +48,7 @@ final class StageLoop implements Loop.Step {
         this.cursor = cursor;
         this.decoder = decoder;
         this.handler = handler;
+        this.pace = new StagePace(stage, System.nanoTime());
     }
 
     @Override
@@ -76,11 +73,8 @@ final class StageLoop implements Loop.Step {
         }
 
         var records = new ArrayList<MapRecord<String, String, byte[]>>();
-        boolean more = cursor.read(passesInCommit == 0, records);
+        boolean more = cursor.read(pace.mayBlock(), records);
         long started = System.nanoTime();
-        if (passesInCommit == 0) {
-            commitStarted = started;
-        }
         while (more && sizeOf(records) < PASS_BYTES) {
             more = cursor.read(false, records);
         }
@@ -90,9 +84,7 @@ final class StageLoop implements Loop.Step {
         }
         List<Pass.Entry> entries = records.stream().map(this::decode).toList();
         long consumed = more ? entries.get(entries.size() - 1).arrivedAt() : cursor.emptyAt();
-        boolean busy = more || sizeOf(records) >= BUSY_BYTES;
-        boolean readsAhead = busy && started - commitStarted < LONGEST_READ_AHEAD.toNanos();
-        boolean continued = (more || readsAhead) && ++passesInCommit < stage.mostPassesInACommit();
+        boolean continued = pace.continues(started, sizeOf(records), more);
         handler.accept(
                 new Pass(entries, consumed, cursor.now(), cursor.fullAt(), cursor.settledBefore(), resumed, continued));
 
@@ -102,14 +94,13 @@ final class StageLoop implements Loop.Step {
             acknowledge();
         }
         interrupted = false;
-        Duration rest = stage.pace(busy).minusNanos(System.nanoTime() - started);
+        Duration rest = pace.interval().minusNanos(System.nanoTime() - started);
         return more || idle || rest.isNegative() ? Duration.ZERO : rest;
     }
 
     private void acknowledge() {
         cursor.acknowledge(unacknowledged);
         unacknowledged.clear();
-        passesInCommit = 0;
     }
 
     private Pass.Entry decode(MapRecord<String, String, byte[]> record) {
@@ -118,7 +109,7 @@ final class StageLoop implements Loop.Step {
         byte[] stated = record.getValue().get("source");
         // Nodes of the first release give their entries no source.
         String source = stated == null ? shard.sourceAt(arrivedAt) + id : new String(stated, UTF_8);
-        return new Pass.Entry(id, source, arrivedAt, decoder.apply(id, dataOf(record)));
+        return new Pass.Entry(id, source, arrivedAt, decoder.decode(id, source, dataOf(record)));
     }
 
     private static int sizeOf(List<MapRecord<String, String, byte[]>> records) {
