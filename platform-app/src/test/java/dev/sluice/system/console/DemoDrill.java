@@ -28,7 +28,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
 /** What a newcomer meets: the demo, the README's commands, and the dashboard and alert rules. */
-class DemoIT {
+class DemoDrill {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     @AutoClose("terminate")
