@@ -17,8 +17,10 @@ public final class Outages {
     /** Redis 6.2 wraps what a script's command was told. */
     private static final String REDIS_REPLY = "(?s)(ERR Error running script .*[ -])?(%s) .*";
 
-    private static final Pattern REDIS_REPLIES = Pattern.compile(
-            REDIS_REPLY.formatted("LOADING|READONLY|CLUSTERDOWN|MASTERDOWN|TRYAGAIN|OOM|BUSY|MISCONF|NOREPLICAS"));
+    /** The last two are what a stream's readers hear when Redis has lost it. */
+    private static final Pattern REDIS_REPLIES = Pattern.compile(REDIS_REPLY.formatted(
+            "LOADING|READONLY|CLUSTERDOWN|MASTERDOWN|TRYAGAIN|OOM|BUSY|MISCONF|NOREPLICAS|NOGROUP|UNBLOCKED"));
+
     private static final Pattern REDIS_FULL = Pattern.compile(REDIS_REPLY.formatted("OOM"));
 
     private Outages() {}
