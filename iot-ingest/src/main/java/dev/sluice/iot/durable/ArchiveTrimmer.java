@@ -3,6 +3,7 @@ package dev.sluice.iot.durable;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.ingest.Journal;
 import dev.sluice.iot.ingest.Shard;
 import dev.sluice.iot.ingest.ShardOwner;
 import dev.sluice.iot.subscription.Subscription;
@@ -31,6 +32,7 @@ class ArchiveTrimmer {
 
     private final JdbcClient jdbc;
     private final Archive archive;
+    private final Journal journal;
     private final SubscriptionScripts scripts;
     private final Subscriptions subscriptions;
     private final ShardOwner shards;
@@ -39,12 +41,14 @@ class ArchiveTrimmer {
     ArchiveTrimmer(
             JdbcClient jdbc,
             Archive archive,
+            Journal journal,
             SubscriptionScripts scripts,
             Subscriptions subscriptions,
             ShardOwner shards,
             ValueSettings settings) {
         this.jdbc = jdbc;
         this.archive = archive;
+        this.journal = journal;
         this.scripts = scripts;
         this.subscriptions = subscriptions;
         this.shards = shards;
@@ -56,19 +60,19 @@ class ArchiveTrimmer {
         return Loop.every("archive-trimmer", Duration.ofSeconds(2), () -> Loop.forEach(due(), this::trim));
     }
 
-    /** What the stream still holds stays, since a restore needs it. */
+    /** What the stream still holds stays, since a restore needs it, and so does what the journal could offer again. */
     private List<Due> due() {
         return jdbc.sql("""
                 SELECT * FROM (
                     SELECT id, removable_before, stream_start, oldest.*,
-                        (extract(epoch FROM now()) * 1000)::bigint - retention_ms AS expired_before,
+                        least((extract(epoch FROM now()) * 1000)::bigint - retention_ms, ?) AS expired_before,
                         CASE row_number() OVER (PARTITION BY tenant_id ORDER BY end_offset <= stream_start DESC, archive_bytes DESC)
                             WHEN 1 THEN greatest(sum(archive_bytes) OVER (PARTITION BY tenant_id) - ?, 0) ELSE 0 END AS excess_bytes
                     FROM point_subscriptions JOIN subscription_checkpoints ON subscription_id = id,
                         LATERAL (SELECT end_offset, appended_at FROM subscription_archive WHERE subscription_id = id ORDER BY end_offset LIMIT 1) oldest
                     WHERE deleted_at IS NULL) archives
                 WHERE id % ? = ANY (?) AND (excess_bytes > 0 OR (end_offset <= removable_before AND appended_at < expired_before))""")
-                .params(tenantLimit, Shard.ALL.size(), shards.owned())
+                .params(journal.oldestArrival().orElse(Long.MAX_VALUE), tenantLimit, Shard.ALL.size(), shards.owned())
                 .query(Due.class)
                 .list();
     }

@@ -68,8 +68,9 @@ public class Journal implements AutoCloseable {
 
     /** When the oldest entry that could be appended again first arrived. */
     public OptionalLong oldestArrival() {
-        return Shard.ALL.stream()
-                .flatMap(shard -> sources(shard, shard.sourceAt(0), 1).stream())
+        return jdbc.sql("""
+                SELECT oldest.source FROM generate_series(0, ?) AS shard, LATERAL (SELECT source FROM ingest_journal
+                    WHERE source > shard || ':' AND source < shard || ';' ORDER BY source LIMIT 1) oldest""").param(Shard.ALL.size() - 1).query((row, n) -> row.getString(1)).list().stream()
                 .mapToLong(Shard::timeOf)
                 .min();
     }

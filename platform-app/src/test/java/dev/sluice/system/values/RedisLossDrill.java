@@ -100,6 +100,29 @@ class RedisLossDrill {
     }
 
     @Test
+    void aWipeRepeatsNothingWhileAStageIsStalledForLongerThanTheRetention() throws SQLException {
+        site.subscribe("all", "durable", "retention", "1s");
+        ConsumerGroup group = site.group("all", "g");
+        String removable = "SELECT max(removable_before) FROM subscription_checkpoints WHERE subscription_id = "
+                + subscriptionId();
+        try (Connection mirror = servers.hold("LOCK TABLE point_values IN SHARE MODE")) {
+            site.push(numbered("meter", "n", 0, 500));
+            group.consume(500);
+            eventually().ignoreExceptions().until(() -> servers.figure(removable) == 500);
+            // The archive is trimmed each 2 s.
+            long age = site.stageFigure("mirror", "oldestAgeMs");
+            eventually().until(() -> site.stageFigure("mirror", "oldestAgeMs") > age + 4000);
+
+            flush();
+            mirror.rollback();
+        }
+
+        site.push("meter", "n", 500, 500);
+        eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
+        assertThat(group.figure("backlog")).isEqualTo(1);
+    }
+
+    @Test
     void valuesThatNoStageHadSeenComeBackFromTheJournal() {
         site.subscribe("all", "durable");
         ConsumerGroup group = site.group("all", "g");
