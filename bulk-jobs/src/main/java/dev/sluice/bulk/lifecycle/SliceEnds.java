@@ -50,11 +50,9 @@ public class SliceEnds {
      * @param ended by group, and for every group that the other arguments name
      * @return those groups, as they now stand
      */
-    public List<TaskGroup> count(
-            int partition, Map<Long, Tally> ended, List<Slice.Progress> progress, List<Slice.Id> complete) {
+    public List<TaskGroup> count(int partition, Map<Long, Tally> ended, List<Slice.Progress> progress) {
         groups.lockAll(ended.keySet());
-        slices.count(partition, progress);
-        Map<Long, List<Slice>> removed = byGroup(slices.remove(partition, complete));
+        Map<Long, List<Slice>> removed = byGroup(slices.count(partition, progress));
         List<TaskGroup> now = update(ended);
         closing.completed(now.stream().filter(TaskGroup::ended).toList(), removed);
         for (TaskGroup group : now) {

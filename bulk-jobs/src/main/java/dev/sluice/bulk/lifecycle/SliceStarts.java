@@ -71,14 +71,18 @@ public class SliceStarts {
     public List<TaskGroup> takeSmall(Lease lease, Collection<Long> keys) {
         int partition = Partitionings.partitionOf(lease);
         // Adding 0 keeps the planner off the index of lines, which may be long.
-        return fenced.get(lease, () -> {
-            List<TaskGroup> started = groups.changedBy(
-                    START + """
-                    key IN (SELECT key FROM task_groups WHERE key = ANY (?::bigint[]) AND waits_for + 0 = ?
-                                    ORDER BY key FOR NO KEY UPDATE)""", keys.stream().mapToLong(Long::longValue).toArray(), partition);
-            slices.takeWhole(partition, started.stream().map(TaskGroup::key).toList());
-            return started;
-        });
+        return fenced.get(
+                lease,
+                () -> groups.changedBy(
+                        """
+                WITH chosen AS (
+                    SELECT key, total, partition FROM task_groups WHERE key = ANY (?::bigint[]) AND waits_for + 0 = ? ORDER BY key FOR NO KEY UPDATE),
+                sliced AS (
+                    INSERT INTO task_slices SELECT key, 0, total, partition, now() FROM chosen
+                    ON CONFLICT (group_key, first_index) DO UPDATE SET (partition, started_at) = (excluded.partition, now()))
+                """ + START + "key IN (SELECT key FROM chosen)",
+                        keys.stream().mapToLong(Long::longValue).toArray(),
+                        partition));
     }
 
     /**

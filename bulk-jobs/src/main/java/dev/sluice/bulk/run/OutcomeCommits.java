@@ -86,19 +86,21 @@ class OutcomeCommits {
             Map<Long, List<Outcome>> outcomes,
             Map<HeldSlice, Tally> answered,
             boolean allFirst) {
-        List<Slice.Id> complete = answered.entrySet().stream()
-                .filter(slice -> slice.getKey().isCompleteWith(slice.getValue().total()))
-                .map(slice -> slice.getKey().id)
-                .toList();
+
         return fenced.get(running.lease, () -> {
             Map<Long, List<Outcome>> stored = allFirst ? store.writeFirst(outcomes) : store.write(outcomes);
             Map<Long, Tally> ended = new HashMap<>();
             stored.forEach((key, its) -> ended.put(key, Tally.of(its)));
             List<Slice.Progress> progress = new ArrayList<>();
             (allFirst ? answered : bySlice(running, stored))
-                    .forEach((slice, tally) -> progress.add(
-                            new Slice.Progress(slice.id, slice.read(), tally.succeeded(), tally.failed())));
-            List<TaskGroup> counted = ends.count(running.partition, ended, progress, complete);
+                    .forEach((slice, tally) -> progress.add(new Slice.Progress(
+                            slice.id,
+                            slice.read(),
+                            tally.succeeded(),
+                            tally.failed(),
+                            slice.isCompleteWith(
+                                    answered.getOrDefault(slice, Tally.NONE).total()))));
+            List<TaskGroup> counted = ends.count(running.partition, ended, progress);
             counted.forEach(group ->
                     limitFailures(running.get(group.key()), group, ended.getOrDefault(group.key(), Tally.NONE)));
             return new Committed(ended, counted);

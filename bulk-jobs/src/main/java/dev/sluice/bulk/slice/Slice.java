@@ -23,8 +23,8 @@ public record Slice(
 
     public record Id(long groupKey, int first) {}
 
-    /** {@code read} is the run's total, and the others are to be added. */
-    public record Progress(Id slice, int read, int succeeded, int failed) {}
+    /** {@code read} is the run's total, and the other counts are to be added. A complete slice has no open item left. */
+    public record Progress(Id slice, int read, int succeeded, int failed, boolean complete) {}
 
     public Id id() {
         return new Id(groupKey, first);

@@ -38,16 +38,6 @@ public class Slices {
         return listed("SELECT * FROM task_slices WHERE " + LISTED, partition, ids);
     }
 
-    /** Gives each of these groups to the partition as one slice. */
-    public void takeWhole(int partition, Collection<Long> groupKeys) {
-        jdbc.sql("""
-                INSERT INTO task_slices (group_key, first_index, end_index, partition, started_at)
-                SELECT key, 0, total, ?, now() FROM task_groups WHERE key = ANY (?::bigint[])
-                ON CONFLICT (group_key, first_index) DO UPDATE SET (partition, started_at) = (excluded.partition, now())""")
-                .params(partition, groupKeys.stream().mapToLong(Long::longValue).toArray())
-                .update();
-    }
-
     /** Gives the partition a free range up to {@code cut}, and leaves the rest, up to {@code end}, free. */
     public Slice takeFront(int partition, Slice.Id free, int cut, int end) {
         if (cut < end) {
@@ -79,11 +69,18 @@ public class Slices {
                 .update();
     }
 
-    public void count(int partition, Collection<Slice.Progress> progress) {
-        jdbc.sql("""
-                UPDATE task_slices s SET read = p.read, succeeded = s.succeeded + p.succeeded, failed = s.failed + p.failed
-                FROM unnest(?::bigint[], ?::int[], ?::int[], ?::int[], ?::int[]) p (key, first, read, succeeded, failed)
-                WHERE group_key = p.key AND first_index = p.first AND partition = ?""")
+    /** Removes the slices that are complete, and returns those that were still the partition's. */
+    public List<Slice> count(int partition, Collection<Slice.Progress> progress) {
+        return list(jdbc.sql("""
+                WITH p AS (SELECT *, ?::int AS partition FROM unnest(?::bigint[], ?::int[], ?::int[], ?::int[], ?::int[], ?::bool[])
+                    p (key, first, read, succeeded, failed, complete)),
+                counted AS (
+                    UPDATE task_slices s SET read = p.read, succeeded = s.succeeded + p.succeeded, failed = s.failed + p.failed
+                    FROM p WHERE (group_key, first_index, s.partition) = (key, first, p.partition) AND NOT complete)
+                DELETE FROM task_slices s USING p WHERE (group_key, first_index, s.partition) = (key, first, p.partition) AND complete
+                RETURNING group_key, first_index, end_index, s.partition, started_at, step_id, p.read,
+                    s.succeeded + p.succeeded AS succeeded, s.failed + p.failed AS failed""")
+                .param(partition)
                 .param(progress.stream()
                         .mapToLong(one -> one.slice().groupKey())
                         .toArray())
@@ -91,13 +88,7 @@ public class Slices {
                 .param(progress.stream().mapToInt(Slice.Progress::read).toArray())
                 .param(progress.stream().mapToInt(Slice.Progress::succeeded).toArray())
                 .param(progress.stream().mapToInt(Slice.Progress::failed).toArray())
-                .param(partition)
-                .update();
-    }
-
-    /** Returns those that were still the partition's. */
-    public List<Slice> remove(int partition, Collection<Slice.Id> ids) {
-        return listed("DELETE FROM task_slices WHERE " + LISTED + " RETURNING *", partition, ids);
+                .param((Object) progress.stream().map(Slice.Progress::complete).toArray(Boolean[]::new)));
     }
 
     /** Returns those that were still the partition's, as they were. */

@@ -43,12 +43,6 @@ public class AuditLog {
         add(new Entry(actor, tenant.name(), tenant.id(), action, target, detail));
     }
 
-    /** For what an admin does to the installation, or to a tenant by its name. */
-    public void recordByName(
-            String actor, @Nullable String tenant, String action, String target, Map<String, ?> detail) {
-        add(new Entry(actor, tenant, null, action, target, detail));
-    }
-
     public void add(Entry entry) {
         if (TransactionSynchronizationManager.isActualTransactionActive()) {
             insert(List.of(entry));

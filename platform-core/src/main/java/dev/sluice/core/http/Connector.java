@@ -10,7 +10,7 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.proxy.HttpProxyHandler;
+import io.netty.handler.proxy.ProxyHandler;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.resolver.NoopAddressResolverGroup;
 import io.netty.util.concurrent.Future;
@@ -60,7 +60,9 @@ final class Connector {
                         to -> connect(call, loop, to, 0)
                                 .thenCompose(channel -> to.secure()
                                         ? shakeHands(channel, to)
-                                        : completedFuture(new Opened(channel, to.proxy()))),
+                                        : completedFuture(new Opened(
+                                                channel,
+                                                to.proxy() == null || to.proxy().socks() ? null : to.proxy()))),
                         loop)
                 // A name that does not resolve fails on another thread.
                 .whenCompleteAsync((opened, failure) -> {}, loop);
@@ -99,7 +101,7 @@ final class Connector {
         var next = new InetSocketAddress(
                 to.addresses().get(attempt),
                 proxy == null ? to.port() : proxy.address().getPort());
-        HttpProxyHandler tunnel = proxy != null && to.secure() ? new HttpProxyHandler(next, proxy.headers()) : null;
+        ProxyHandler tunnel = proxy == null ? null : proxy.tunnel(next, to.secure());
         ChannelFuture connecting = new Bootstrap()
                 .group(loop)
                 .channel(NioSocketChannel.class)

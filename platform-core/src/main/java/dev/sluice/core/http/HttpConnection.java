@@ -198,7 +198,10 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         body = new ByteArrayOutputStream(0);
         call = null;
         reused = true;
+        // A proxy resolves the name anew for each request, so it must be looked at anew.
+        boolean needsNewLook = proxy != null && route.publicOnly();
         boolean fit = written
+                && !needsNewLook
                 && bytes.length <= done.maxReplyBytes()
                 && HttpUtil.isKeepAlive(response)
                 && !((DuplexChannel) channel).isInputShutdown();

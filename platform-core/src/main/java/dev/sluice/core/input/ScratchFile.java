@@ -33,6 +33,7 @@ final class ScratchFile implements Closeable {
     byte[] read(long from, int length) throws IOException {
         int offset = (int) (from % BLOCK_BYTES);
         if (offset + length > BLOCK_BYTES) {
+            out.flush();
             return readExactly(from, length);
         }
         return Arrays.copyOfRange(block(from - offset, offset + length), offset, offset + length);
@@ -60,7 +61,6 @@ final class ScratchFile implements Closeable {
     }
 
     private byte[] readExactly(long from, int length) throws IOException {
-        out.flush();
         ByteBuffer buffer = ByteBuffer.allocate(length);
         while (buffer.hasRemaining()) {
             if (file.read(buffer, from + buffer.position()) < 0) {

@@ -42,7 +42,7 @@ public class Outbox {
         jdbc.sql("""
                 INSERT INTO outbox (tenant_id, type, body)
                 SELECT id, type, body FROM unnest(?::bigint[], ?::text[], ?::text[]) WITH ORDINALITY AS event (id, type, body, n)
-                JOIN tenants USING (id) ORDER BY n""")
+                JOIN tenants USING (id) WHERE webhook_url IS NOT NULL ORDER BY n""")
                 .param(tenantsOf(wanted))
                 .param((Object) wanted.stream().map(Event::type).toArray(String[]::new))
                 .param((Object) wanted.stream()

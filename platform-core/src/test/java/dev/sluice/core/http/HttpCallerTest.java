@@ -6,19 +6,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
+import java.net.Proxy;
+import java.net.ProxySelector;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.SocketAddress;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLHandshakeException;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -109,9 +115,48 @@ class HttpCallerTest {
         assertThatThrownBy(() -> call(request("http", "/"))).isInstanceOf(ConnectException.class);
     }
 
+    @Test
+    void aSocksProxyIsNotBypassed() throws IOException {
+        var socks = new Proxy(Proxy.Type.SOCKS, listener.getLocalSocketAddress());
+        var unused = through(
+                socks, () -> caller.send(to("http://127.0.0.1:9/x"), Duration.ofSeconds(20), 100), connection -> {
+                    InputStream in = connection.getInputStream();
+                    assertThat(in.readNBytes(3)).containsExactly(5, 1, 0);
+                    connection.getOutputStream().write(new byte[] {5, 0});
+                    assertThat(new String(in.readNBytes(16), UTF_8)).isEqualTo("\5\1\0\3\t127.0.0.1\0\t");
+                    connection.getOutputStream().write(new byte[] {5, 0, 0, 1, 0, 0, 0, 0, 0, 0});
+                    assertThat(new BufferedReader(new InputStreamReader(in, UTF_8)).readLine())
+                            .isEqualTo("POST /x HTTP/1.1");
+                });
+    }
+
+    private <T> T through(Proxy proxy, Supplier<T> call, ThrowingConsumer<Socket> serve) throws IOException {
+        ProxySelector usual = ProxySelector.getDefault();
+        ProxySelector.setDefault(new ProxySelector() {
+            @Override
+            public List<Proxy> select(URI uri) {
+                return List.of(uri.getPort() == 9 ? proxy : Proxy.NO_PROXY);
+            }
+
+            @Override
+            public void connectFailed(URI uri, SocketAddress address, IOException failure) {}
+        });
+        T result = call.get();
+        listener.setSoTimeout(20_000);
+        try (Socket connection = listener.accept()) {
+            serve.accept(connection);
+            return result;
+        } finally {
+            ProxySelector.setDefault(usual);
+        }
+    }
+
+    private static OutboundRequest to(String url) {
+        return new OutboundRequest("POST", URI.create(url), Map.of(), null);
+    }
+
     private OutboundRequest request(String scheme, String path) {
-        return new OutboundRequest(
-                "POST", URI.create(scheme + "://127.0.0.1:" + listener.getLocalPort() + path), Map.of(), null);
+        return to(scheme + "://127.0.0.1:" + listener.getLocalPort() + path);
     }
 
     private Reply call(OutboundRequest request) throws IOException {
