@@ -4,7 +4,7 @@ import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.catalog.PointRenamed;
+import dev.sluice.iot.device.catalog.PointRenamed;
 import dev.sluice.iot.device.DeviceId;
 import java.time.Duration;
 import java.util.Collection;

@@ -5,7 +5,7 @@ import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.DeviceId;
-import dev.sluice.iot.inventory.DeviceStatus;
+import dev.sluice.iot.device.inventory.DeviceStatus;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.Collection;

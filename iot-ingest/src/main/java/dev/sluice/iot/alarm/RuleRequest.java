@@ -7,7 +7,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.Durations;
 import dev.sluice.core.wire.WireNames;
-import dev.sluice.iot.catalog.PointPattern;
+import dev.sluice.iot.device.catalog.PointPattern;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.PointId;
-import dev.sluice.iot.ingest.Pass;
+import dev.sluice.iot.pipeline.ingest.Pass;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.ValueBatch;

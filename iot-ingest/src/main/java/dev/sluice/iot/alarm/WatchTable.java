@@ -1,7 +1,7 @@
 package dev.sluice.iot.alarm;
 
 import dev.sluice.core.wire.WireNames;
-import dev.sluice.iot.ingest.Shard;
+import dev.sluice.iot.pipeline.ingest.Shard;
 import dev.sluice.iot.value.ValueJson;
 import java.util.HashMap;
 import java.util.List;

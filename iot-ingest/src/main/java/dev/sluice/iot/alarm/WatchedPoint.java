@@ -1,6 +1,6 @@
 package dev.sluice.iot.alarm;
 
-import dev.sluice.iot.catalog.VisiblePoint;
+import dev.sluice.iot.device.catalog.VisiblePoint;
 
 /** A point that a rule covers. Under {@code offline} it stands for its device. */
 record WatchedPoint(AlarmRule rule, VisiblePoint point) {

@@ -3,10 +3,10 @@ package dev.sluice.iot.edge;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.problem.Problem;
-import dev.sluice.iot.spool.Backlog;
-import dev.sluice.iot.uplink.EdgeState;
-import dev.sluice.iot.uplink.Pulse;
-import dev.sluice.iot.uplink.UplinkCall;
+import dev.sluice.iot.edge.spool.Backlog;
+import dev.sluice.iot.edge.uplink.EdgeState;
+import dev.sluice.iot.edge.uplink.Pulse;
+import dev.sluice.iot.edge.uplink.UplinkCall;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;

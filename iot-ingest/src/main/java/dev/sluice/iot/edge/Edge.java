@@ -8,8 +8,8 @@ import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.core.role.SluiceSettings;
 import dev.sluice.core.wire.WireFormat;
 import dev.sluice.iot.driver.Driver;
-import dev.sluice.iot.polling.PollingSettings;
-import dev.sluice.iot.spool.Backlog;
+import dev.sluice.iot.driver.polling.PollingSettings;
+import dev.sluice.iot.edge.spool.Backlog;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
@@ -30,7 +30,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** All that an edge runs: the poller's own components, joined to the centre over HTTP. Only {@code edge} mode loads it. */
 @EnableIntegration
 @ConfigurationPropertiesScan(
-        basePackages = {"dev.sluice.core", "dev.sluice.iot.polling", "dev.sluice.iot.value", "dev.sluice.bacnet"})
+        basePackages = {"dev.sluice.core", "dev.sluice.iot.driver.polling", "dev.sluice.iot.value", "dev.sluice.bacnet"})
 @ComponentScan(
         basePackages = "dev.sluice",
         useDefaultFilters = false,

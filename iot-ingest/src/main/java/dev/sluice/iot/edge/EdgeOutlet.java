@@ -1,9 +1,9 @@
 package dev.sluice.iot.edge;
 
 import dev.sluice.core.loop.Loop;
-import dev.sluice.iot.spool.Backlog;
-import dev.sluice.iot.spool.Forwarder;
-import dev.sluice.iot.spool.Outlet;
+import dev.sluice.iot.edge.spool.Backlog;
+import dev.sluice.iot.edge.spool.Forwarder;
+import dev.sluice.iot.edge.spool.Outlet;
 import dev.sluice.iot.value.ValueBatch;
 import java.time.Duration;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.sluice.iot.edge;
 
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.problem.Problem;
-import dev.sluice.iot.spool.Backlog;
-import dev.sluice.iot.uplink.Parcel;
+import dev.sluice.iot.edge.spool.Backlog;
+import dev.sluice.iot.edge.uplink.Parcel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

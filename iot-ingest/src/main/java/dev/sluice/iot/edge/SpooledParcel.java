@@ -1,7 +1,7 @@
 package dev.sluice.iot.edge;
 
-import dev.sluice.iot.uplink.Parcel;
-import dev.sluice.iot.uplink.Wire;
+import dev.sluice.iot.edge.uplink.Parcel;
+import dev.sluice.iot.edge.uplink.Wire;
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.ValueBatch;

@@ -1,6 +1,6 @@
 package dev.sluice.iot.edge;
 
-import dev.sluice.iot.uplink.Wire;
+import dev.sluice.iot.edge.uplink.Wire;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.problem.Problem;
-import dev.sluice.iot.uplink.Parcel;
-import dev.sluice.iot.uplink.UplinkCall;
-import dev.sluice.iot.uplink.Wire;
+import dev.sluice.iot.edge.uplink.Parcel;
+import dev.sluice.iot.edge.uplink.UplinkCall;
+import dev.sluice.iot.edge.uplink.Wire;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.URI;

@@ -9,7 +9,7 @@ import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.catalog.Catalogs;
+import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.value.ValueSettings;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -6,7 +6,7 @@ import dev.sluice.core.database.AdvisoryLocks;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.ingest.PipelineProgress;
+import dev.sluice.iot.pipeline.ingest.PipelineProgress;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;

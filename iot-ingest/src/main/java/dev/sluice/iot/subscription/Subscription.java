@@ -1,9 +1,9 @@
 package dev.sluice.iot.subscription;
 
 import dev.sluice.core.access.Tenant;
-import dev.sluice.iot.catalog.Footprint;
-import dev.sluice.iot.catalog.PointSelector;
-import dev.sluice.iot.catalog.TenantIndex;
+import dev.sluice.iot.device.catalog.Footprint;
+import dev.sluice.iot.device.catalog.PointSelector;
+import dev.sluice.iot.device.catalog.TenantIndex;
 import java.time.Duration;
 import java.util.Map;
 

@@ -1,8 +1,8 @@
 package dev.sluice.iot.subscription;
 
 import dev.sluice.core.access.TenantId;
-import dev.sluice.iot.catalog.Footprints;
-import dev.sluice.iot.catalog.TenantIndex;
+import dev.sluice.iot.device.catalog.Footprints;
+import dev.sluice.iot.device.catalog.TenantIndex;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

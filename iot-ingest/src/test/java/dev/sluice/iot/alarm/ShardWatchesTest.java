@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantId;
-import dev.sluice.iot.catalog.PointSelector;
-import dev.sluice.iot.catalog.VisiblePoint;
+import dev.sluice.iot.device.catalog.PointSelector;
+import dev.sluice.iot.device.catalog.VisiblePoint;
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.PointId;
-import dev.sluice.iot.ingest.Pass;
+import dev.sluice.iot.pipeline.ingest.Pass;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.Sample;

@@ -5,7 +5,7 @@ import dev.sluice.core.database.RestoreCheck;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.write.WritePermits;
+import dev.sluice.iot.device.write.WritePermits;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

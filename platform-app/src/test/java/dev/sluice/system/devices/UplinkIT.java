@@ -3,8 +3,8 @@ package dev.sluice.system.devices;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sluice.iot.uplink.UplinkCall;
-import dev.sluice.iot.uplink.Wire;
+import dev.sluice.iot.edge.uplink.UplinkCall;
+import dev.sluice.iot.edge.uplink.Wire;
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.testing.Response;
 import dev.sluice.testing.SluiceNode;

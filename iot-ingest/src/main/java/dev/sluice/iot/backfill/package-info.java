@@ -1,4 +1,0 @@
-@NullMarked
-package dev.sluice.iot.backfill;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-@NullMarked
-package dev.sluice.iot.counter;
-
-import org.jspecify.annotations.NullMarked;

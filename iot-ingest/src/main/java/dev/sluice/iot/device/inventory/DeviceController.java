@@ -1,0 +1,93 @@
+package dev.sluice.iot.device.inventory;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.page.Page;
+import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.DryRun;
+import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.pipeline.ingest.IngestStreams;
+import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RequestBody;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RequestParam;
+import org.springframework.web.bind.annotation.ResponseStatus;
+import org.springframework.web.bind.annotation.RestController;
+
+@Tag(name = "Devices")
+@RestController
+@RequestMapping("/api/v1/devices")
+@ConditionalOnRole(Role.API)
+class DeviceController {
+
+    private final Inventory inventory;
+    private final DeviceStore devices;
+    private final DeviceViews views;
+    private final IngestStreams ingest;
+
+    DeviceController(Inventory inventory, DeviceStore devices, DeviceViews views, IngestStreams ingest) {
+        this.inventory = inventory;
+        this.devices = devices;
+        this.views = views;
+        this.ingest = ingest;
+    }
+
+    @Operation(summary = "List devices, shared ones included", description = "q matches any part of the name.")
+    @GetMapping
+    Page<DeviceView> listDevices(
+            Caller caller,
+            @RequestParam(required = false) @Nullable DeviceStatus status,
+            @RequestParam(required = false) @Nullable Boolean noPoller,
+            @RequestParam(defaultValue = "") String q,
+            PageRequest page) {
+        return views.list(caller, status, noPoller, q, page);
+    }
+
+    @Operation(summary = "Get a device with its status")
+    @GetMapping("/{name}")
+    DeviceView getDevice(Caller caller, @PathVariable String name) {
+        return views.of(caller.tenant(), devices.requireVisible(caller.tenant(), name));
+    }
+
+    @Operation(
+            summary = "Register or change a device",
+            description =
+                    "The body has protocol (push, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip or mqtt), enabled, template, "
+                            + "sharedWith, pollInterval, timeout, heartbeat, site, and the protocol's own settings, such as host, "
+                            + "port, unitId and deviceInstance. All but push need an admin key.")
+    @PutMapping("/{name}")
+    DeviceView putDevice(
+            Caller caller,
+            @PathVariable String name,
+            @RequestParam(defaultValue = "false") boolean dryRun,
+            @RequestBody Map<String, @Nullable Object> body,
+            HttpServletResponse response) {
+        if (dryRun) {
+            Inventory.Trial trial = inventory.tryOut(caller, name, body);
+            response.setHeader(DryRun.CHANGES_SECRETS, Boolean.toString(trial.changesSecrets()));
+            return trial.shown();
+        }
+        DeviceView saved = inventory.put(caller, name, body);
+        if (body.containsKey("sharedWith")) {
+            ingest.announceNewSettings();
+        }
+        return saved;
+    }
+
+    @Operation(summary = "Delete a device, with its points and their history")
+    @DeleteMapping("/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void deleteDevice(Caller caller, @PathVariable String name) {
+        inventory.delete(caller, name);
+    }
+}

@@ -1,0 +1,185 @@
+package dev.sluice.iot.device.inventory;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.Tenants;
+import dev.sluice.core.database.RepeatedAfterDeadlock;
+import dev.sluice.core.problem.Names;
+import dev.sluice.core.problem.Problem;
+import dev.sluice.core.role.ConditionalOnRole;
+import dev.sluice.core.role.Role;
+import dev.sluice.core.secret.Redactor;
+import dev.sluice.core.secret.SecretBox;
+import dev.sluice.iot.device.catalog.Footprint;
+import dev.sluice.iot.device.catalog.SettingsBudget;
+import dev.sluice.iot.device.Device;
+import dev.sluice.iot.device.DeviceDefinition;
+import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.PointStore;
+import dev.sluice.iot.driver.Drivers;
+import dev.sluice.iot.driver.Fields;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.stereotype.Service;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.interceptor.TransactionAspectSupport;
+
+/** Decides who may register, change and delete which device. */
+@Service
+@ConditionalOnRole(Role.API)
+public class Inventory {
+
+    public record Saved(Device device, boolean created, boolean changed) {}
+
+    private static final String NAMING_AN_ADDRESS = "Changing a device that Sluice connects to";
+
+    private final DeviceStore devices;
+    private final PointStore points;
+    private final DeviceViews views;
+    private final DeviceForm form;
+    private final Drivers drivers;
+    private final Tenants tenants;
+    private final SettingsBudget budget;
+    private final SecretBox secrets;
+    private final ApplicationEventPublisher events;
+
+    Inventory(
+            DeviceStore devices,
+            PointStore points,
+            DeviceViews views,
+            DeviceForm form,
+            Drivers drivers,
+            Tenants tenants,
+            SettingsBudget budget,
+            ApplicationEventPublisher events,
+            SecretBox secrets) {
+        this.secrets = secrets;
+        this.events = events;
+        this.budget = budget;
+        this.devices = devices;
+        this.points = points;
+        this.views = views;
+        this.form = form;
+        this.drivers = drivers;
+        this.tenants = tenants;
+    }
+
+    @Transactional
+    public DeviceView put(Caller caller, String name, Map<String, @Nullable Object> body) {
+        var settings = new LinkedHashMap<>(body);
+        settings.keySet().removeAll(DeviceView.REPORTED);
+        Object sharedWith = settings.remove("sharedWith");
+        Saved saved = save(caller, name, settings);
+        if (saved.created()) {
+            devices.checkCount(caller.tenant());
+        }
+        if (body.containsKey("sharedWith")) {
+            share(caller, saved.device(), requireNonNullElse(sharedWith, List.of()));
+        }
+        return views.of(caller.tenant(), saved.device());
+    }
+
+    /** What saving would give. */
+    public record Trial(DeviceView shown, boolean changesSecrets) {}
+
+    /** Saves the device, and undoes that. */
+    @Transactional
+    public Trial tryOut(Caller caller, String name, Map<String, @Nullable Object> body) {
+        TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
+        Optional<String> before = passwordOf(caller.tenant(), name);
+        return new Trial(put(caller, name, body), !before.equals(passwordOf(caller.tenant(), name)));
+    }
+
+    private Optional<String> passwordOf(Tenant owner, String name) {
+        return devices.find(owner, name)
+                .map(device -> device.definition().settings().get(DeviceDefinition.SEALED_PASSWORD))
+                .map(stored -> secrets.open(stored.toString()));
+    }
+
+    /** Call it in a transaction, and {@link DeviceStore#checkCount} afterwards. */
+    public Saved save(Caller caller, String name, Map<String, ? extends @Nullable Object> settings) {
+        Tenant owner = caller.tenant();
+        Names.check("name", name);
+        Fields fields = Fields.of(settings);
+        if (drivers.find(fields.text("protocol", "")).isPresent()) {
+            caller.requireAdmin(NAMING_AN_ADDRESS);
+        }
+        DeviceDefinition given = form.read(fields);
+        devices.lockDevicesOf(owner.id());
+        Optional<Device> before = devices.find(owner, name);
+        DeviceDefinition definition =
+                Redactor.HIDDEN.equals(settings.get("password")) ? withPasswordOf(before, given) : given;
+        before.ifPresent(old -> checkChange(caller, old, definition));
+        if (before.isPresent() && before.get().definition().equals(definition)) {
+            return new Saved(before.get(), false, false);
+        }
+        Device device = devices.save(owner, name, definition);
+        if (before.isEmpty()) {
+            budget.open(owner.id()).add(Footprint.ofDevice());
+        }
+        events.publishEvent(new DeviceSaved(caller, device));
+        return new Saved(device, before.isEmpty(), true);
+    }
+
+    /** A stored password never goes to another address or user. */
+    private static DeviceDefinition withPasswordOf(Optional<Device> before, DeviceDefinition next) {
+        Object stored = before.map(Device::definition)
+                .filter(old -> Objects.equals(old.link(), next.link()))
+                .map(old -> old.settings().get(DeviceDefinition.SEALED_PASSWORD))
+                .orElseThrow(
+                        () -> Problem.invalid("password", "must be given again for a new device, address or user."));
+        return next.withSetting(DeviceDefinition.SEALED_PASSWORD, stored);
+    }
+
+    @RepeatedAfterDeadlock
+    @Transactional
+    public void delete(Caller caller, String name) {
+        devices.lockDevicesOf(caller.tenant().id());
+        Device device = devices.require(caller.tenant(), name);
+        if (device.definition().polled()) {
+            caller.requireAdmin(NAMING_AN_ADDRESS);
+        }
+        if (devices.hasWritesUnderWay(device.id())) {
+            throw Problem.conflict(
+                    "Writes to " + Problem.quote(name) + " are under way. Wait for them to end or expire.");
+        }
+        devices.delete(device.id());
+    }
+
+    private void checkChange(Caller caller, Device old, DeviceDefinition next) {
+        if (old.definition().polled()) {
+            caller.requireAdmin(NAMING_AN_ADDRESS);
+        }
+        if (!drivers.shareColumns(old.definition().protocol(), next.protocol())
+                && !points.of(old.id()).isEmpty()) {
+            throw Problem.conflict(
+                    "The points of this %s device mean nothing under %s. Empty its point list first; history is kept."
+                            .formatted(old.definition().protocol(), next.protocol()));
+        }
+    }
+
+    private void share(Caller caller, Device device, Object sharedWith) {
+        if (!(sharedWith instanceof List<?> names) || !names.stream().allMatch(String.class::isInstance)) {
+            throw Problem.invalid("sharedWith", "must be a list of tenant names.");
+        }
+        if (names.equals(views.of(device.tenant(), device).settings().get("sharedWith"))) {
+            return;
+        }
+        caller.requireAdmin("Changing sharedWith");
+        devices.share(
+                device.id(),
+                names.stream()
+                        .map(name -> tenants.byName(name.toString())
+                                .filter(reader -> !reader.equals(device.tenant()))
+                                .orElseThrow(() -> Problem.invalid(
+                                        "sharedWith", Problem.quote(name) + " is not the name of another tenant.")))
+                        .toList());
+    }
+}

@@ -1,5 +1,0 @@
-/** The durable channel: a Redis stream per subscription, read by consumer groups that pull and acknowledge. */
-@NullMarked
-package dev.sluice.iot.durable;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Removes what is left of deleted devices and of erased tenants. */
-@NullMarked
-package dev.sluice.iot.erasing;
-
-import org.jspecify.annotations.NullMarked;

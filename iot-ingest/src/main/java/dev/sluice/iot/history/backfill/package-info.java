@@ -1,0 +1,4 @@
+@NullMarked
+package dev.sluice.iot.history.backfill;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-package dev.sluice.iot.ingest;
-
-/** Published when Redis has lost some of what it held for a shard. */
-public record ShardWentBack(Shard shard) {}

@@ -1,5 +1,0 @@
-/** The routes that register devices, list them with their status, and search the network for more. */
-@NullMarked
-package dev.sluice.iot.inventory;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The table that holds the newest value of each point. */
-@NullMarked
-package dev.sluice.iot.mirror;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The Modbus driver: TCP, RTU over TCP and serial RTU. Planning and decoding are pure; channels do the I/O. */
-@NullMarked
-package dev.sluice.iot.modbus;
-
-import org.jspecify.annotations.NullMarked;

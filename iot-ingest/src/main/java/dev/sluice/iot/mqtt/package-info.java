@@ -1,5 +1,0 @@
-/** Takes values from MQTT brokers, and acknowledges each message once it is accepted. */
-@NullMarked
-package dev.sluice.iot.mqtt;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,64 @@
+package dev.sluice.iot.pipeline.routing;
+
+import dev.sluice.core.access.TenantId;
+import dev.sluice.iot.device.catalog.Catalog;
+import dev.sluice.iot.device.catalog.KnownDevice;
+import dev.sluice.iot.pipeline.ingest.Pass;
+import dev.sluice.iot.subscription.Subscription;
+import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.ValueBatch;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What one tenant sees of a pass, by the names under which it knows the devices. */
+record TenantPass(TenantId tenant, NavigableMap<String, List<Sighting>> byDevice) {
+    /** One batch. {@code place} orders them as the pass does. */
+    record Sighting(int place, Pass.Entry entry, String device, List<Reading> readings) {}
+
+    /** The tenant with the fewest values comes first, so that it waits for no other. */
+    static List<TenantPass> of(Pass pass, Catalog catalog) {
+        var byTenant = new HashMap<TenantId, TenantPass>();
+        int place = 0;
+        for (Pass.Entry entry : pass.entries()) {
+            for (ValueBatch sent : entry.batches()) {
+                ValueBatch batch = catalog.withPresentNames(sent);
+                add(byTenant, batch.tenant(), new Sighting(place++, entry, batch.deviceName(), batch.readings()));
+                for (TenantId guest : catalog.guestsOf(batch.device())) {
+                    String name = KnownDevice.sharedName(batch.tenantName(), batch.deviceName());
+                    add(byTenant, guest, new Sighting(place++, entry, name, batch.readings()));
+                }
+            }
+        }
+        return byTenant.values().stream()
+                .sorted(Comparator.comparingLong(TenantPass::count))
+                .toList();
+    }
+
+    /** Made one at a time, so that the heap holds one subscription's values however many there are. */
+    Stream<Selection> selections(List<Subscription> subscriptions) {
+        return subscriptions.stream()
+                .map(subscription -> Selection.of(subscription, this))
+                .filter(selection -> !selection.parts().isEmpty());
+    }
+
+    Stream<Sighting> sightings() {
+        return byDevice.values().stream().flatMap(List::stream);
+    }
+
+    private long count() {
+        return sightings().mapToLong(sighting -> sighting.readings().size()).sum();
+    }
+
+    private static void add(Map<TenantId, TenantPass> byTenant, TenantId tenant, Sighting sighting) {
+        byTenant.computeIfAbsent(tenant, any -> new TenantPass(tenant, new TreeMap<>()))
+                .byDevice()
+                .computeIfAbsent(sighting.device(), any -> new ArrayList<>())
+                .add(sighting);
+    }
+}

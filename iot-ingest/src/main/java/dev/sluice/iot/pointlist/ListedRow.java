@@ -1,6 +1,0 @@
-package dev.sluice.iot.pointlist;
-
-import dev.sluice.iot.driver.Fields;
-
-/** A row under Sluice's column names. */
-record ListedRow(long line, Fields fields) {}

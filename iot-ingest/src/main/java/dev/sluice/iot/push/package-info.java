@@ -1,5 +1,0 @@
-/** Values that clients POST: checked whole, given their points, and appended to the ingest streams. */
-@NullMarked
-package dev.sluice.iot.push;
-
-import org.jspecify.annotations.NullMarked;

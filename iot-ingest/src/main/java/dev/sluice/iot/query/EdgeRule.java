@@ -1,7 +1,0 @@
-package dev.sluice.iot.query;
-
-/** What a counter is taken to have shown at a bucket's edge. */
-enum EdgeRule {
-    LAST,
-    INTERPOLATE
-}

@@ -1,5 +1,0 @@
-/** Answers questions about history: aggregates of many points, in calendar buckets. */
-@NullMarked
-package dev.sluice.iot.query;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Test reads and discoveries. Only a poller can reach a device, so an api node leaves its question in PostgreSQL and
- * waits there for the answer.
- */
-@NullMarked
-package dev.sluice.iot.question;
-
-import org.jspecify.annotations.NullMarked;

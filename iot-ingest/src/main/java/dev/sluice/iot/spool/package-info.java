@@ -1,5 +1,0 @@
-/** Carries polled values to the ingest streams, by way of the poller's disk while Redis cannot take them. */
-@NullMarked
-package dev.sluice.iot.spool;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The centre's side of polling: for a poller that shares its servers, and over HTTP for an edge. */
-@NullMarked
-package dev.sluice.iot.uplink;
-
-import org.jspecify.annotations.NullMarked;
