@@ -9,6 +9,8 @@ const KINDS = [
   ['requests', /^http-nio/],
   ['partitions', /^partition-/],
   ['calls', /^http-calls/],
+  ['pipeline', /^(router|recorder|writer|journal)-/],
+  ['compactor', /^history-/],
   ['Redis client', /^lettuce/],
   ['JIT', /^C[12] Compiler/],
   ['collector', /^(GC Thread|G1|VM Thread)/],

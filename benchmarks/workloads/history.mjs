@@ -26,8 +26,8 @@ export function history() {
       name,
       shape,
       device: `device-${index}`,
-      // A day each, so that each has a partition to itself.
-      start: (Math.floor(Date.now() / 1000 / DAY) - 2 - index) * DAY,
+      // A week apart, so that each has a partition to itself.
+      start: (Math.floor(Date.now() / 1000 / DAY) - 2 - 7 * index) * DAY,
     }));
     await fill(sluice, tenant, series);
     const rows = {};
@@ -62,7 +62,7 @@ function valuesOf({ device, shape, start }, slice) {
 }
 
 async function measure(sluice, tenant, { device, start }) {
-  const table = `history_blocks_${time(start).slice(0, 10).replaceAll('-', '')}`;
+  const table = await sluice.sql(`SELECT tableoid::regclass FROM history_blocks WHERE first_at / ${1000 * DAY} = ${start / DAY} LIMIT 1`);
   const chart = async (point) => {
     const query = `device=${device}&point=p${point}&from=${time(start)}&to=${time(start + DAY)}&bucket=2m&limit=1000`;
     const { items } = await tenant.call('GET', `/values/history?${query}`);
@@ -71,7 +71,7 @@ async function measure(sluice, tenant, { device, start }) {
   const millis = [];
   for (const round of range(3 * POINTS)) millis.push(Math.round(await timed(() => chart(round % POINTS))));
   return {
-    blocksPerPoint: (await sluice.sql(`SELECT count(*) FROM ${table}`)) / POINTS,
+    blocksPerPoint: (await sluice.sql(`SELECT count(*) FROM ${table} WHERE count > 0`)) / POINTS,
     bytesPerValue: Number(((await sluice.sql(`SELECT pg_total_relation_size('${table}')`)) / POINTS / DAY).toFixed(2)),
     firstMs: millis[0],
     medianMs: percentile(millis, 50),

@@ -37,6 +37,10 @@ const requests = [
 ];
 const VALUES = YEAR + DAY * WIDE;
 
+/** The last six minutes of 100 other points, as a gateway pushes them: a second at a time. */
+const recentFrom = () => Math.floor(Date.now() / 60_000) * 60 - 360;
+const recentRequests = (from) => range(360).map((second) => ({ device: 'live', points: range(WIDE).map((point) => `p${point}`), from: from + second, seconds: 1, value: power }));
+
 function linesOf({ device, points, from, seconds, value }, line) {
   let text = '';
   for (let second = from; second < from + seconds; second++) {
@@ -57,14 +61,14 @@ async function timeStoring(line, send, drained = () => {}) {
 
 async function median(work) {
   const millis = [];
-  for (const _ of range(11)) millis.push(Math.round(await timed(work)));
+  for (const _ of range(11)) millis.push(await timed(work));
   return { first: millis[0], median: percentile(millis, 50) };
 }
 
 function measureSluice() {
   return withSluice({ heap: '256m' }, async (sluice) => {
     const tenant = await sluice.admin.newTenant(UNLIMITED);
-    for (const device of ['meter', 'panel']) await tenant.call('PUT', `/devices/${device}`, { protocol: 'push' });
+    for (const device of ['meter', 'panel', 'live']) await tenant.call('PUT', `/devices/${device}`, { protocol: 'push' });
     const backlog = async () => Math.max(...(await sluice.admin.call('GET', '/admin/pipeline')).items.map((stage) => stage.backlog + stage.pending));
     const line = (device, point, value, second) => `{"device":"${device}","point":"${point}","value":${value},"at":${second}000}\n`;
     async function send(body, index) {
@@ -77,19 +81,25 @@ function measureSluice() {
     await sluice.sql('UPDATE history_unsummarized SET due_at = now()');
     await until(async () => (await sluice.sql('SELECT count(*) FROM history_unsummarized')) === '0');
 
-    const ask = (device, from, bucket, aggregates, check) => async () => {
-      const query = { points: [{ device, point: '*' }], from: from * 1000, to: end * 1000, bucket, timeZone: 'Europe/Berlin', aggregates };
+    const ask = (device, from, bucket, aggregates, check, to = end) => async () => {
+      const query = { points: [{ device, point: '*' }], from: from * 1000, to: to * 1000, bucket, timeZone: 'Europe/Berlin', aggregates };
       check((await tenant.call('POST', '/values/query', query)).items);
     };
     const counts = (values) => (items) => assert.equal(sum(items.map((item) => item.count)), values);
     const rose = (items) => assert.ok(Math.abs(sum(items.map((item) => item.increase)) - energy(end - 1) + energy(end - YEAR)) < 0.01);
     const tables = "SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' AND relname ~ '^history_(blocks_|summaries)'";
+    async function recent(from) {
+      for (const request of recentRequests(from)) await tenant.call('POST', '/values', linesOf(request, line));
+      await until(async () => (await backlog()) === 0);
+      return median(ask('live', from, '1m', ['avg', 'count'], counts(360 * WIDE), from + 360));
+    }
     return {
       took,
       bytes: Number(await sluice.sql(tables)),
       year: await median(ask('meter', end - YEAR, '1mo', ['increase', 'timeAvg', 'count'], (items) => (rose(items), counts(YEAR)(items)))),
       day: await median(ask('panel', end - DAY, '15m', ['timeAvg', 'count'], counts(DAY * WIDE))),
       unsummarized: await median(ask('panel', end - DAY, '5m', ['timeAvg', 'count'], counts(DAY * WIDE))),
+      recent: await recent(recentFrom()),
     };
   });
 }
@@ -99,13 +109,19 @@ function measureVictoria() {
     const line = (device, point, value, second) => `${device}{point="${point}"} ${value} ${second}000\n`;
     const took = await timeStoring(line, victoria.push);
     const bytes = await victoria.settle(VALUES);
-    const ask = (query, from, step, series) => async () => assert.equal((await victoria.range(query, from + step, end, step)).length, series);
+    const ask = (query, from, step, series, to = end) => async () => assert.equal((await victoria.range(query, from + step, to, step)).length, series);
+    async function recent(from) {
+      for (const request of recentRequests(from)) await victoria.push(linesOf(request, line));
+      await victoria.settle(VALUES + 360 * WIDE);
+      return median(ask('avg_over_time(live[1m])', from, 60, WIDE, from + 360));
+    }
     return {
       took,
       bytes,
       year: await median(ask('increase(meter[730h])', end - YEAR, YEAR / 12, 1)),
       day: await median(ask('avg_over_time(panel[15m])', end - DAY, 900, WIDE)),
       unsummarized: await median(ask('avg_over_time(panel[5m])', end - DAY, 300, WIDE)),
+      recent: await recent(recentFrom()),
     };
   });
 }
@@ -120,9 +136,13 @@ export async function query() {
     'the first time': row(({ year }) => year.first),
     'ms for 100 points by 15m': row(({ day }) => day.median),
     'by 5m, which no summary serves': row(({ unsummarized }) => unsummarized.median),
+    'their last six minutes by 1m': row(({ recent }) => recent.median),
   };
   console.table(rows);
   atMost('ms for a year by month', ours.year.median, 300);
   atMost('ms for a day of 100 points', ours.day.median, 500);
+  atMost('bytes a value', ours.bytes / VALUES, 0.8);
+  atMost("a day by 5m, in times VictoriaMetrics' time", ours.unsummarized.median / theirs.unsummarized.median, 2);
+  atMost("the last six minutes, in times VictoriaMetrics' time", ours.recent.median / theirs.recent.median, 3);
   atLeast("% of VictoriaMetrics' rate of storing", (100 * theirs.took) / ours.took, 20);
 }

@@ -88,6 +88,9 @@ final class BacnetSession implements Session {
                 .toList();
         var answers = new HashMap<Ref, Answer>();
         try {
+            if (due.isEmpty()) {
+                device.subscriptions().checkPresence();
+            }
             device.reader()
                     .read(
                             due.stream()

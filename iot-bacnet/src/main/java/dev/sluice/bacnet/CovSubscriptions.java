@@ -92,6 +92,10 @@ final class CovSubscriptions extends DeviceEventAdapter {
         }
     }
 
+    void checkPresence() throws DeviceException {
+        restarts.checkPresence();
+    }
+
     boolean covers(ObjectProperty target) {
         Term term = terms.get(target.value().object());
         return target.cov() && term != null && term.granted();

@@ -24,6 +24,7 @@ final class RestartWatch extends DeviceEventAdapter {
     private final Runnable pollSoon;
     private volatile boolean suspected;
     private @Nullable Encodable startedAt;
+    private boolean statesNone;
     private long askAt = System.nanoTime();
     private long heedAt = System.nanoTime();
 
@@ -32,10 +33,18 @@ final class RestartWatch extends DeviceEventAdapter {
         this.pollSoon = pollSoon;
     }
 
-    /** Whether to subscribe afresh now. Its question also shows a device that has gone while no point is polled. */
+    /** For a poll that reads no point, and so would not show that the device has gone. The question for its time of restart does. */
+    void checkPresence() throws DeviceException {
+        if (statesNone && System.nanoTime() - askAt >= 0) {
+            askAt = System.nanoTime() + ASK_EVERY;
+            peer.about(PropertyIdentifier.objectIdentifier);
+        }
+    }
+
+    /** Whether to subscribe afresh now. */
     boolean check() throws DeviceException {
         long now = System.nanoTime();
-        if (now - askAt >= 0) {
+        if (!statesNone && now - askAt >= 0) {
             askAt = now + ASK_EVERY;
             Encodable stated =
                     peer.about(PropertyIdentifier.timeOfDeviceRestart).value();
@@ -43,6 +52,7 @@ final class RestartWatch extends DeviceEventAdapter {
                 suspected = true;
             }
             startedAt = stated == null ? startedAt : stated;
+            statesNone = startedAt == null;
         }
         if (!suspected || now - heedAt < 0) {
             return false;

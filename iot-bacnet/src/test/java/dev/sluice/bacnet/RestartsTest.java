@@ -10,6 +10,7 @@ import com.serotonin.bacnet4j.exception.RejectAPDUException;
 import com.serotonin.bacnet4j.npdu.ip.IpNetworkUtils;
 import com.serotonin.bacnet4j.service.confirmed.ConfirmedRequestService;
 import com.serotonin.bacnet4j.service.confirmed.DeviceCommunicationControlRequest;
+import com.serotonin.bacnet4j.service.confirmed.ReadPropertyRequest;
 import com.serotonin.bacnet4j.service.confirmed.ReinitializeDeviceRequest;
 import com.serotonin.bacnet4j.service.confirmed.SubscribeCOVRequest;
 import com.serotonin.bacnet4j.service.confirmed.WritePropertyRequest;
@@ -76,6 +77,25 @@ class RestartsTest {
             poll(session);
             assertThat(client.notified).map(Reading::value).contains(50.0);
         });
+    }
+
+    @Test
+    void aDeviceWithNoTimeOfRestartIsAskedForItOnceAndThenOnlyWhetherItIsThere() throws Exception {
+        controller.device().getDeviceObject().writePropertyInternal(PropertyIdentifier.timeOfDeviceRestart, null);
+        poll(session);
+        long before = asked(PropertyIdentifier.objectIdentifier);
+
+        await().atMost(PATIENCE).untilAsserted(() -> {
+            poll(session);
+            assertThat(asked(PropertyIdentifier.objectIdentifier)).isGreaterThanOrEqualTo(before + 2);
+        });
+
+        assertThat(asked(PropertyIdentifier.timeOfDeviceRestart)).isEqualTo(1);
+    }
+
+    private long asked(PropertyIdentifier property) {
+        var request = new ReadPropertyRequest(controller.device().getId(), property);
+        return controller.requests.stream().filter(request::equals).count();
     }
 
     @Test

@@ -26,7 +26,8 @@ import tools.jackson.databind.JsonNode;
 public record Api(URI address, Map<String, String> headers) {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private static final Pattern AT_ROOT = Pattern.compile("/|/(actuator|v3|swagger-ui|console|session|api)\\b.*");
+    private static final Pattern AT_ROOT =
+            Pattern.compile("/|/(actuator|v3|swagger-ui|console|session|api|write|ping)\\b.*");
 
     public static String encode(String text) {
         return URLEncoder.encode(text, UTF_8).replace("+", "%20");

@@ -1,11 +1,11 @@
 package dev.sluice.bulk.limit;
 
 import dev.sluice.core.redis.KeyPrefix;
+import dev.sluice.core.redis.LuaFiles;
 import dev.sluice.core.wire.WireFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.stereotype.Component;
@@ -15,8 +15,7 @@ import tools.jackson.databind.json.JsonMapper;
 @Component
 public class Permits {
 
-    private static final RedisScript<String> SCRIPT =
-            RedisScript.of(new ClassPathResource("permits.lua", Permits.class), String.class);
+    private static final RedisScript<String> SCRIPT = LuaFiles.script(String.class, "bulk/limit/permits");
     private static final JsonMapper JSON = WireFormat.mapper();
 
     private final StringRedisTemplate redis;

@@ -3,11 +3,11 @@ package dev.sluice.bulk.limit;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.redis.KeyPrefix;
+import dev.sluice.core.redis.LuaFiles;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.core.RedisCallback;
 import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.data.redis.core.script.RedisScript;
@@ -18,8 +18,7 @@ import org.springframework.stereotype.Component;
 public class TargetPauses {
     record Pause(LimitScope scope, Instant until) {}
 
-    private static final RedisScript<Long> SCRIPT =
-            RedisScript.of(new ClassPathResource("pause.lua", TargetPauses.class), Long.class);
+    private static final RedisScript<Long> SCRIPT = LuaFiles.script(Long.class, "bulk/limit/pause");
 
     private final StringRedisTemplate redis;
     private final KeyPrefix stage;

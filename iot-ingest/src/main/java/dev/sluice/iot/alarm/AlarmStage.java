@@ -4,21 +4,19 @@ import dev.sluice.core.lease.FencedLeases;
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.catalog.Catalog;
 import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.device.catalog.TenantIndex;
-import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.pipeline.ingest.Pass;
-import dev.sluice.iot.pipeline.ingest.PipelineStage;
 import dev.sluice.iot.pipeline.ingest.Shard;
-import dev.sluice.iot.pipeline.ingest.StageProcessor;
+import dev.sluice.iot.pipeline.ingest.ValueWatcher;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -26,7 +24,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** The alarms stage. Alarms and webhook events commit together with all watermarks so far, under the shard's lease. */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
-class AlarmStage implements StageProcessor {
+class AlarmStage implements ValueWatcher {
 
     /** Devices that never stop changing must not hold up the values. */
     private static final int MOST_PAIRINGS = 3;
@@ -57,16 +55,11 @@ class AlarmStage implements StageProcessor {
     }
 
     @Override
-    public PipelineStage stage() {
-        return PipelineStage.ALARMS;
-    }
-
-    @Override
-    public Consumer<Pass> open(Shard shard, Lease lease) {
+    public OfShard open(Shard shard, Lease lease) {
         return new Owner(shard, lease);
     }
 
-    private final class Owner implements Consumer<Pass> {
+    private final class Owner implements OfShard {
         private final Shard shard;
         private final Lease lease;
         private final WatchTable table;
@@ -91,16 +84,26 @@ class AlarmStage implements StageProcessor {
             watches.evaluate(pass, findings);
             findings.retired.forEach(unsaved::remove);
             unsaved.putAll(findings.changed);
-            boolean saveDue = !pass.continued() && !unsaved.isEmpty();
-            if (saveDue || findings.isUrgent()) {
-                transactions.executeWithoutResult(status -> {
-                    leases.fence(lease);
-                    table.delete(findings.retired);
-                    table.save(unsaved);
-                    recorder.record(findings);
-                });
-                unsaved.clear();
+            if (findings.isUrgent()) {
+                commit(findings);
             }
+        }
+
+        @Override
+        public void save() {
+            if (!unsaved.isEmpty()) {
+                commit(new Findings());
+            }
+        }
+
+        private void commit(Findings findings) {
+            transactions.executeWithoutResult(status -> {
+                leases.fence(lease);
+                table.delete(findings.retired);
+                table.save(unsaved);
+                recorder.record(findings);
+            });
+            unsaved.clear();
         }
 
         /** Stored watches are compared with fresh settings only, or a cache that lags would end them. */

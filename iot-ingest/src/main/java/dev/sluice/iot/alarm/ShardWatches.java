@@ -5,21 +5,26 @@ import static java.util.Objects.requireNonNullElse;
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.pipeline.ingest.Pass;
-import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.ReadingColumns;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.ValueBatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The watches of one shard, in memory. It turns passes into findings and does no I/O. */
 final class ShardWatches {
+
+    private static final Logger log = LoggerFactory.getLogger(ShardWatches.class);
 
     /** After an interruption, pollers need this long to replay their spools and clients to send again. */
     private static final long GRACE = Duration.ofSeconds(15).toMillis();
@@ -30,6 +35,7 @@ final class ShardWatches {
     private final Map<WatchKey, StoredWatch> watches;
     private final Map<PointId, List<WatchedPoint>> targets = new HashMap<>();
     private final Map<DeviceId, List<WatchedPoint>> byDevice = new HashMap<>();
+    private final Set<Long> faulty = new HashSet<>();
     private long resumedAt;
     private long lastArrival;
     private long flowingSince;
@@ -81,7 +87,8 @@ final class ShardWatches {
         resumedAt = Math.max(resumedAt, pass.resumed() ? pass.now() : pass.fullAt());
         arrivalsOf(pass).forEach((point, arrivals) -> {
             arrivals.sort(Comparator.comparing(Arrival::sample, Sample.BY_TIME));
-            targets.getOrDefault(point, List.of()).forEach(target -> observe(target, arrivals, findings));
+            targets.getOrDefault(point, List.of())
+                    .forEach(target -> contain(target, () -> observe(target, arrivals, findings)));
         });
         for (List<WatchedPoint> ofPoint : targets.values()) {
             for (WatchedPoint target : ofPoint) {
@@ -92,16 +99,29 @@ final class ShardWatches {
         }
     }
 
+    /** A fault with one rule and point must not stall the shard. */
+    private void contain(WatchedPoint target, Runnable check) {
+        try {
+            check.run();
+        } catch (RuntimeException e) {
+            if (faulty.add(target.rule().id())) {
+                log.error("The rule {} can't judge a value of {}", target.rule().name(), target.point(), e);
+            }
+        }
+    }
+
     private Map<PointId, List<Arrival>> arrivalsOf(Pass pass) {
         var byPoint = new LinkedHashMap<PointId, List<Arrival>>();
         for (Pass.Entry entry : pass.entries()) {
             flowingSince = entry.arrivedAt() - lastArrival > GRACE ? entry.arrivedAt() : flowingSince;
             lastArrival = entry.arrivedAt();
             for (ValueBatch batch : entry.batches()) {
-                for (Reading reading : batch.readings()) {
-                    if (targets.containsKey(reading.point())) {
-                        byPoint.computeIfAbsent(reading.point(), point -> new ArrayList<>())
-                                .add(new Arrival(reading.sample(), entry.arrivedAt(), flowingSince));
+                ReadingColumns readings = batch.readings();
+                for (int i = 0; i < readings.size() && byDevice.containsKey(batch.device()); i++) {
+                    var point = new PointId(readings.point(i));
+                    if (targets.containsKey(point)) {
+                        byPoint.computeIfAbsent(point, any -> new ArrayList<>())
+                                .add(new Arrival(readings.samples().get(i), entry.arrivedAt(), flowingSince));
                     }
                 }
             }

@@ -30,7 +30,8 @@ import tools.jackson.databind.json.JsonMapper;
 /** All that an edge runs: the poller's own components, joined to the centre over HTTP. Only {@code edge} mode loads it. */
 @EnableIntegration
 @ConfigurationPropertiesScan(
-        basePackages = {"dev.sluice.core", "dev.sluice.iot.driver.polling", "dev.sluice.iot.value", "dev.sluice.bacnet"})
+        basePackages = {"dev.sluice.core", "dev.sluice.iot.driver.polling", "dev.sluice.iot.value", "dev.sluice.bacnet"
+        })
 @ComponentScan(
         basePackages = "dev.sluice",
         useDefaultFilters = false,

@@ -1,8 +1,8 @@
 package dev.sluice.iot.edge;
 
 import dev.sluice.core.lease.LeaseStore;
-import dev.sluice.iot.edge.uplink.UplinkCall;
 import dev.sluice.iot.device.write.WriteSource;
+import dev.sluice.iot.edge.uplink.UplinkCall;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;

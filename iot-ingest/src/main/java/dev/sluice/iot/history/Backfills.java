@@ -21,18 +21,21 @@ public class Backfills {
     private final HistoryReader reader;
     private final Corrections corrections;
     private final Settling settling;
+    private final StagingLimit limit;
 
     Backfills(
             JdbcClient jdbc,
             TransactionTemplate transactions,
             HistoryReader reader,
             Corrections corrections,
-            Settling settling) {
+            Settling settling,
+            StagingLimit limit) {
         this.jdbc = jdbc;
         this.transactions = transactions;
         this.reader = reader;
         this.corrections = corrections;
         this.settling = settling;
+        this.limit = limit;
     }
 
     public boolean holdsAny(PointId point, LongSummaryStatistics times) {
@@ -40,12 +43,14 @@ public class Backfills {
     }
 
     public void add(PastValues values, Map<PastValues.OfPoint, PointId> points) {
+        limit.requireRoomForImport();
         transactions.executeWithoutResult(status -> values.stage(jdbc, points));
     }
 
     /** Returns each point's correction. */
     public Map<PastValues.OfPoint, UUID> replace(
             Caller caller, PastValues values, Map<PastValues.OfPoint, PointId> points) {
+        limit.requireRoomForImport();
         settling.settle(points.values().stream().mapToLong(PointId::value).toArray());
         return settling.alone(() -> {
             corrections.admit(caller.tenant().id(), points.size());

@@ -2,17 +2,21 @@ package dev.sluice.iot.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.iot.value.ReadingColumns;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.SeriesCodec;
+import dev.sluice.iot.value.ValueSettings;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.util.collection.LongObjectHashMap;
 import java.sql.ResultSet;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -29,9 +33,9 @@ final class Compaction {
     private final DamagedHistory damaged;
     private final Counter compacted;
 
-    Compaction(JdbcClient jdbc, MeterRegistry meters) {
+    Compaction(JdbcClient jdbc, ValueSettings settings, MeterRegistry meters) {
         this.jdbc = jdbc;
-        this.partitions = new Partitions(jdbc);
+        this.partitions = new Partitions(jdbc, settings.historyRetention());
         this.damaged = new DamagedHistory(jdbc, meters);
         this.compacted = meters.counter("sluice.history.compacted");
     }
@@ -73,63 +77,53 @@ final class Compaction {
                 .param("bytes", BYTES_PER_TURN)
                 .query((row, n) -> row.getBytes(1))
                 .list();
-        Map<Long, List<Sample>> byPoint = samplesOf(band, rows);
+        Map<Long, SampleColumns> byPoint = samplesOf(band, rows);
         divert(byPoint);
         var expired = new LongAdder();
-        byDay(byPoint, earliest, expired).forEach((day, samples) -> {
-            partitions.ensure(day);
-            new BlockStore(jdbc, day, damaged).add(samples);
-        });
+        byDay(byPoint, earliest, expired)
+                .forEach((day, samples) -> new BlockStore(jdbc, day, partitions.ensure(day), damaged).add(samples));
         compacted.increment(byPoint.values().stream().mapToInt(List::size).sum());
         return expired.sum();
     }
 
-    /** Decodes a point at a time, so that its samples lie together in memory for the work that follows. */
-    private Map<Long, List<Sample>> samplesOf(long band, List<byte[]> rows) {
-        var packed = new HashMap<Long, List<byte[]>>();
+    private Map<Long, SampleColumns> samplesOf(long band, List<byte[]> rows) {
+        Function<byte[], List<Sample>> seriesDecoder =
+                series -> damaged.decode("A staged series of band " + band, series, SeriesCodec::decode)
+                        .orElse(List.of());
+        var byPoint = new LongObjectHashMap<SampleColumns>();
         for (byte[] row : rows) {
-            damaged.decode("A staged row of band " + band, row, Compaction::seriesOf)
-                    .orElse(List.of())
-                    .forEach(series -> packed.computeIfAbsent(series.getKey(), id -> new ArrayList<>())
-                            .add(series.getValue()));
+            ReadingColumns readings = damaged.decode(
+                            "A staged row of band " + band, row, data -> StagedRow.decode(data, seriesDecoder))
+                    .orElseGet(ReadingColumns::new);
+            for (int i = 0; i < readings.size(); i++) {
+                if (!byPoint.containsKey(readings.point(i))) {
+                    byPoint.put(readings.point(i), new SampleColumns());
+                }
+                byPoint.get(readings.point(i)).addFrom(readings.samples(), i);
+            }
         }
-        var byPoint = new TreeMap<Long, List<Sample>>();
-        packed.forEach((point, series) -> {
-            String origin = "A staged series of point " + point;
-            var samples = new ArrayList<Sample>();
-            series.forEach(
-                    one -> damaged.decode(origin, one, SeriesCodec::decode).ifPresent(samples::addAll));
-            byPoint.put(point, samples);
-        });
-        return byPoint;
+        return new TreeMap<>(byPoint);
     }
 
-    private static List<Map.Entry<Long, byte[]>> seriesOf(byte[] row) {
-        var series = new ArrayList<Map.Entry<Long, byte[]>>();
-        StagedRow.readPacked(row, point -> true, (point, one) -> series.add(Map.entry(point, one)));
-        return series;
-    }
-
-    private static Map<Day, Map<Long, List<Sample>>> byDay(
-            Map<Long, List<Sample>> byPoint, long earliest, LongAdder expired) {
-        var byDay = new HashMap<Day, Map<Long, List<Sample>>>();
+    private static Map<Day, Map<Long, SampleColumns>> byDay(
+            Map<Long, SampleColumns> byPoint, long earliest, LongAdder expired) {
+        var byDay = new HashMap<Day, Map<Long, SampleColumns>>();
         byPoint.forEach((point, samples) -> {
-            List<Sample> settled = Series.settle(samples);
-            List<Sample> rest = Series.from(settled, earliest);
-            expired.add(settled.size() - rest.size());
-            while (!rest.isEmpty()) {
-                Day day = Day.of(rest.get(0).at());
-                List<Sample> later = Series.from(rest, day.end());
-                byDay.computeIfAbsent(day, key -> new TreeMap<>())
-                        .put(point, rest.subList(0, rest.size() - later.size()));
-                rest = later;
+            SampleColumns settled = Series.settle(samples);
+            int from = settled.placeOf(earliest);
+            expired.add(from);
+            while (from < settled.size()) {
+                Day day = Day.of(settled.at(from));
+                int to = settled.placeOf(day.end());
+                byDay.computeIfAbsent(day, key -> new TreeMap<>()).put(point, settled.slice(from, to));
+                from = to;
             }
         });
         return byDay;
     }
 
     /** Values in a stretch that has been set aside go to its correction's own series. */
-    private void divert(Map<Long, List<Sample>> byPoint) {
+    private void divert(Map<Long, SampleColumns> byPoint) {
         CorrectedSpans.of(
                         jdbc,
                         byPoint.keySet().stream().mapToLong(Long::longValue).toArray())
@@ -137,7 +131,7 @@ final class Compaction {
                     for (Sample sample : requireNonNull(byPoint.remove(point))) {
                         CorrectedSpans.Cover cover = spans.at(sample.at()).cover();
                         byPoint.computeIfAbsent(
-                                        cover == null ? point : cover.later().value(), series -> new ArrayList<>())
+                                        cover == null ? point : cover.later().value(), series -> new SampleColumns())
                                 .add(sample);
                     }
                 });

@@ -45,10 +45,10 @@ public class Compactor {
         this.jdbc = jdbc;
         this.transactions = transactions;
         this.settings = settings;
-        this.partitions = new Partitions(jdbc);
-        this.summarizer = new Summarizer(jdbc, partitions);
+        this.partitions = new Partitions(jdbc, settings.historyRetention());
+        this.summarizer = new Summarizer(jdbc);
         this.damaged = new DamagedHistory(jdbc, meters);
-        this.compaction = new Compaction(jdbc, meters);
+        this.compaction = new Compaction(jdbc, settings, meters);
         this.retention = retention;
         this.deletions = deletions;
     }

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +24,10 @@ final class CorrectedReader {
     private final HistoryReader stored;
     private final PointId point;
     private final CorrectedSpans spans;
-    private final @Nullable List<Sample> staged;
+    private final @Nullable SampleColumns staged;
 
     /** {@code staged} are the point's staged samples, if they have been read. */
-    CorrectedReader(HistoryReader stored, PointId point, CorrectedSpans spans, @Nullable List<Sample> staged) {
+    CorrectedReader(HistoryReader stored, PointId point, CorrectedSpans spans, @Nullable SampleColumns staged) {
         this.stored = stored;
         this.point = point;
         this.spans = spans;
@@ -66,7 +66,7 @@ final class CorrectedReader {
                 from,
                 cover.reason() == null
                         ? (position, some) -> stored.scan(cover.file(), cover.file(), position, to, null, some)
-                        : (position, some) -> stored.scan(point, point, position, to, List.of(), some));
+                        : (position, some) -> stored.scan(point, point, position, to, new SampleColumns(), some));
         for (long at = Math.min(own.next(), later.next()); at < to; at = Math.min(own.next(), later.next())) {
             if (!reader.test(shown(cover, own.take(at), later.take(at)))) {
                 return false;

@@ -8,12 +8,14 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.value.SeriesCodec;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -166,19 +168,20 @@ class Corrections {
 
     /** What arrived after the correction goes back to its point, as if it arrived now. */
     private void restageLaterValues(UUID id) {
-        jdbc.sql("SELECT c.point_id, first_at, last_at, count, data, " + IS_COVERED
-                        + " FROM value_corrections c JOIN history_blocks b ON b.point_id = c.layer WHERE c.id = ?")
+        jdbc.sql("SELECT c.point_id, count, " + IS_COVERED + ", " + Block.COLUMNS
+                        + " FROM value_corrections c JOIN history_blocks b ON b.point_id = c.layer WHERE c.id = :id")
                 .withFetchSize(BLOCKS_AT_ONCE)
-                .param(id)
+                .params(Map.of("id", id, "dayStart", 0, "to", Long.MAX_VALUE))
                 .query(row -> {
-                    if (row.getBoolean(6)) {
+                    if (row.getBoolean(3)) {
                         throw Problem.conflict(
                                 "A newer correction covers values that arrived after this one. Undo that one first.");
                     }
+                    Block block = Block.of(row);
                     StagedRow.insert(
                             jdbc,
-                            new BlockSpan(row.getLong(1), row.getLong(2), row.getLong(3), row.getInt(4)),
-                            row.getBytes(5));
+                            new BlockSpan(row.getLong(1), block.firstAt(), block.lastAt(), row.getInt(2)),
+                            SeriesCodec.encode(block.decode()));
                 });
     }
 

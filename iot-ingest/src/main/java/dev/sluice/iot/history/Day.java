@@ -4,10 +4,8 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 
-/** A UTC day, which is one partition of {@code history_blocks}. */
+/** A UTC day. No block and no summary reaches beyond one. */
 record Day(long number) {
-
-    static final String TABLE_PREFIX = "history_blocks_";
 
     private static final long MILLIS = Duration.ofDays(1).toMillis();
 
@@ -23,8 +21,8 @@ record Day(long number) {
         return start() + MILLIS;
     }
 
-    /** Names sort as their days do. */
-    String table() {
-        return TABLE_PREFIX + LocalDate.ofEpochDay(number).format(DateTimeFormatter.BASIC_ISO_DATE);
+    /** Such as 20300131. These sort as their days do. */
+    String digits() {
+        return LocalDate.ofEpochDay(number).format(DateTimeFormatter.BASIC_ISO_DATE);
     }
 }

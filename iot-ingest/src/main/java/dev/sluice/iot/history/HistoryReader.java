@@ -4,14 +4,12 @@ import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.core.wire.TextSize;
 import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.value.ReadingColumns;
 import dev.sluice.iot.value.Sample;
-import dev.sluice.iot.value.SeriesCodec;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.ValueSettings;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +31,6 @@ class HistoryReader {
     private static final int BLOCK_BYTES = 1 << 20;
 
     private static final int STAGED_BYTES = 4 << 20;
-    private static final long BYTES_FOR_A_SAMPLE = 80;
 
     /** A staged row holds other points' values too, so rows are streamed. */
     private static final int ROWS_AT_ONCE = 16;
@@ -42,16 +39,17 @@ class HistoryReader {
     private static final String WINDOW = """
             WITH blocks AS MATERIALIZED (
                 SELECT * FROM (
-                    SELECT first_at, last_at, data, sum(length(data)) OVER (ORDER BY first_at) AS bytes FROM (
+                    SELECT *, sum(length(data)) OVER (ORDER BY first_at) AS bytes FROM (
                         SELECT * FROM history_blocks
                         WHERE point_id = :point AND first_at >= :dayStart AND first_at < :to AND last_at >= :from
                         ORDER BY first_at LIMIT :blocks) next) sized
                 WHERE bytes - length(data) < :bytes),
             reach AS (SELECT CASE WHEN count(*) = :blocks OR max(bytes) >= :bytes THEN least(max(last_at) + 1, :to) ELSE :to END AS until FROM blocks)
-            SELECT false AS staged, first_at AS place, data, until FROM blocks, reach
+            SELECT false AS staged, first_at AS place, until, %s FROM blocks b, reach
             UNION ALL
-            SELECT true, id, data, until FROM history_staged, reach WHERE :withStaged AND band = :band AND last_at >= :from AND first_at < until
-            ORDER BY staged, place""";
+            SELECT true, id, until, first_at, last_at, data, NULL FROM history_staged, reach
+            WHERE :withStaged AND band = :band AND last_at >= :from AND first_at < until
+            ORDER BY staged, place""".formatted(Block.COLUMNS);
 
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
@@ -75,7 +73,7 @@ class HistoryReader {
             PointId point,
             long from,
             long to,
-            @Nullable List<Sample> staged,
+            @Nullable SampleColumns staged,
             Predicate<Sample> reader) {
         long position = Math.max(from, settings.earliestAt(InstallationTime.millis()));
         // Who has read the staged samples reads a range to its end.
@@ -83,10 +81,12 @@ class HistoryReader {
         while (position < to) {
             var window = new Window(point.value(), position, to);
             load(series, window, blocks, staged == null);
-            if (staged != null) {
-                staged.forEach(window::stage);
-            }
-            if (!window.play(reader)) {
+            if (!Series.play(
+                    window.blocks,
+                    staged == null ? Series.settle(window.staged) : staged,
+                    position,
+                    window.until,
+                    reader)) {
                 return false;
             }
             position = window.until;
@@ -107,7 +107,7 @@ class HistoryReader {
                 .param("withStaged", withStaged)
                 .param("bytes", BLOCK_BYTES)
                 .query(row -> {
-                    window.add(row.getBoolean("staged"), row.getBytes("data"), row.getLong("until"));
+                    window.add(row.getBoolean("staged"), Block.of(row), row.getLong("until"));
                 }));
     }
 
@@ -115,8 +115,8 @@ class HistoryReader {
     private static final class Window {
         private final long point;
         private final long from;
-        private final List<byte[]> blocks = new ArrayList<>();
-        private List<Sample> staged = new ArrayList<>();
+        private final List<Block> blocks = new ArrayList<>();
+        private SampleColumns staged = new SampleColumns();
         private long until;
         private long blockBytes;
         private long stagedBytes;
@@ -127,61 +127,36 @@ class HistoryReader {
             this.until = to;
         }
 
-        void add(boolean isStaged, byte[] data, long reach) {
+        void add(boolean isStaged, Block row, long reach) {
             until = Math.min(until, reach);
             if (isStaged) {
-                StagedRow.read(data, id -> id == point, (id, samples) -> samples.forEach(this::stage));
+                ReadingColumns readings = StagedRow.decode(row.data());
+                for (int i = 0; i < readings.size(); i++) {
+                    if (readings.point(i) == point) {
+                        stage(readings.samples(), i);
+                    }
+                }
             } else {
-                blocks.add(data);
-                blockBytes += data.length;
+                blocks.add(row);
+                blockBytes += row.bytes();
             }
-            RequestMemory.holdAtLeast(blockBytes + stagedBytes + (long) ROWS_AT_ONCE * data.length);
+            RequestMemory.holdAtLeast(blockBytes + stagedBytes + (long) ROWS_AT_ONCE * row.bytes());
         }
 
         /** When there are too many, the later half waits for the next window. */
-        private void stage(Sample sample) {
-            if (sample.at() < from || sample.at() >= until) {
+        private void stage(SampleColumns samples, int place) {
+            if (samples.at(place) < from || samples.at(place) >= until) {
                 return;
             }
-            staged.add(sample);
-            stagedBytes += bytesOf(sample);
+            staged.addFrom(samples, place);
+            stagedBytes += samples.heapBytes(place);
             if (stagedBytes > STAGED_BYTES) {
-                List<Sample> settled = Series.settle(staged);
+                SampleColumns settled = Series.settle(staged);
                 int kept = (settled.size() + 1) / 2;
-                until = kept < settled.size() ? settled.get(kept).at() : until;
-                staged = new ArrayList<>(settled.subList(0, kept));
-                stagedBytes = staged.stream().mapToLong(Window::bytesOf).sum();
+                until = kept < settled.size() ? settled.at(kept) : until;
+                staged = settled.slice(0, kept);
+                stagedBytes = staged.heapBytes();
             }
-        }
-
-        private static long bytesOf(Sample sample) {
-            return BYTES_FOR_A_SAMPLE + TextSize.bytesOf(sample.value()) + TextSize.bytesOf(sample.reason());
-        }
-
-        boolean play(Predicate<Sample> reader) {
-            var waiting = new ArrayDeque<>(Series.settle(staged));
-            for (byte[] block : blocks) {
-                List<Sample> settled = SeriesCodec.decode(block);
-                var newcomers = new ArrayList<Sample>();
-                while (!waiting.isEmpty()
-                        && waiting.element().at()
-                                <= settled.get(settled.size() - 1).at()) {
-                    newcomers.add(waiting.remove());
-                }
-                if (!play(newcomers.isEmpty() ? settled : Series.merge(settled, newcomers), reader)) {
-                    return false;
-                }
-            }
-            return play(waiting, reader);
-        }
-
-        private boolean play(Collection<Sample> samples, Predicate<Sample> reader) {
-            for (Sample sample : samples) {
-                if (sample.at() >= from && sample.at() < until && !reader.test(sample)) {
-                    return false;
-                }
-            }
-            return true;
         }
     }
 }

@@ -1,10 +1,9 @@
 package dev.sluice.iot.history;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.SeriesCodec;
 import java.util.Arrays;
 import java.util.List;
@@ -17,17 +16,17 @@ import java.util.stream.IntStream;
  * @param usualRise the largest of the others
  */
 public record Leaps(List<Sample> ends, double usualRise) {
+    static final Leaps NONE = new Leaps(List.of(), 0);
+
     private static final int MOST = 4;
     private static final int DWARFS = 10;
 
     /** Each of {@code readings} has a number. */
-    public static Leaps of(List<Sample> readings) {
+    public static Leaps of(SampleColumns readings) {
         double[] rises = new double[MOST + 2];
         int[] places = new int[MOST + 2];
         for (int i = 1; i < readings.size(); i++) {
-            double rise = Totals.difference(
-                    requireNonNull(readings.get(i).exactNumber()),
-                    requireNonNull(readings.get(i - 1).exactNumber()));
+            double rise = Totals.difference(readings, i, i - 1);
             int rank = MOST + 1;
             for (; rank > 0 && rises[rank - 1] < rise; rank--) {
                 rises[rank] = rises[rank - 1];
@@ -45,7 +44,7 @@ public record Leaps(List<Sample> ends, double usualRise) {
                 : Arrays.stream(places, 0, count)
                         .sorted()
                         .flatMap(place -> IntStream.of(place - 1, place))
-                        .mapToObj(readings::get)
+                        .mapToObj(place -> Quarter.bare(readings.get(place)))
                         .toList();
         return new Leaps(ends, rises[count]);
     }

@@ -24,8 +24,11 @@ import org.springframework.transaction.support.TransactionTemplate;
 @Component
 @ConditionalOnRole(Role.API)
 public class PointHistories {
-    /** Enough for the samples on either side of a range that say how long its first and last values held. */
-    static final int BLOCKS_AROUND = 3;
+    /** A counter is judged by many readings around its range. Other figures need only those beside it. */
+    private static final int BLOCKS_AROUND_A_COUNTER = 3;
+
+    /** Up to this, adding up a range's blocks is quicker than fetching its summaries. */
+    private static final long SHORT_RANGE = Duration.ofDays(2).toMillis();
 
     private static final long NEAR = Duration.ofDays(1).toMillis();
 
@@ -43,7 +46,12 @@ public class PointHistories {
             GROUP BY point""";
 
     /** How far some blocks reach from a range, and whether they are all that there are on that side. */
-    record Reach(long at, boolean exhausted) {}
+    record Reach(long at, int blocks, boolean exhausted) {
+
+        static Reach none(long at) {
+            return new Reach(at, 0, true);
+        }
+    }
 
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
@@ -58,26 +66,38 @@ public class PointHistories {
     }
 
     /** Staged values are read before blocks, so a compaction in between can't hide one. */
-    public LongFunction<PointHistory> open(long[] points, long from, long to) {
+    public LongFunction<PointHistory> open(long[] points, long from, long to, boolean counting) {
         StagedValues staged = requireNonNull(transactions.execute(status -> new StagedValues(jdbc, points)));
         Map<Long, CorrectedSpans> corrected = CorrectedSpans.of(jdbc, points);
         long start = Quarter.startOf(from);
-        Map<Long, Reach> before = nearFirst(
-                points, (some, far) -> reach(BEFORE, some, far ? earliest() : start - NEAR, start, BLOCKS_AROUND));
-        Map<Long, Reach> after =
-                nearFirst(points, (some, far) -> reach(AFTER, some, to, far ? latest() : to + NEAR, BLOCKS_AROUND));
-        return point -> new PointHistory(
-                this,
-                new PointId(point),
-                staged.of(point),
-                corrected.getOrDefault(point, CorrectedSpans.NONE),
-                before.getOrDefault(point, new Reach(start, true)),
-                after.getOrDefault(point, new Reach(to, true)));
+        int around = counting ? BLOCKS_AROUND_A_COUNTER : 1;
+        Map<Long, Reach> before =
+                nearFirst(points, (some, far) -> reach(BEFORE, some, far ? earliest() : start - NEAR, start, around));
+        Map<Long, Reach> after = to + NEAR >= latest()
+                ? reach(AFTER, points, to, latest(), around)
+                : nearFirst(points, (some, far) -> reach(AFTER, some, to, far ? latest() : to + NEAR, around));
+        var blocks = new RangeBlocks(jdbc);
+        var histories = new HashMap<Long, PointHistory>();
+        for (long point : points) {
+            var history = new PointHistory(
+                    this,
+                    new PointId(point),
+                    staged.of(point),
+                    blocks,
+                    corrected.getOrDefault(point, CorrectedSpans.NONE),
+                    before.getOrDefault(point, Reach.none(start)),
+                    after.getOrDefault(point, Reach.none(to)));
+            histories.put(point, history);
+            if (!counting && to - from <= SHORT_RANGE) {
+                history.readWithOthers(start - NEAR, to + NEAR);
+            }
+        }
+        return point -> requireNonNull(histories.get(point));
     }
 
     Reach before(PointId point, long at, int blocks) {
         return reach(BEFORE, new long[] {point.value()}, earliest(), at, blocks)
-                .getOrDefault(point.value(), new Reach(at, true));
+                .getOrDefault(point.value(), Reach.none(at));
     }
 
     HistoryReader reader() {
@@ -132,7 +152,7 @@ public class PointHistories {
                 .param("to", to)
                 .param("blocks", blocks)
                 .query(row -> {
-                    found.put(row.getLong(1), new Reach(row.getLong(2), row.getInt(3) < blocks));
+                    found.put(row.getLong(1), new Reach(row.getLong(2), row.getInt(3), row.getInt(3) < blocks));
                 });
         return found;
     }

@@ -3,10 +3,11 @@ package dev.sluice.iot.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.iot.device.PointId;
-import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,8 @@ public final class PointHistory {
 
     private final PointHistories store;
     private final PointId point;
-    private final @Nullable List<Sample> staged;
+    private final @Nullable SampleColumns staged;
+    private final RangeBlocks together;
     private final CorrectedSpans corrected;
     private final PointHistories.Reach before;
     private final PointHistories.Reach after;
@@ -34,13 +36,15 @@ public final class PointHistory {
     PointHistory(
             PointHistories store,
             PointId point,
-            @Nullable List<Sample> staged,
+            @Nullable SampleColumns staged,
+            RangeBlocks together,
             CorrectedSpans corrected,
             PointHistories.Reach before,
             PointHistories.Reach after) {
         this.store = store;
         this.point = point;
         this.staged = staged;
+        this.together = together;
         this.corrected = corrected;
         this.before = before;
         this.after = after;
@@ -52,7 +56,7 @@ public final class PointHistory {
         PointHistories.Reach reach = before;
         R reader = readers.get();
         play(beginningOf(reach), start, reader);
-        for (int blocks = PointHistories.BLOCKS_AROUND; reader.preparedness() < 1 && !reach.exhausted(); ) {
+        for (int blocks = reach.blocks(); reader.preparedness() < 1 && !reach.exhausted(); ) {
             blocks *= (int) Math.min(MOST_WIDENING, 1 + 1.2 / reader.preparedness());
             reach = store.before(point, start, blocks);
             reader = readers.get();
@@ -67,19 +71,31 @@ public final class PointHistory {
         return reader;
     }
 
+    /** Has its blocks read with other points', as far as it needs them within these bounds. */
+    void readWithOthers(long from, long to) {
+        if (staged != null && !corrected.overlap(from, to)) {
+            together.add(
+                    new RangeBlocks.Wanted(point.value(), Math.max(from, beginningOf(before)), Math.min(to, end())));
+        }
+    }
+
     public List<Seam> seams() {
         return corrected.seams();
     }
 
     private void playOn(long start, SeriesReader reader) {
-        long end = Math.max(start, Quarter.startOf(after.at() + Quarter.MILLIS - 1));
+        long end = Math.max(start, end());
         boolean mayFollow = !after.exhausted()
                 || staged == null
-                || staged.stream().anyMatch(sample -> sample.at() >= end)
+                || staged.placeOf(end) < staged.size()
                 || corrected.overlap(end, Long.MAX_VALUE);
         if (play(start, end, reader) && mayFollow) {
             play(end, store.latest(), reader);
         }
+    }
+
+    private long end() {
+        return Quarter.startOf(after.at() + Quarter.MILLIS - 1);
     }
 
     private long beginningOf(PointHistories.Reach reach) {
@@ -89,17 +105,21 @@ public final class PointHistory {
         if (staged == null || corrected.overlap(0, reach.at())) {
             return store.earliest();
         }
-        return Quarter.startOf(
-                staged.isEmpty()
-                        ? reach.at()
-                        : Math.min(reach.at(), staged.get(0).at()));
+        return Quarter.startOf(staged.isEmpty() ? reach.at() : Math.min(reach.at(), staged.at(0)));
     }
 
     /** Returns whether the reader wants more. */
     private boolean play(long from, long to, SeriesReader reader) {
         var playback = new Playback(Math.max(from, store.earliest()), reader);
+        if (playback.position >= to) {
+            return true;
+        }
+        List<Block> blocks = together.of(point.value(), playback.position, to);
+        if (blocks != null) {
+            return Series.play(blocks, requireNonNull(staged), playback.position, to, reader);
+        }
         long day = Day.of(playback.position).number();
-        boolean more = staged != null && playback.position < to;
+        boolean more = staged != null;
         while (more) {
             List<PointHistories.Summary> days =
                     store.summaries(point, day, Day.of(to - 1).number(), DAYS_AT_ONCE);
@@ -132,7 +152,9 @@ public final class PointHistory {
                             quarters.stream()
                                     .filter(quarter -> !isUsable(quarter))
                                     .mapToLong(Quarter::start),
-                            requireNonNull(staged).stream().mapToLong(sample -> Quarter.startOf(sample.at())))
+                            IntStream.range(0, requireNonNull(staged).size())
+                                    .mapToLong(staged::at)
+                                    .map(Quarter::startOf))
                     .filter(at -> at >= start && at < end)
                     .summaryStatistics();
             if (unusable.getCount() == 0) {

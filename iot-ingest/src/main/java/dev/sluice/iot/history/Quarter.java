@@ -1,17 +1,14 @@
 package dev.sluice.iot.history;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.SeriesCodec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,35 +51,58 @@ public record Quarter(List<Sample> edges, @Nullable Middle middle) {
         return startOf(edges.get(0).at());
     }
 
-    /** {@code samples} are in time order, and lie in one quarter hour. */
-    public static Quarter of(List<Sample> samples) {
-        int tail = samples.size() - TAIL;
-        if (tail <= HEAD) {
-            return new Quarter(samples.stream().map(Quarter::bare).toList(), null);
+    /** {@code samples} are settled, and lie in one quarter hour. */
+    public static Quarter of(SampleColumns samples) {
+        Quarter outline = outline(samples, 0, samples.size());
+        Middle middle = outline.middle();
+        if (middle == null) {
+            return outline;
         }
-        var totals = new Totals();
+        var numbers = new SampleColumns(samples.size());
+        boolean steady = true;
+        for (int i = 0; i < samples.size(); i++) {
+            if (!Double.isNaN(samples.number(i))) {
+                numbers.addFrom(samples, i);
+                steady &=
+                        numbers.size() == 1 || Totals.difference(numbers, numbers.size() - 1, numbers.size() - 2) >= 0;
+            }
+        }
+        return new Quarter(
+                outline.edges(),
+                new Middle(
+                        middle.totals(),
+                        middle.heldMillis(),
+                        middle.area(),
+                        middle.longestStep(),
+                        steady,
+                        Leaps.of(numbers)));
+    }
+
+    /** Of the samples at any range of places, and without what only a counter needs. */
+    public static Quarter outline(SampleColumns samples, int from, int to) {
+        int tail = to - TAIL;
+        if (tail <= from + HEAD) {
+            return new Quarter(
+                    samples.subList(from, to).stream().map(Quarter::bare).toList(), null);
+        }
         long held = 0;
         double area = 0;
-        for (int i = HEAD - 1; i < tail; i++) {
-            Number number = samples.get(i).exactNumber();
-            if (number == null) {
-                continue;
-            }
-            long step = samples.get(i + 1).at() - samples.get(i).at();
-            held += step;
-            area += number.doubleValue() * Totals.SCALE * (double) step;
-            if (i >= HEAD) {
-                totals.add(number);
+        long longestStep = 0;
+        for (int i = from; i < to - 1; i++) {
+            long step = samples.at(i + 1) - samples.at(i);
+            double number = samples.number(i);
+            longestStep = Math.max(longestStep, step);
+            if (i >= from + HEAD - 1 && i < tail && !Double.isNaN(number)) {
+                held += step;
+                area += number * Totals.SCALE * (double) step;
             }
         }
-        List<Sample> edges = Stream.concat(
-                        samples.subList(0, HEAD).stream(), samples.subList(tail, samples.size()).stream())
-                .map(Quarter::bare)
-                .toList();
-        List<Sample> numbers =
-                samples.stream().filter(sample -> sample.exactNumber() != null).toList();
+        var edges = new ArrayList<Sample>(HEAD + TAIL);
+        for (int i = 0; i < HEAD + TAIL; i++) {
+            edges.add(bare(samples.get(i < HEAD ? from + i : tail + i - HEAD)));
+        }
         return new Quarter(
-                edges, new Middle(totals, held, area, longestStep(samples), isSteady(numbers), Leaps.of(numbers)));
+                edges, new Middle(Totals.of(samples, from + HEAD, tail), held, area, longestStep, false, Leaps.NONE));
     }
 
     /** Gives the samples and the middle in their order, and returns whether the reader wants more. */
@@ -138,21 +158,5 @@ public record Quarter(List<Sample> edges, @Nullable Middle middle) {
     /** Without text, which no aggregate needs. */
     static Sample bare(Sample sample) {
         return new Sample(sample.at(), sample.exactNumber(), Quality.GOOD, null);
-    }
-
-    private static long longestStep(List<Sample> samples) {
-        long longest = 0;
-        for (int i = 1; i < samples.size(); i++) {
-            longest = Math.max(longest, samples.get(i).at() - samples.get(i - 1).at());
-        }
-        return longest;
-    }
-
-    private static boolean isSteady(List<Sample> numbers) {
-        return IntStream.range(1, numbers.size())
-                .allMatch(i -> Totals.difference(
-                                requireNonNull(numbers.get(i).exactNumber()),
-                                requireNonNull(numbers.get(i - 1).exactNumber()))
-                        >= 0);
     }
 }

@@ -1,12 +1,14 @@
 package dev.sluice.iot.history;
 
-import dev.sluice.iot.value.Quality;
+import dev.sluice.iot.value.ColumnCodec;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
-/** Operations on the samples of one point. */
+/** Operations on the samples of one point. A settled series is in time order, and has no time twice. */
 final class Series {
 
     /** Bounds what one late value makes the compactor rewrite, and what one read has to unpack. */
@@ -16,43 +18,52 @@ final class Series {
 
     private Series() {}
 
-    /** Sorts by time, and of samples with one time keeps the one that came first. */
-    static List<Sample> settle(List<Sample> inArrivalOrder) {
-        var sorted = new ArrayList<>(inArrivalOrder);
-        sorted.sort(Sample.BY_TIME);
-        var settled = new ArrayList<Sample>(sorted.size());
-        for (Sample sample : sorted) {
-            if (settled.isEmpty() || settled.get(settled.size() - 1).at() != sample.at()) {
-                settled.add(sample);
+    /** Of samples with one time it keeps the one that came first. It may return what it was given. */
+    static SampleColumns settle(SampleColumns inArrivalOrder) {
+        if (isSettled(inArrivalOrder)) {
+            return inArrivalOrder;
+        }
+        // A time and a place share one number, which sorts far faster than objects do.
+        long[] keys = new long[inArrivalOrder.size()];
+        Arrays.setAll(keys, i -> inArrivalOrder.at(i) * ColumnCodec.MOST_SAMPLES + i);
+        Arrays.sort(keys);
+        var settled = new SampleColumns(keys.length);
+        for (long key : keys) {
+            int place = Math.floorMod(key, ColumnCodec.MOST_SAMPLES);
+            if (settled.isEmpty() || lastAt(settled) != inArrivalOrder.at(place)) {
+                settled.addFrom(inArrivalOrder, place);
             }
         }
         return settled;
     }
 
-    /** The part of a settled series that was measured at {@code at} or later. */
-    static List<Sample> from(List<Sample> settled, long at) {
-        int found = Collections.binarySearch(settled, new Sample(at, null, Quality.GOOD, null), Sample.BY_TIME);
-        return settled.subList(found >= 0 ? found : -found - 1, settled.size());
+    /** The part of a settled series from {@code from} up to but not including {@code to}. */
+    static SampleColumns between(SampleColumns settled, long from, long to) {
+        return settled.slice(settled.placeOf(from), settled.placeOf(Math.max(from, to)));
     }
 
     /** Joins two series. Where both have a time, {@code earlier} wins. */
-    static List<Sample> merge(List<Sample> earlier, List<Sample> later) {
-        var all = new ArrayList<>(earlier);
-        all.addAll(later);
+    static SampleColumns merge(SampleColumns earlier, SampleColumns later) {
+        var all = new SampleColumns(earlier.size() + later.size());
+        all.addFrom(earlier, 0, earlier.size());
+        all.addFrom(later, 0, later.size());
         return settle(all);
     }
 
     /** Cuts a series into as few blocks as their size allows, of about equal size. */
-    static List<List<Sample>> split(List<Sample> samples) {
-        long total = samples.stream().mapToLong(Series::weight).sum();
+    static List<SampleColumns> split(SampleColumns samples) {
+        long total = 0;
+        for (int i = 0; i < samples.size(); i++) {
+            total += SAMPLE_WEIGHT + samples.textBytes(i);
+        }
         long share = total / (1 + total / BLOCK_WEIGHT) + 1;
-        var blocks = new ArrayList<List<Sample>>();
+        var blocks = new ArrayList<SampleColumns>();
         int start = 0;
         long weight = 0;
         for (int end = 1; end <= samples.size(); end++) {
-            weight += weight(samples.get(end - 1));
+            weight += SAMPLE_WEIGHT + samples.textBytes(end - 1);
             if (weight >= share || end == samples.size()) {
-                blocks.add(samples.subList(start, end));
+                blocks.add(samples.slice(start, end));
                 start = end;
                 weight = 0;
             }
@@ -60,9 +71,39 @@ final class Series {
         return blocks;
     }
 
-    private static int weight(Sample sample) {
-        return SAMPLE_WEIGHT
-                + (sample.value() instanceof String text ? text.length() : 0)
-                + (sample.reason() == null ? 0 : sample.reason().length());
+    static long lastAt(SampleColumns samples) {
+        return samples.at(samples.size() - 1);
+    }
+
+    /** Gives a reader the part of some blocks and settled staged samples that lies in a range, and returns whether it wants more. */
+    static boolean play(List<Block> blocks, SampleColumns staged, long from, long to, Predicate<Sample> reader) {
+        long position = from;
+        for (Block block : blocks) {
+            long end = Math.min(to, block.lastAt() + 1);
+            if (end <= position || block.firstAt() >= to) {
+                continue;
+            }
+            SampleColumns newcomers = between(staged, position, end);
+            if (!play(newcomers.isEmpty() ? block.decode() : merge(block.decode(), newcomers), position, end, reader)) {
+                return false;
+            }
+            position = end;
+        }
+        return position >= to || play(staged, position, to, reader);
+    }
+
+    private static boolean play(SampleColumns settled, long from, long to, Predicate<Sample> reader) {
+        return reader instanceof SeriesReader quick
+                ? quick.take(settled, settled.placeOf(from), settled.placeOf(to))
+                : SeriesReader.oneByOne(reader, settled, settled.placeOf(from), settled.placeOf(to));
+    }
+
+    private static boolean isSettled(SampleColumns samples) {
+        for (int i = 1; i < samples.size(); i++) {
+            if (samples.at(i) <= samples.at(i - 1)) {
+                return false;
+            }
+        }
+        return true;
     }
 }

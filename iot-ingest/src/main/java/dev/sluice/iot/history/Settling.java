@@ -7,6 +7,7 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.pipeline.ingest.PipelineProgress;
+import dev.sluice.iot.value.ValueSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
@@ -27,11 +28,16 @@ class Settling {
     private final PipelineProgress progress;
     private final Compaction compaction;
 
-    Settling(JdbcClient jdbc, TransactionTemplate transactions, PipelineProgress progress, MeterRegistry meters) {
+    Settling(
+            JdbcClient jdbc,
+            TransactionTemplate transactions,
+            PipelineProgress progress,
+            ValueSettings settings,
+            MeterRegistry meters) {
         this.jdbc = jdbc;
         this.transactions = transactions;
         this.progress = progress;
-        this.compaction = new Compaction(jdbc, meters);
+        this.compaction = new Compaction(jdbc, settings, meters);
     }
 
     /** Puts all values of these points that have been accepted so far in blocks. */

@@ -1,77 +1,59 @@
 package dev.sluice.iot.history;
 
-import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
+import dev.sluice.iot.value.ColumnCodec;
+import dev.sluice.iot.value.ReadingColumns;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.SeriesCodec;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.LongPredicate;
+import java.util.function.Function;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /**
- * What one pass of the history stage brought for a band of neighbouring points. A row per band keeps writes few
- * whether devices have one point or thousands, and keeps a read of one point from wading through all the others.
+ * What arrived within about a second for a band of neighbouring points. A row per band keeps writes few whether devices have one
+ * point or thousands, and keeps a read of one point from wading through all the others.
  */
 final class StagedRow {
 
     /** Part of the stored format: rows are looked up by band. */
     private static final int BAND_BITS = 7;
 
-    private static final int VERSION = 1;
+    /** Each point, with its samples from {@link SeriesCodec}. */
+    private static final int AS_SERIES = 1;
 
-    private final Map<PointId, SeriesCodec.Writer> byPoint = new HashMap<>();
-    private long firstAt = Long.MAX_VALUE;
-    private long lastAt = Long.MIN_VALUE;
-    private int count;
+    private static final int AS_COLUMNS = 2;
+
+    private StagedRow() {}
 
     static long bandOf(long point) {
         return point >> BAND_BITS;
     }
 
-    void add(PointId point, Sample sample) {
-        byPoint.computeIfAbsent(point, any -> new SeriesCodec.Writer()).add(sample);
-        firstAt = Math.min(firstAt, sample.at());
-        lastAt = Math.max(lastAt, sample.at());
-        count++;
+    static byte[] encode(ReadingColumns readings) {
+        var out = new ByteSink().octet(AS_COLUMNS);
+        ColumnCodec.write(out, readings);
+        return out.toArray();
     }
 
-    long firstAt() {
-        return firstAt;
+    static ReadingColumns decode(byte[] data) {
+        return decode(data, SeriesCodec::decode);
     }
 
-    long lastAt() {
-        return lastAt;
-    }
-
-    int count() {
-        return count;
-    }
-
-    byte[] data() {
-        var data = new ByteSink().octet(VERSION);
-        byPoint.forEach((point, series) -> data.unsigned(point.value()).bytes(series.toArray()));
-        return data.toArray();
-    }
-
-    static void read(byte[] data, LongPredicate wanted, BiConsumer<Long, List<Sample>> found) {
-        readPacked(data, wanted, (point, series) -> found.accept(point, SeriesCodec.decode(series)));
-    }
-
-    static void readPacked(byte[] data, LongPredicate wanted, BiConsumer<Long, byte[]> found) {
+    /** The readings have no names. */
+    static ReadingColumns decode(byte[] data, Function<byte[], List<Sample>> seriesDecoder) {
         var in = new ByteSource(data);
-        in.expectVersion(VERSION, "a staged history row");
+        if (in.expectVersion(AS_SERIES, AS_COLUMNS, "a staged history row") == AS_COLUMNS) {
+            return ColumnCodec.read(in);
+        }
+        var readings = new ReadingColumns();
         while (in.hasMore()) {
             long point = in.unsigned();
-            if (wanted.test(point)) {
-                found.accept(point, in.bytes());
-            } else {
-                in.skipBytes();
-            }
+            seriesDecoder
+                    .apply(in.bytes())
+                    .forEach(sample -> readings.next(point, "").add(sample));
         }
+        return readings;
     }
 
     /** Stages one series for the compactor's next turn. {@code packed} is from {@link SeriesCodec}. */
@@ -84,7 +66,7 @@ final class StagedRow {
                         span.lastAt(),
                         span.count(),
                         new ByteSink()
-                                .octet(VERSION)
+                                .octet(AS_SERIES)
                                 .unsigned(span.point())
                                 .bytes(packed)
                                 .toArray())

@@ -1,12 +1,11 @@
 package dev.sluice.iot.history;
 
-import dev.sluice.iot.value.Sample;
-import dev.sluice.iot.value.SeriesCodec;
+import dev.sluice.iot.value.SampleColumns;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.LongAdder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -22,15 +21,14 @@ final class Summarizer {
     private static final long VALUES_PER_TURN = 1_000_000;
     private static final int BLOCKS_AT_ONCE = 64;
     private static final long EVERY_POINT = 0;
+    private static final String OF_DAY = " FROM history_blocks b WHERE first_at >= :dayStart AND first_at < :to";
 
     private record Due(long point, Day day, long from) {}
 
     private final JdbcClient jdbc;
-    private final Partitions partitions;
 
-    Summarizer(JdbcClient jdbc, Partitions partitions) {
+    Summarizer(JdbcClient jdbc) {
         this.jdbc = jdbc;
-        this.partitions = partitions;
     }
 
     boolean hasWork() {
@@ -44,9 +42,7 @@ final class Summarizer {
             jdbc.sql("DELETE FROM history_unsummarized WHERE point_id = ? AND day = ?")
                     .params(due.point(), due.day().number())
                     .update();
-            if (partitions.exists(due.day())) {
-                values += due.point() == EVERY_POINT ? listPoints(due.day()) : summarize(due);
-            }
+            values += due.point() == EVERY_POINT ? listPoints(due) : summarize(due);
         }
         return true;
     }
@@ -59,11 +55,13 @@ final class Summarizer {
                 .list();
     }
 
-    /** It reads a whole partition, so it ends the turn. */
-    private long listPoints(Day day) {
-        jdbc.sql("INSERT INTO history_unsummarized SELECT point_id, ?, 0, now() FROM " + day.table()
-                        + " GROUP BY point_id HAVING sum(count) >= ? ON CONFLICT DO NOTHING")
-                .params(day.number(), LEAST_VALUES)
+    /** It reads a whole day, so it ends the turn. */
+    private long listPoints(Due due) {
+        onDay(
+                        "INSERT INTO history_unsummarized SELECT point_id, :day, 0, now()" + OF_DAY
+                                + " GROUP BY point_id HAVING sum(count) >= " + LEAST_VALUES + " ON CONFLICT DO NOTHING",
+                        due)
+                .param("day", due.day().number())
                 .update();
         return VALUES_PER_TURN;
     }
@@ -98,34 +96,63 @@ final class Summarizer {
     }
 
     private long valuesOf(Due due) {
-        return jdbc.sql("SELECT coalesce(sum(count), 0) FROM " + due.day().table() + " WHERE point_id = ?")
-                .param(due.point())
+        return onDay("SELECT coalesce(sum(count), 0)" + OF_DAY + " AND point_id = :point", due)
                 .query(Long.class)
                 .single();
     }
 
     private long readInto(List<Quarter> quarters, Due due, long from) {
-        var open = new ArrayList<Sample>();
-        var values = new LongAdder();
-        jdbc.sql("SELECT data FROM " + due.day().table() + " WHERE point_id = ? AND last_at >= ? ORDER BY first_at")
+        var cutter = new Cutter(quarters);
+        onDay("SELECT " + Block.COLUMNS + OF_DAY + " AND point_id = :point AND last_at >= :from ORDER BY first_at", due)
                 .withFetchSize(BLOCKS_AT_ONCE)
-                .params(due.point(), from)
+                .param("from", from)
                 .query(row -> {
-                    List<Sample> block = SeriesCodec.decode(row.getBytes(1));
-                    values.add(block.size());
-                    block.stream().filter(sample -> sample.at() >= from).forEach(sample -> add(sample, open, quarters));
+                    cutter.add(Block.of(row).decode(), from);
                 });
-        if (!open.isEmpty()) {
-            quarters.add(Quarter.of(open));
-        }
-        return values.sum();
+        cutter.close();
+        return cutter.values;
     }
 
-    private static void add(Sample sample, List<Sample> open, List<Quarter> quarters) {
-        if (!open.isEmpty() && Quarter.startOf(sample.at()) > open.get(0).at()) {
-            quarters.add(Quarter.of(open));
-            open.clear();
+    private JdbcClient.StatementSpec onDay(String sql, Due due) {
+        return jdbc.sql(sql)
+                .params(Map.of(
+                        "point",
+                        due.point(),
+                        "dayStart",
+                        due.day().start(),
+                        "to",
+                        due.day().end()));
+    }
+
+    /** Cuts blocks into quarter hours. */
+    private static final class Cutter {
+
+        private final List<Quarter> quarters;
+        private SampleColumns open = new SampleColumns();
+        private long values;
+
+        Cutter(List<Quarter> quarters) {
+            this.quarters = quarters;
         }
-        open.add(Quarter.bare(sample));
+
+        void add(SampleColumns block, long from) {
+            values += block.size();
+            for (int start = block.placeOf(from); start < block.size(); ) {
+                long quarter = Quarter.startOf(block.at(start));
+                if (!open.isEmpty() && open.at(0) < quarter) {
+                    close();
+                }
+                int end = block.placeOf(quarter + Quarter.MILLIS);
+                open.addFrom(block, start, end);
+                start = end;
+            }
+        }
+
+        void close() {
+            if (!open.isEmpty()) {
+                quarters.add(Quarter.of(open));
+                open = new SampleColumns();
+            }
+        }
     }
 }

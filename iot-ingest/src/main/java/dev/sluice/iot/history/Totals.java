@@ -6,6 +6,7 @@ import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.SeriesCodec;
 import java.math.BigInteger;
 import java.util.List;
@@ -19,6 +20,26 @@ public final class Totals {
     private double scaledSum;
     private Number min = 0L;
     private Number max = 0L;
+
+    /** Of those of the samples at a range of places that have a number. */
+    static Totals of(SampleColumns samples, int from, int to) {
+        var totals = new Totals();
+        double low = Double.POSITIVE_INFINITY;
+        double high = Double.NEGATIVE_INFINITY;
+        for (int i = from; i < to; i++) {
+            double number = samples.number(i);
+            // Large integers may differ though they are one double.
+            if (number < low || number > high || Math.abs(number) >= 0x1p53) {
+                low = Math.min(low, number);
+                high = Math.max(high, number);
+                totals.add(requireNonNull(samples.get(i).exactNumber()));
+            } else if (!Double.isNaN(number)) {
+                totals.scaledSum += number * SCALE;
+                totals.count++;
+            }
+        }
+        return totals;
+    }
 
     public void add(Number value) {
         widen(value, value);
@@ -59,6 +80,15 @@ public final class Totals {
         return new BigInteger(a.toString())
                 .subtract(new BigInteger(b.toString()))
                 .doubleValue();
+    }
+
+    /** The same for the samples at two places, which have numbers. */
+    static double difference(SampleColumns samples, int a, int b) {
+        return Math.abs(samples.number(a)) < 0x1p53 && Math.abs(samples.number(b)) < 0x1p53
+                ? samples.number(a) - samples.number(b)
+                : difference(
+                        requireNonNull(samples.get(a).exactNumber()),
+                        requireNonNull(samples.get(b).exactNumber()));
     }
 
     void write(ByteSink out) {

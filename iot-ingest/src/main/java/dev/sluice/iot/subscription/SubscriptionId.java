@@ -13,7 +13,7 @@ public record SubscriptionId(long value) {
 
     /** In the order that subscription.lua expects. */
     public List<String> keys(KeyPrefix stage) {
-        return Stream.of("stream", "counters", "sources", "draft/stream", "draft/sources")
+        return Stream.of("stream", "counters", "sources", "draft/stream", "draft/sources", "unarchived")
                 .map(name -> key(stage, name))
                 .toList();
     }

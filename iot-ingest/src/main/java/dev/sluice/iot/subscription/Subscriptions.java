@@ -33,10 +33,11 @@ public class Subscriptions implements CachedSettings {
                 FROM subscription_groups WHERE subscription_id = s.id) g
             WHERE s.deleted_at IS NULL""";
 
+    private final SubscriptionIndex index;
     private final ReloadingCache<SubscriptionIndex> cache;
 
     Subscriptions(ConfigVersions versions, Footprints footprints) {
-        var index = new SubscriptionIndex(footprints);
+        this.index = new SubscriptionIndex(footprints);
         this.cache = versions.cache(Set.of(TOPIC), (jdbc, changes) -> {
             index.load(jdbc, changes.of(TOPIC), EVERY_SUBSCRIPTION, (row, n) -> subscriptionOf(row));
             return index;
@@ -46,6 +47,11 @@ public class Subscriptions implements CachedSettings {
     @Override
     public void catchUp() {
         fresh();
+    }
+
+    /** As far as it has been loaded, without ever waiting. */
+    public SubscriptionIndex asLoaded() {
+        return index;
     }
 
     /** Throws only before the first load. */
@@ -64,7 +70,7 @@ public class Subscriptions implements CachedSettings {
     }
 
     public Subscription require(TenantId tenant, String name) {
-        return cache.find(index -> index.named(tenant, name)).orElseThrow(() -> Problem.notFound("subscription", name));
+        return cache.find(known -> known.named(tenant, name)).orElseThrow(() -> Problem.notFound("subscription", name));
     }
 
     private static Subscription subscriptionOf(ResultSet row) throws SQLException {

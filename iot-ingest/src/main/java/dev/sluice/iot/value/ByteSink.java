@@ -3,6 +3,7 @@ package dev.sluice.iot.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Writes the pieces that the binary formats are made of. {@link ByteSource} reads them. */
@@ -57,16 +58,33 @@ public final class ByteSink {
         return this;
     }
 
+    /** The lowest {@code width} bits of each number, which has no others, and then zeros up to a whole byte. */
+    public ByteSink bits(long[] numbers, int width) {
+        long[] words = new long[numbers.length * width / Long.SIZE + 2];
+        for (int i = 0, bit = 0; i < numbers.length; i++, bit += width) {
+            words[bit / Long.SIZE] |= numbers[i] << bit;
+            words[bit / Long.SIZE + 1] = numbers[i] >>> 1 >>> ~bit;
+        }
+        makeRoom(words.length * Long.BYTES);
+        ByteBuffer.wrap(bytes, size, words.length * Long.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .asLongBuffer()
+                .put(words);
+        size += (numbers.length * width + 7) / Byte.SIZE;
+        return this;
+    }
+
+    public ByteSink raw(byte[] value) {
+        next(value.length).put(value);
+        return this;
+    }
+
     public ByteSink text(String value) {
         return bytes(value.getBytes(UTF_8));
     }
 
     public ByteSink bytes(byte[] value) {
-        unsigned(value.length);
-        makeRoom(value.length);
-        System.arraycopy(value, 0, bytes, size, value.length);
-        size += value.length;
-        return this;
+        return unsigned(value.length).raw(value);
     }
 
     public int size() {

@@ -2,11 +2,16 @@ package dev.sluice.iot.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Reads what a {@link ByteSink} wrote. Damaged input gives an {@link IllegalArgumentException}. */
 public final class ByteSource {
+
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final byte[] bytes;
     private int position;
@@ -15,12 +20,18 @@ public final class ByteSource {
         this.bytes = bytes;
     }
 
-    public void expectVersion(int known, String format) {
+    /** Returns it. */
+    public int expectVersion(int latest, String format) {
+        return expectVersion(latest, latest, format);
+    }
+
+    public int expectVersion(int oldest, int latest, String format) {
         int found = octet();
-        if (found != known) {
+        if (found < oldest || found > latest) {
             throw new IllegalArgumentException(
-                    "%s has format version %d, and this node reads %d".formatted(format, found, known));
+                    "%s has format version %d, and this node reads %d".formatted(format, found, latest));
         }
+        return found;
     }
 
     public boolean hasMore() {
@@ -57,15 +68,35 @@ public final class ByteSource {
         return new String(bytes, take(length), (int) length, UTF_8);
     }
 
-    /** Returns {@code likely} itself if that is the text and is ASCII, which spares the heap a copy. */
-    public String text(String likely) {
-        int start = take(unsigned());
-        int length = position - start;
-        boolean same = length == likely.length();
-        for (int i = 0; same && i < length; i++) {
-            same = bytes[start + i] == likely.charAt(i);
+    public float float32() {
+        return ByteBuffer.wrap(bytes).getFloat(take(Float.BYTES));
+    }
+
+    /** A damaged count must not size an array. */
+    public int count(int most) {
+        long count = unsigned();
+        if (count < 0 || count > most) {
+            throw new IllegalArgumentException("a count of " + count + " is impossible");
         }
-        return same ? likely : new String(bytes, start, length, UTF_8);
+        return (int) count;
+    }
+
+    /** Fills a range of zeros with numbers of so many bits. */
+    public void bits(long[] numbers, int from, int to, int width) {
+        if (width > Long.SIZE) {
+            throw new IllegalArgumentException("a number is longer than 64 bits");
+        }
+        if (width == 0) {
+            return;
+        }
+        int start = take(((long) (to - from) * width + 7) / Byte.SIZE);
+        byte[] padded = Arrays.copyOfRange(bytes, start, position + 2 * Long.BYTES);
+        long mask = -1L >>> -width;
+        for (int i = from, bit = 0; i < to; i++, bit += width) {
+            long low = (long) WORDS.get(padded, bit >>> 3);
+            long high = (long) WORDS.get(padded, (bit >>> 3) + Long.BYTES);
+            numbers[i] = ((low >>> (bit & 7)) | (high << 1 << ~(bit & 7))) & mask;
+        }
     }
 
     public byte[] bytes() {

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * Packs samples, in the order given, without loss.
+ * Packs a few samples, in the order given, without loss: for the uplink, imports and summaries. Blocks of version 1 have this form too.
  *
  * <p>Each sample starts with the change in the step between times, which is near zero for a polled point, and a bit
  * that says whether a new form follows. Good whole numbers and short decimals are stored as the difference from the
@@ -13,7 +13,7 @@ import java.util.Objects;
  */
 public final class SeriesCodec {
 
-    private static final int VERSION = 1;
+    public static final int VERSION = 1;
 
     private static final int FULL = 0;
     private static final int REPEAT = 1;

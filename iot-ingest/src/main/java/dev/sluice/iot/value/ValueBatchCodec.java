@@ -2,11 +2,8 @@ package dev.sluice.iot.value;
 
 import dev.sluice.core.access.TenantId;
 import dev.sluice.iot.device.DeviceId;
-import dev.sluice.iot.device.PointId;
-import java.util.ArrayList;
-import java.util.List;
 
-/** The binary form of a batch, in the ingest streams and in a poller's spool. Its first byte is a version. */
+/** The binary form of a batch, in a poller's spool and in ingest entries of version 1. Its first byte is a version. */
 public final class ValueBatchCodec {
 
     private static final int VERSION = 1;
@@ -48,11 +45,7 @@ public final class ValueBatchCodec {
 
     /** Throws {@link IllegalArgumentException} for bytes that {@link #encode} did not write. */
     public static ValueBatch decode(byte[] bytes) {
-        return decode(bytes, List.of());
-    }
 
-    /** Shares the names that it has in common with {@code alike}, as devices of one model have. */
-    public static ValueBatch decode(byte[] bytes, List<Reading> alike) {
         var in = new ByteSource(bytes);
         in.expectVersion(VERSION, "the batch");
         var tenant = new TenantId(in.unsigned());
@@ -60,18 +53,13 @@ public final class ValueBatchCodec {
         var device = new DeviceId(in.unsigned());
         String deviceName = in.text();
         long count = in.unsigned();
-        // A damaged count must not size the list.
-        var readings = new ArrayList<Reading>((int) Math.max(0, Math.min(count, bytes.length)));
+        var readings = new ReadingColumns();
         long point = 0;
         long at = 0;
         for (long left = count; left > 0; left--) {
             point += in.signed();
             at += in.signed();
-            String name = readings.size() < alike.size()
-                    ? in.text(alike.get(readings.size()).name())
-                    : in.text();
-            Sample sample = SampleCodec.read(in, at);
-            readings.add(new Reading(new PointId(point), name, sample.value(), at, sample.quality(), sample.reason()));
+            readings.next(point, in.text()).add(SampleCodec.read(in, at));
         }
         if (in.hasMore()) {
             throw new IllegalArgumentException("the batch is followed by other bytes");

@@ -18,6 +18,7 @@ import org.springframework.validation.annotation.Validated;
  * @param maxSubscriptionBacklog the highest {@code maxBacklog} that a subscription may ask for
  * @param maxArchive how much PostgreSQL keeps of one tenant's subscriptions
  * @param maxPushedPoints how many points pushing may create on one device
+ * @param maxStagedValues how many values may be overdue for compaction
  */
 @Validated
 @ConfigurationProperties("sluice.values")
@@ -28,7 +29,8 @@ public record ValueSettings(
         @DefaultValue("5m") @DurationMin(seconds = 1) Duration settleAfter,
         @DefaultValue("10000000") @Min(1) long maxSubscriptionBacklog,
         @DefaultValue("10GB") DataSize maxArchive,
-        @DefaultValue("100000") @Min(1) int maxPushedPoints) {
+        @DefaultValue("100000") @Min(1) int maxPushedPoints,
+        @DefaultValue("20000000") @Min(1) long maxStagedValues) {
 
     /** The oldest measurement time that history keeps at {@code now}. */
     public long earliestAt(long now) {

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantId;
-import dev.sluice.iot.device.catalog.PointSelector;
-import dev.sluice.iot.device.catalog.VisiblePoint;
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.device.catalog.PointSelector;
+import dev.sluice.iot.device.catalog.VisiblePoint;
 import dev.sluice.iot.pipeline.ingest.Pass;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Reading;
@@ -69,7 +69,7 @@ class ShardWatchesTest {
         void restart(long now) {
             watches = new ShardWatches(table);
             retarget(now);
-            run(new Pass(List.of(), 0, now, 0, 0, true, false));
+            run(new Pass(List.of(), 0, now, 0, 0, true));
         }
 
         void arrive(long arrivedAt, Sample... samples) {
@@ -80,13 +80,14 @@ class ShardWatchesTest {
                     "1-0",
                     "source",
                     arrivedAt,
-                    List.of(Samples.batch(1, List.of()).with(readings)));
+                    List.of(Samples.batch(1, List.of()).with(readings)),
+                    false);
             // Read an hour after it entered the stream.
-            run(new Pass(List.of(entry), arrivedAt, arrivedAt + 3_600_000, 0, 0, false, false));
+            run(new Pass(List.of(entry), arrivedAt, arrivedAt + 3_600_000, 0, 0, false));
         }
 
         void idleUntil(long now) {
-            run(new Pass(List.of(), now, now, 0, 0, false, false));
+            run(new Pass(List.of(), now, now, 0, 0, false));
         }
 
         private void retarget(long now) {
@@ -190,7 +191,7 @@ class ShardWatchesTest {
         var rig = new Rig(Condition.STALE, null, null, 5000);
         rig.arrive(NOW, at(0, 1));
 
-        rig.run(new Pass(List.of(), NOW + 60_000, NOW + 60_000, NOW + 50_000, 0, false, false));
+        rig.run(new Pass(List.of(), NOW + 60_000, NOW + 60_000, NOW + 50_000, 0, false));
         assertThat(rig.alarms).isEmpty();
 
         rig.idleUntil(NOW + 50_000 + GRACE);

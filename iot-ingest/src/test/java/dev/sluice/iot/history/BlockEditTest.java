@@ -3,6 +3,7 @@ package dev.sluice.iot.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.Samples;
 import java.util.List;
 import java.util.NavigableMap;
@@ -27,7 +28,7 @@ class BlockEditTest {
                     .mapToObj(at -> Samples.good(at, value))
                     .toList();
             arriving.forEach(sample -> expected.putIfAbsent(sample.at(), sample));
-            apply(blocks, Series.settle(arriving));
+            apply(blocks, Series.settle(SampleColumns.of(arriving)));
         }
 
         assertThat(blocks.values().stream().flatMap(List::stream).toList()).isEqualTo(List.copyOf(expected.values()));
@@ -36,12 +37,12 @@ class BlockEditTest {
     @Property(seed = "2", tries = 200)
     void aSeriesIsCutAtAnyTime(@ForAll long seed) {
         var random = new Random(seed);
-        List<Sample> series = Series.settle(random.ints(random.nextInt(20), 0, 20)
+        SampleColumns series = Series.settle(SampleColumns.of(random.ints(random.nextInt(20), 0, 20)
                 .mapToObj(at -> Samples.good(at, 1L))
-                .toList());
+                .toList()));
         long cut = random.nextInt(22) - 1L;
 
-        assertThat(Series.from(series, cut))
+        assertThat(Series.between(series, cut, Long.MAX_VALUE))
                 .isEqualTo(series.stream().filter(sample -> sample.at() >= cut).toList());
     }
 
@@ -59,10 +60,10 @@ class BlockEditTest {
                 .map(block -> new BlockSpan(
                         1, block.get(0).at(), block.get(block.size() - 1).at(), block.size()))
                 .toList();
-        for (BlockEdit edit : BlockEdit.plan(1, spans, samples)) {
+        for (BlockEdit edit : BlockEdit.plan(1, spans, SampleColumns.of(samples))) {
             List<Sample> stored =
                     edit.into() == null ? List.of() : blocks.remove(edit.into().firstAt());
-            Series.split(Series.merge(stored, edit.samples()))
+            Series.split(Series.merge(SampleColumns.of(stored), edit.samples()))
                     .forEach(block -> blocks.put(block.get(0).at(), block));
         }
     }

@@ -3,12 +3,11 @@ package dev.sluice.iot.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sluice.iot.device.PointId;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Random;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -29,16 +28,52 @@ class ValueFormatsTest {
         assertThat(ValueBatchCodec.decode(ValueBatchCodec.encode(batch))).isEqualTo(batch);
     }
 
-    /** "Ã©" is what "é" becomes when its UTF-8 bytes are taken for characters. */
-    @Test
-    void aNameIsSharedWithAnotherBatchOnlyWhereItIsTheSame() {
-        ValueBatch batch = named("power", "flow", "é", "é", "", "more");
-        List<Reading> alike = named("power", "flaw", "Ã©", "é", "x").readings();
+    @Property(seed = "4", tries = 1000)
+    void columnsLoseNothingInAnyOrder(@ForAll("samples") List<Sample> samples, @ForAll("samples") List<Sample> more) {
+        List<ValueBatch> batches = List.of(Samples.batch(9, samples), Samples.batch(10, more));
 
-        ValueBatch decoded = ValueBatchCodec.decode(ValueBatchCodec.encode(batch), alike);
+        assertThat(BatchesCodec.decode(new ByteSource(BatchesCodec.encode(batches))))
+                .isEqualTo(batches);
+    }
 
-        assertThat(decoded).isEqualTo(batch);
-        assertThat(decoded.readings().get(0).name()).isSameAs(alike.get(0).name());
+    @Property(seed = "5", tries = 300)
+    void aLongColumnOfEvenAndUnevenStretchesLosesNothing(@ForAll long seed) {
+        var random = new Random(seed);
+        long[] numbers = new long[random.nextInt(1500)];
+        for (int from = 0; from < numbers.length; ) {
+            int noise = random.nextBoolean() ? 0 : random.nextInt(65);
+            long step = random.nextInt(3) * 1000L;
+            for (int end = Math.min(numbers.length, from + 1 + random.nextInt(200)); from < end; from++) {
+                numbers[from] = step * from + (noise == 0 ? 0 : random.nextLong() >>> -noise);
+            }
+        }
+        var out = new ByteSink();
+        PackedLongs.write(out, numbers, numbers.length);
+
+        assertThat(PackedLongs.read(new ByteSource(out.toArray()), numbers.length))
+                .isEqualTo(numbers);
+    }
+
+    @Property(seed = "6", tries = 200)
+    void integersAmongDecimalsStayIntegers(@ForAll long seed, @ForAll boolean asJsonWritesThem) {
+        var random = new Random(seed);
+        List<Sample> samples = random.longs(300, -50, 50)
+                .mapToObj(tenths -> {
+                    boolean integer = tenths % 10 == 0 && (asJsonWritesThem || random.nextBoolean());
+                    Object rare = random.nextBoolean()
+                            ? (Object) (random.nextLong() >> random.nextInt(20))
+                            : (Object) (double) random.nextFloat();
+                    return Samples.good(
+                            1,
+                            random.nextInt(100) == 0
+                                    ? rare
+                                    : integer ? (Object) (tenths / 10) : (Object) (tenths / 10.0));
+                })
+                .toList();
+        List<ValueBatch> batches = List.of(Samples.batch(9, samples));
+
+        assertThat(BatchesCodec.decode(new ByteSource(BatchesCodec.encode(batches))))
+                .isEqualTo(batches);
     }
 
     @Property(seed = "2", tries = 30)
@@ -70,12 +105,5 @@ class ValueFormatsTest {
         assertThat(samples)
                 .allMatch(sample ->
                         Objects.equals(ValueJson.parseScalar(ValueJson.scalar(sample.value())), sample.value()));
-    }
-
-    private static ValueBatch named(String... names) {
-        return Samples.batch(9, List.of())
-                .with(Stream.of(names)
-                        .map(name -> new Reading(new PointId(1), name, 1L, 0, Quality.GOOD, null))
-                        .toList());
     }
 }

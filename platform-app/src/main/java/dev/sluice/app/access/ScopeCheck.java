@@ -2,6 +2,7 @@ package dev.sluice.app.access;
 
 import dev.sluice.core.access.Needs;
 import dev.sluice.core.access.Scope;
+import dev.sluice.iot.pipeline.push.LineProtocolController;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -25,7 +26,7 @@ public class ScopeCheck implements HandlerInterceptor, WebMvcConfigurer {
 
     @Override
     public void addInterceptors(InterceptorRegistry registry) {
-        registry.addInterceptor(this).addPathPatterns("/api/**");
+        registry.addInterceptor(this).addPathPatterns("/api/**", LineProtocolController.V1);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.sluice.app.access;
 
 import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.pipeline.push.LineProtocolController;
 import jakarta.servlet.DispatcherType;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -43,7 +44,7 @@ class SecurityConfiguration {
                                 .permitAll()
                                 .requestMatchers("/api/v1/admin/**", "/actuator/**")
                                 .hasAuthority(SignedIn.ADMIN)
-                                .requestMatchers("/api/**", "/uplink/**")
+                                .requestMatchers("/api/**", "/uplink/**", LineProtocolController.V1)
                                 .authenticated()
                                 .anyRequest()
                                 .permitAll())

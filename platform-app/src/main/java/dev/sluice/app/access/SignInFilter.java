@@ -1,7 +1,10 @@
 package dev.sluice.app.access;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.pipeline.push.LineProtocolController;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.Cookie;
@@ -11,7 +14,9 @@ import java.io.IOException;
 import java.util.Optional;
 import org.slf4j.MDC;
 import org.springframework.http.HttpHeaders;
+import org.springframework.security.authentication.BadCredentialsException;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.web.authentication.www.BasicAuthenticationConverter;
 import org.springframework.util.StringUtils;
 import org.springframework.web.filter.OncePerRequestFilter;
 import org.springframework.web.servlet.HandlerExceptionResolver;
@@ -36,6 +41,7 @@ final class SignInFilter extends OncePerRequestFilter {
         return signingIn
                 || !(path.startsWith("/api/")
                         || path.startsWith("/uplink/")
+                        || LineProtocolController.serves(request)
                         || path.equals("/session")
                         || path.equals("/actuator/prometheus"));
     }
@@ -63,13 +69,26 @@ final class SignInFilter extends OncePerRequestFilter {
         return StringUtils.startsWithIgnoreCase(request.getHeader(HttpHeaders.AUTHORIZATION), BEARER);
     }
 
+    /** InfluxDB's clients send a key as a token, or as the password of any user. */
+    private static Optional<String> keyOf(HttpServletRequest request) {
+        String header = requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), "");
+        boolean influx = LineProtocolController.serves(request);
+        if (hasKey(request) || (influx && StringUtils.startsWithIgnoreCase(header, "Token "))) {
+            return Optional.of(header.substring(header.indexOf(' ')).strip());
+        }
+        try {
+            return Optional.ofNullable(influx ? new BasicAuthenticationConverter().convert(request) : null)
+                    .map(user -> String.valueOf(user.getCredentials()));
+        } catch (BadCredentialsException e) {
+            return Optional.empty();
+        }
+    }
+
     private Optional<Caller> identify(HttpServletRequest request) {
         String tenant = request.getHeader("Sluice-Tenant");
-        if (hasKey(request)) {
-            String key = request.getHeader(HttpHeaders.AUTHORIZATION)
-                    .substring(BEARER.length())
-                    .strip();
-            return Optional.of(callers.ofKey(key, tenant));
+        Optional<String> key = keyOf(request);
+        if (key.isPresent()) {
+            return Optional.of(callers.ofKey(key.get(), tenant));
         }
         Cookie cookie = WebUtils.getCookie(request, Sessions.COOKIE);
         if (cookie == null) {

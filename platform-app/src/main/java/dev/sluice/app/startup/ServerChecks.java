@@ -1,12 +1,14 @@
 package dev.sluice.app.startup;
 
 import dev.sluice.core.clock.InstallationTime;
+import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.role.SluiceSettings;
 import java.nio.file.Files;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import org.slf4j.Logger;
@@ -27,11 +29,13 @@ final class ServerChecks {
 
     private final boolean pollsFromDisk;
     private final boolean onlyPolls;
+    private final KeyPrefix stage;
 
     ServerChecks(SluiceSettings settings) {
         pollsFromDisk = settings.roles().contains(Role.POLLER)
                 && Files.isDirectory(settings.dataPath().resolve("poller"));
         onlyPolls = settings.roles().size() == 1;
+        stage = new KeyPrefix(settings.stage());
     }
 
     boolean postgresAnswers(Environment environment) {
@@ -72,14 +76,20 @@ final class ServerChecks {
     }
 
     void checkRedis(RedisConnectionFactory redis) {
+        List<String> missing = List.of();
         try (RedisConnection connection = redis.getConnection()) {
             connection.ping();
             RedisWarnings.of(connection).forEach(log::warn);
+            missing = RedisProbe.missing(redis, stage);
         } catch (RuntimeException e) {
             refuseUnless(
                     pollsFromDisk,
                     "Redis can't be used; check SPRING_DATA_REDIS_*. "
                             + NestedExceptionUtils.getMostSpecificCause(e).getMessage());
+        }
+        if (!missing.isEmpty()) {
+            throw new StartupException("Redis refuses what Sluice needs. Use version 6.2 or later, and allow these. "
+                    + String.join("; ", missing));
         }
     }
 

@@ -3,10 +3,14 @@ package dev.sluice.app.web;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.core.problem.InputError;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.pipeline.push.LineProtocolController;
 import io.swagger.v3.oas.annotations.media.Schema;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpHeaders;
@@ -16,6 +20,7 @@ import org.springframework.web.ErrorResponse;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Writes RFC 9457 problems straight to the response, whatever the request would accept. */
 @RestControllerAdvice
@@ -37,7 +42,7 @@ public class ProblemWriter {
     }
 
     @ExceptionHandler
-    public void write(Exception failure, HttpServletResponse response) throws Exception {
+    public void write(Exception failure, HttpServletRequest request, HttpServletResponse response) throws Exception {
         if (response.isCommitted()) {
             // The client has gone, perhaps in the middle of its upload.
             if (failure instanceof IOException || (failure instanceof Problem && response.getStatus() >= 400)) {
@@ -50,6 +55,8 @@ public class ProblemWriter {
             log.error("A request failed", failure);
             return Problems.ofStatus(500, "Sluice failed to handle this request. The node's log has the cause.");
         });
+        boolean forInflux = LineProtocolController.serves(request);
+        problem = forInflux ? asInfluxClientsRetry(problem) : problem;
         response.resetBuffer();
         response.setStatus(problem.status());
         response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
@@ -64,9 +71,21 @@ public class ProblemWriter {
             response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
         }
         String title = StringUtils.capitalize(problem.type().replace('-', ' '));
-        byte[] body = json.writeValueAsBytes(new Body(
+        ObjectNode fields = json.valueToTree(new Body(
                 "urn:sluice:problem:" + problem.type(), title, problem.status(), problem.detail(), problem.errors()));
+        if (forInflux) {
+            fields.put("error", problem.detail()).put("code", problem.type()).put("message", problem.detail());
+        }
+        byte[] body = json.writeValueAsBytes(fields);
         response.setContentLength(body.length);
         response.getOutputStream().write(body);
+    }
+
+    /** Telegraf drops a batch at any 4xx from InfluxDB 1, so what waiting mends must be a 503. */
+    private static Problem asInfluxClientsRetry(Problem problem) {
+        return Set.of(408, 409, 429).contains(problem.status())
+                ? Problem.of(503, problem.type(), problem.detail())
+                        .retryAfter(problem.retryAfter().orElse(Duration.ofSeconds(2)))
+                : problem;
     }
 }

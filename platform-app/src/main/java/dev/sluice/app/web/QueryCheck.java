@@ -48,7 +48,7 @@ class QueryCheck implements HandlerInterceptor, WebMvcConfigurer {
     @Override
     public void addInterceptors(InterceptorRegistry registry) {
         // After the check of the scope.
-        registry.addInterceptor(this).addPathPatterns("/api/**").order(1);
+        registry.addInterceptor(this).addPathPatterns("/api/v1/**").order(1);
     }
 
     @Override

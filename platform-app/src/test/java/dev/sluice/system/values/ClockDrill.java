@@ -27,7 +27,7 @@ import tools.jackson.databind.JsonNode;
 /** No wrong clock deletes, loses or misdates anything. */
 class ClockDrill {
 
-    private static final String DAYS = "SELECT count(*) FROM pg_inherits WHERE inhparent = 'history_blocks'::regclass";
+    private static final String DAYS = "SELECT count(DISTINCT first_at / 86400000) FROM history_blocks";
 
     @AutoClose
     private final Servers servers = Servers.startLocal();

@@ -10,12 +10,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Installation;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
@@ -70,6 +72,41 @@ class HistoryIT {
         assertThat(site.api().all(POINT + "&bucket=1m"))
                 .hasSize(1440)
                 .allMatch(bucket -> bucket.required("count").intValue() == 60);
+    }
+
+    @Test
+    void pointsThatWerePolledTogetherShareTheirTimesAlsoAfterOneGetsALateValue() {
+        var jitter = new Random(2);
+        List<Long> times = LongStream.range(0, 300)
+                .mapToObj(second -> at(second).toEpochMilli() + jitter.nextInt(20))
+                .toList();
+        List<String> points = List.of("a", "b", "p");
+        site.push(times.stream()
+                .flatMap(at -> points.stream().map(point -> body(value("meter", point, at, 0), "at", at)))
+                .toList());
+        points.forEach(site::settle);
+        long sharing = jdbc.sql("SELECT count(times) FROM history_blocks WHERE point_id = ANY (?)")
+                .param(points.stream().mapToLong(site::pointId).toArray())
+                .query(Long.class)
+                .single();
+
+        site.push(List.of(body(value("meter", "b", -1, 0), "at", times.get(0) + 1)));
+        assertThat(site.settle("b")).isEqualTo(301);
+
+        // One of them may lie in another band.
+        assertThat(sharing).isGreaterThanOrEqualTo(2);
+        assertThat(site.history("meter", "p"))
+                .map(value -> Instant.parse(value.get("at").asString()).toEpochMilli())
+                .isEqualTo(times);
+        assertThat(numbers(site.history("meter", "b")))
+                .containsSubsequence(times)
+                .element(1)
+                .isEqualTo(-1L);
+        assertThat(site.api()
+                        .get("/values/query?points=meter/*&aggregates=count&from=" + at(0) + "&to=" + at(300))
+                        .items())
+                .map(item -> item.get("count").asInt())
+                .containsExactly(300, 301, 300);
     }
 
     @Test

@@ -4,23 +4,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Lets the requests that arrive during a commit share the next. It has no thread: one of those that wait does the work. */
 public final class SharedCommits<T, R> {
 
-    private record Request<T, R>(T value, CompletableFuture<R> result) {}
-
-    private static final long LONGEST_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    /** {@code mustCommit} completes with false if another has committed it. */
+    private record Request<T, R>(T value, CompletableFuture<Boolean> mustCommit, CompletableFuture<R> result) {}
 
     private final Function<List<T>, List<R>> commit;
     private final Predicate<RuntimeException> isRefusal;
     private final List<Request<T, R>> waiting = new ArrayList<>();
     private boolean committing;
-    private long nextCommitAt = System.nanoTime();
 
     /**
      * {@code commit} gives a result for each value, in order.
@@ -33,8 +29,9 @@ public final class SharedCommits<T, R> {
     }
 
     public R submit(T value) {
-        Request<T, R> request = new Request<>(value, new CompletableFuture<>());
-        List<Request<T, R>> batch = awaitTurn(request) ? commitWaiting() : List.of();
+        Request<T, R> request = new Request<>(value, new CompletableFuture<>(), new CompletableFuture<>());
+        enqueue(request);
+        List<Request<T, R>> batch = request.mustCommit().join() ? commitWaiting() : List.of();
         try {
             return request.result().join();
         } catch (CompletionException e) {
@@ -48,23 +45,18 @@ public final class SharedCommits<T, R> {
         }
     }
 
-    /** Returns whether this caller must commit, which it needn't if another has committed its request. */
-    private synchronized boolean awaitTurn(Request<T, R> request) {
+    private synchronized void enqueue(Request<T, R> request) {
         waiting.add(request);
-        while (committing && !request.result().isDone()) {
-            try {
-                wait();
-            } catch (InterruptedException e) {
-                waiting.remove(request);
-                Thread.currentThread().interrupt();
-                throw new IllegalStateException("Interrupted while waiting for a commit", e);
-            }
+        if (!committing) {
+            passTurn();
         }
-        if (request.result().isDone()) {
-            return false;
+    }
+
+    private synchronized void passTurn() {
+        committing = !waiting.isEmpty();
+        if (committing) {
+            waiting.get(0).mustCommit().complete(true);
         }
-        committing = true;
-        return true;
     }
 
     private synchronized List<Request<T, R>> takeWaiting() {
@@ -74,9 +66,7 @@ public final class SharedCommits<T, R> {
     }
 
     private List<Request<T, R>> commitWaiting() {
-        LockSupport.parkNanos(nextCommitAt - System.nanoTime());
         List<Request<T, R>> batch = takeWaiting();
-        long started = System.nanoTime();
         try {
             List<R> results = commit.apply(batch.stream().map(Request::value).toList());
             for (int i = 0; i < batch.size(); i++) {
@@ -84,16 +74,9 @@ public final class SharedCommits<T, R> {
             }
         } catch (Throwable e) {
             batch.forEach(request -> request.result().completeExceptionally(e));
-        } finally {
-            // Under load, resting for as long as the commit took lets twice as many share the next.
-            endTurn(batch.size() == 1 ? 0 : Math.min(System.nanoTime() - started, LONGEST_GAP_NANOS));
         }
+        batch.forEach(request -> request.mustCommit().complete(false));
+        passTurn();
         return batch;
-    }
-
-    private synchronized void endTurn(long gapNanos) {
-        nextCommitAt = System.nanoTime() + gapNanos;
-        committing = false;
-        notifyAll();
     }
 }

@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,7 @@ public final class Catalog {
     private final List<Consumer<DeviceId>> listeners = new CopyOnWriteArrayList<>();
     private final Footprints footprints;
 
-    Catalog(Footprints footprints) {
+    public Catalog(Footprints footprints) {
         this.footprints = footprints;
     }
 
@@ -64,7 +65,9 @@ public final class Catalog {
         KnownDevice device = byId.get(batch.device());
         if (device == null
                 || device.site() == null
-                || batch.readings().stream().allMatch(reading -> device.points().containsKey(reading.name()))) {
+                || IntStream.range(0, batch.readings().size())
+                        .mapToObj(batch.readings()::name)
+                        .allMatch(device.points()::containsKey)) {
             return batch;
         }
         Map<PointId, String> names = new HashMap<>();

@@ -4,9 +4,9 @@ import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.secret.SecretBox;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
-import dev.sluice.iot.driver.polling.DeviceSource;
 import dev.sluice.iot.device.question.QuestionSource;
 import dev.sluice.iot.device.write.WriteSource;
+import dev.sluice.iot.driver.polling.DeviceSource;
 import java.util.List;
 import java.util.UUID;
 

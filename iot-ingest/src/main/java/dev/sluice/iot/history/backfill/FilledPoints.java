@@ -2,10 +2,10 @@ package dev.sluice.iot.history.backfill;
 
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.problem.Problem;
-import dev.sluice.iot.device.catalog.Catalog;
-import dev.sluice.iot.device.catalog.KnownDevice;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.device.PointStore;
+import dev.sluice.iot.device.catalog.Catalog;
+import dev.sluice.iot.device.catalog.KnownDevice;
 import dev.sluice.iot.history.PastValues;
 import dev.sluice.iot.pipeline.push.PushedPoints;
 import java.util.HashMap;

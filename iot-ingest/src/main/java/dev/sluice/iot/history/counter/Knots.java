@@ -9,6 +9,7 @@ import dev.sluice.iot.history.Seam;
 import dev.sluice.iot.history.Totals;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -90,7 +91,7 @@ final class Knots {
             outline(summarized);
         } else if (open.size() > FEW && isCalm()) {
             levelFlickers();
-            outline(Leaps.of(open));
+            outline(Leaps.of(SampleColumns.of(open)));
             noteBesideEdges();
         } else {
             open.forEach(sample -> append(sample, Double.NaN));

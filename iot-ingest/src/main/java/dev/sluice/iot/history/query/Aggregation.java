@@ -1,15 +1,19 @@
 package dev.sluice.iot.history.query;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.iot.history.counter.Counting;
 import dev.sluice.iot.history.PointHistory;
 import dev.sluice.iot.history.Quarter;
 import dev.sluice.iot.history.Seam;
+import dev.sluice.iot.history.SeriesReader;
 import dev.sluice.iot.history.Totals;
+import dev.sluice.iot.history.counter.Counting;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Aggregation implements PointHistory.RangeReader {
     private static final int SAMPLES_BEFORE = 3;
     private static final int SAMPLES_AFTER = 2;
+    private static final int WORTH_AN_OUTLINE = 16;
     private static final String IN_DOUBT =
             "These readings could mean more than one thing. Set the point's counter to lifetime or resetting. If it is no counter, ask for integral.";
     private static final String TWO_UNITS =
@@ -26,7 +31,7 @@ final class Aggregation implements PointHistory.RangeReader {
     private final long to;
     private final PointFacts point;
     private final List<Aggregate> wanted;
-    private final Runnable onSample;
+    private final IntConsumer onSamples;
     private final BucketRow buckets;
     private final Holds holds;
     private final @Nullable Counting counter;
@@ -42,12 +47,12 @@ final class Aggregation implements PointHistory.RangeReader {
     private long heldUntil;
     private boolean middleFollows;
 
-    Aggregation(long[] edges, EdgeRule rule, PointFacts point, List<Aggregate> wanted, Runnable onSample) {
+    Aggregation(long[] edges, EdgeRule rule, PointFacts point, List<Aggregate> wanted, IntConsumer onSamples) {
         this.edges = edges;
         this.to = edges[edges.length - 1];
         this.point = point;
         this.wanted = wanted;
-        this.onSample = onSample;
+        this.onSamples = onSamples;
         this.buckets = new BucketRow(edges, rule);
         this.holds = new Holds(point.maxGap(), this::held);
         this.counter = wanted.contains(Aggregate.INCREASE) && !point.isNoCounter()
@@ -62,7 +67,7 @@ final class Aggregation implements PointHistory.RangeReader {
 
     @Override
     public boolean test(Sample sample) {
-        onSample.run();
+        onSamples.accept(1);
         lastAt = sample.at();
         samples++;
         Number number = sample.exactNumber();
@@ -72,6 +77,31 @@ final class Aggregation implements PointHistory.RangeReader {
         }
         samplesAfter += lastAt >= to ? 1 : 0;
         return samplesAfter < SAMPLES_AFTER || (counter != null && counter.wantsMore());
+    }
+
+    /** Sums up what lies in one bucket at once, as a summary would. */
+    @Override
+    public boolean take(SampleColumns some, int from, int until) {
+        for (int start = from; start < until; ) {
+            long at = some.at(start);
+            boolean oneByOne = counter != null || at >= to;
+            int end = oneByOne ? until : Math.min(until, some.placeOf(at < edges[0] ? edges[0] : buckets.endOf(at)));
+            Quarter outline = oneByOne || end - start < WORTH_AN_OUTLINE ? null : Quarter.outline(some, start, end);
+            if (outline != null && isUnbroken(outline)) {
+                onSamples.accept(end - start);
+                outline.play(this);
+            } else if (!SeriesReader.oneByOne(this, some, start, end)) {
+                return false;
+            }
+            start = end;
+        }
+        return true;
+    }
+
+    private boolean isUnbroken(Quarter quarter) {
+        Quarter.Middle middle = requireNonNull(quarter.middle());
+        return (middle.totals().count() == 0 || quarter.hasNumbersAtItsEnds())
+                && middle.longestStep() <= point.maxGap().millis();
     }
 
     private void add(Sample sample, Number number) {
@@ -98,11 +128,8 @@ final class Aggregation implements PointHistory.RangeReader {
         long end = start + Quarter.MILLIS;
         boolean outside = end <= edges[0] || start >= to;
         boolean inOneBucket = buckets.holds(start) && end <= buckets.endOf(start);
-        boolean numbersAtItsEnds = middle.totals().count() == 0 || quarter.hasNumbersAtItsEnds();
-        return (outside || inOneBucket)
-                && numbersAtItsEnds
-                && middle.longestStep() <= point.maxGap().millis()
-                && (counter == null || counter.canUse(start, middle));
+
+        return (outside || inOneBucket) && isUnbroken(quarter) && (counter == null || counter.canUse(start, middle));
     }
 
     @Override

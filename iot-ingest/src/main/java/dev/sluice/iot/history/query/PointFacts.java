@@ -1,8 +1,8 @@
 package dev.sluice.iot.history.query;
 
-import dev.sluice.iot.history.counter.Counting;
 import dev.sluice.iot.device.PointTraits;
 import dev.sluice.iot.history.Seam;
+import dev.sluice.iot.history.counter.Counting;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -11,11 +11,11 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.Durations;
 import dev.sluice.core.wire.Times;
+import dev.sluice.iot.device.PointTraits;
 import dev.sluice.iot.device.catalog.Catalog;
 import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.device.catalog.PointSelector;
 import dev.sluice.iot.device.catalog.VisiblePoint;
-import dev.sluice.iot.device.PointTraits;
 import dev.sluice.iot.history.PointHistories;
 import dev.sluice.iot.history.PointHistory;
 import java.time.Duration;
@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -79,9 +80,10 @@ class Queries {
 
         long[] ids = points.stream().mapToLong(point -> point.id().value()).toArray();
         Map<Long, Facts> facts = factsOf(ids);
-        LongFunction<PointHistory> history = histories.open(ids, edges[0], edges[buckets]);
+        LongFunction<PointHistory> history =
+                histories.open(ids, edges[0], edges[buckets], aggregates.contains(Aggregate.INCREASE));
         EdgeRule rule = requireNonNullElse(request.edges(), EdgeRule.LAST);
-        Runnable limit = new SampleLimit();
+        IntConsumer limit = new SampleLimit();
         long now = InstallationTime.millis();
         var columns = new ArrayList<QueryResult.Column>();
         for (VisiblePoint point : points) {
@@ -163,12 +165,13 @@ class Queries {
     }
 
     /** Keeps one query from holding a core for minutes. */
-    private static final class SampleLimit implements Runnable {
+    private static final class SampleLimit implements IntConsumer {
         private long samples;
 
         @Override
-        public void run() {
-            if (++samples > MAX_SAMPLES) {
+        public void accept(int more) {
+            samples += more;
+            if (samples > MAX_SAMPLES) {
                 throw Problem.tooLarge(
                         "This query reads more than " + MAX_SAMPLES / 1_000_000
                                 + " million values one by one. Use buckets of whole quarter hours, a shorter range or fewer points.");

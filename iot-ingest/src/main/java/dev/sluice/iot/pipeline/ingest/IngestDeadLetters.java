@@ -3,12 +3,12 @@ package dev.sluice.iot.pipeline.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.redis.KeyPrefix;
+import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.ValueBatch;
 import dev.sluice.iot.value.ValueSettings;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.function.IntPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.data.domain.Range;
@@ -46,10 +46,6 @@ class IngestDeadLetters {
     private final ValueSettings settings;
     private final MeterRegistry meters;
 
-    /** By source. The stages read an entry at about the same time, so they share it until the heap is next collected. */
-    private final Cache<String, List<ValueBatch>> unpacked =
-            Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
-
     IngestDeadLetters(Lua lua, KeyPrefix stage, ValueSettings settings, MeterRegistry meters) {
         this.lua = lua;
         this.stage = stage;
@@ -58,29 +54,31 @@ class IngestDeadLetters {
     }
 
     /** The usable part of an entry. A time is impossible only if it is so by the clocks of both servers. */
-    List<ValueBatch> decode(Shard shard, PipelineStage reader, String id, String source, byte[] data) {
+    List<ValueBatch> decode(Shard shard, String group, String id, byte[] data) {
         List<ValueBatch> batches;
         try {
-            batches = unpacked.get(source, unseen -> EntryCodec.unpack(data));
+            batches = EntryCodec.unpack(data);
         } catch (IllegalArgumentException e) {
-            setAside(shard, reader, id, "The entry cannot be decoded: " + e.getMessage() + ".", data);
+            setAside(shard, group, id, "The entry cannot be decoded: " + e.getMessage() + ".", data);
             return List.of();
         }
         long now = Math.max(requireNonNull(RecordId.of(id).getTimestamp()), InstallationTime.millis());
         long latest = settings.latestAt(now) + CLOCK_SLACK_MILLIS;
-        Predicate<Reading> believable = reading -> reading.at() >= 0 && reading.at() <= latest;
+        var usable = new ArrayList<ValueBatch>(batches.size());
+        String error = null;
         for (ValueBatch batch : batches) {
-            for (Reading reading : batch.readings()) {
-                if (!believable.test(reading)) {
-                    setAside(shard, reader, id, describe(batch, reading), data);
-                    return batches.stream()
-                            .map(each -> each.with(
-                                    each.readings().stream().filter(believable).toList()))
-                            .toList();
-                }
+            SampleColumns samples = batch.readings().samples();
+            IntPredicate believable = i -> samples.at(i) >= 0 && samples.at(i) <= latest;
+            usable.add(batch.with(batch.readings().where(believable)));
+            if (usable.get(usable.size() - 1).readings().size() < samples.size()) {
+                error = describe(
+                        batch, batch.readings().where(believable.negate()).get(0));
             }
         }
-        return batches;
+        if (error != null) {
+            setAside(shard, group, id, error, data);
+        }
+        return usable;
     }
 
     List<IngestDeadLetter> list(PipelineStage reader) {
@@ -118,11 +116,15 @@ class IngestDeadLetters {
                         Instant.ofEpochMilli(reading.at()));
     }
 
-    private void setAside(Shard shard, PipelineStage reader, String id, String error, byte[] data) {
-        lua.run(SET_ASIDE, List.of(shard.deadLetters(stage, reader)), List.of(id, error, data, KEPT_PER_SHARD));
-        meters.counter("sluice.pipeline.entries.refused", "stage", reader.group())
-                .increment();
-        if (reader == PipelineStage.ROUTER) {
+    private void setAside(Shard shard, String group, String id, String error, byte[] data) {
+        for (PipelineStage reader : PipelineStage.values()) {
+            if (reader.group().equals(group)) {
+                lua.run(SET_ASIDE, List.of(shard.deadLetters(stage, reader)), List.of(id, error, data, KEPT_PER_SHARD));
+                meters.counter("sluice.pipeline.entries.refused", "stage", WireNames.of(reader))
+                        .increment();
+            }
+        }
+        if (group.equals(PipelineStage.ROUTER.group())) {
             log.warn("Entry {} of ingest shard {} went to dead letters. {}", id, shard.index(), error);
         }
     }

@@ -4,21 +4,14 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.sluice.core.database.Connections;
 import dev.sluice.core.database.DatabaseWatch;
 import dev.sluice.core.loop.Loop;
-import dev.sluice.core.loop.Threads;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.value.ValueBatch;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.annotation.Bean;
@@ -27,22 +20,18 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /**
- * PostgreSQL's copy of the unfinished ingest entries. Writers share a commit, on a connection of their own. What PostgreSQL
+ * PostgreSQL's copy of the unfinished ingest entries. It is written on a connection of its own. What PostgreSQL
  * doesn't take, for whatever reason, waits in this node's spool.
  */
 @Component
-public class Journal implements AutoCloseable {
+public class Journal implements IngestLimit, AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(Journal.class);
 
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
-    private static final int MOST_WRITES_IN_A_COMMIT = 64;
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(4);
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Row(String source, int count, byte[] data) {}
-
-    /** Completes with whether the rows were stored. */
-    private record Write(List<Row> rows, CompletableFuture<Boolean> done) {}
 
     private final DatabaseWatch database;
     private final HikariDataSource reserved;
@@ -50,21 +39,21 @@ public class Journal implements AutoCloseable {
     private final JdbcClient jdbc;
     private final Counter unjournaled;
     private final JournalSpool spool;
-    private final BlockingQueue<Write> waiting = new LinkedBlockingQueue<>();
-    private final ExecutorService writer = Executors.newSingleThreadExecutor(Threads.named("journal"));
+
     private volatile boolean refusing;
 
     Journal(HikariDataSource pool, JdbcClient jdbc, DatabaseWatch database, JournalSpool spool, MeterRegistry meters) {
         this.spool = spool;
         this.database = database;
         this.jdbc = jdbc;
-        this.reserved = Connections.of(pool).reserve("journal", Duration.ofSeconds(2));
+        this.reserved = Connections.of(pool).impatient(LONGEST_WAIT).reserve("journal", Duration.ofSeconds(2));
         this.writing = JdbcClient.create(reserved);
         this.unjournaled = meters.counter("sluice.values.unjournaled");
         database.countAsDownWhile(() -> refusing);
     }
 
-    void requireRoom() {
+    @Override
+    public void requireRoom(List<ValueBatch> batches) {
         spool.requireRoom();
     }
 
@@ -130,37 +119,12 @@ public class Journal implements AutoCloseable {
     }
 
     private boolean store(List<Row> rows) {
-        var write = new Write(rows, new CompletableFuture<>());
-        waiting.add(write);
-        writer.execute(this::commitWaiting);
-        long deadline = System.nanoTime() + LONGEST_WAIT.toNanos();
-        while (!write.done().isDone()) {
-            if (database.isAway() || System.nanoTime() - deadline > 0) {
-                waiting.remove(write);
-                refusing = true;
-                return false;
-            }
-            write.done()
-                    .copy()
-                    .completeOnTimeout(false, 100, TimeUnit.MILLISECONDS)
-                    .join();
-        }
-        return write.done().join();
-    }
-
-    private void commitWaiting() {
-        var writes = new ArrayList<Write>();
-        if (waiting.drainTo(writes, MOST_WRITES_IN_A_COMMIT) == 0) {
-            return;
-        }
-        List<Row> rows = writes.stream().flatMap(write -> write.rows().stream()).toList();
         // One failure may only be a connection that a restart has ended.
-        boolean storedAtOnce = tryInsert(rows);
-        boolean stored = storedAtOnce || tryInsert(rows);
+        boolean stored = tryInsert(rows) || (!database.isAway() && tryInsert(rows));
         if (!stored) {
             refusing = true;
         }
-        writes.forEach(write -> write.done().complete(stored));
+        return stored;
     }
 
     private boolean tryInsert(List<Row> rows) {
@@ -186,7 +150,7 @@ public class Journal implements AutoCloseable {
 
     @Override
     public void close() {
-        writer.shutdown();
+
         reserved.close();
     }
 }

@@ -3,10 +3,7 @@ package dev.sluice.iot.pipeline.ingest;
 import dev.sluice.core.lease.LeaseLostException;
 import dev.sluice.core.loop.Loop;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.data.redis.core.script.RedisScript;
@@ -21,8 +18,7 @@ final class JournalKeeper implements Loop.Step {
     private static final RedisScript<?> REVIEW = OwnedShard.script("review");
     private static final RedisScript<?> TRIM = OwnedShard.script("trim");
     private static final RedisScript<?> REWIND = OwnedShard.script("rewind");
-    private static final String ALL_STAGES =
-            Stream.of(PipelineStage.values()).map(PipelineStage::group).collect(Collectors.joining(" "));
+
     private static final int ROWS_AT_ONCE = 2000;
     private static final int RESTORED_AT_ONCE = 50;
     private static final Duration REST = Duration.ofSeconds(1);
@@ -42,7 +38,7 @@ final class JournalKeeper implements Loop.Step {
     private final OwnedShard owned;
     private final Journal journal;
     private final ShardProgress progress;
-    private final IngestStreams streams;
+    private final Appender appender;
     private final Runnable wentBack;
     private final FinishedTail tail = new FinishedTail();
     private String after;
@@ -50,25 +46,17 @@ final class JournalKeeper implements Loop.Step {
     private long oldestRowAt;
     private List<Long> noted = List.of();
 
-    /** It first has the stages go back to where PostgreSQL's record ends, so make it before they start. */
-    JournalKeeper(OwnedShard owned, Journal journal, ShardProgress progress, IngestStreams streams, Runnable wentBack) {
+    /** It first has the recorder go back to where PostgreSQL's record ends, so make it before that starts. */
+    JournalKeeper(OwnedShard owned, Journal journal, ShardProgress progress, Appender appender, Runnable wentBack) {
         this.owned = owned;
         this.journal = journal;
         this.progress = progress;
-        this.streams = streams;
+        this.appender = appender;
         this.wentBack = wentBack;
         this.after = start();
         ShardProgress.Stored stored = progress.read(owned.shard());
         this.recordedBefore = stored.finishedBefore();
-        // A subscription's checkpoint catches up with its stream by itself.
-        owned.run(
-                REWIND,
-                List.of(
-                        stored.life(),
-                        recordedBefore,
-                        PipelineStage.MIRROR.group(),
-                        PipelineStage.HISTORY.group(),
-                        PipelineStage.ALARMS.group()));
+        owned.run(REWIND, List.of(stored.life(), recordedBefore));
     }
 
     @Override
@@ -104,9 +92,7 @@ final class JournalKeeper implements Loop.Step {
     }
 
     private Review review(List<String> sources) {
-        var arguments = new ArrayList<>(List.of(ALL_STAGES));
-        arguments.addAll(sources);
-        Lua.Row reply = owned.run(REVIEW, arguments);
+        Lua.Row reply = owned.run(REVIEW, sources);
         return new Review(
                 reply.number(0),
                 reply.number(1),
@@ -125,8 +111,9 @@ final class JournalKeeper implements Loop.Step {
                     owned.shard().index());
         }
         for (int start = 0; start < missing.size(); start += RESTORED_AT_ONCE) {
-            streams.restore(
-                    owned.shard(),
+            // Whatever the backlog. An entry that Redis holds after all is left out.
+            appender.append(
+                    new Appender.Sender(owned.shard(), null),
                     journal.read(missing.subList(start, Math.min(start + RESTORED_AT_ONCE, missing.size()))));
         }
     }

@@ -5,100 +5,92 @@ import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.lease.LeaseLostException;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.HashMap;
+import dev.sluice.core.redis.LuaFiles;
+import io.lettuce.core.LettuceFutures;
+import io.lettuce.core.RedisException;
+import io.lettuce.core.RedisFuture;
+import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.api.async.RedisScriptingAsyncCommands;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.RedisTemplate;
-import org.springframework.data.redis.core.script.DefaultRedisScript;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.data.redis.serializer.RedisSerializer;
 import org.springframework.stereotype.Component;
 
-/** Runs scripts whose arguments may be binary. */
+/** Runs scripts whose arguments may be binary. Calls that are started together share one sync of Redis's log. */
 @Component
-public class Lua {
+public class Lua implements AutoCloseable {
 
     /** The functions that every script on a stream shares. */
     public static final String STREAMS = "iot/pipeline/ingest/streams";
 
-    private final boolean cluster;
-    private final RedisTemplate<String, byte[]> redis;
-    private final RedisTemplate<String, byte[]> forGroups;
-    private final Map<Shard, RedisTemplate<String, byte[]>> byShard = new HashMap<>();
-
-    Lua(RedisConnectionFactory shared, ScriptConnections connections) {
-        cluster = connections.isCluster();
-        redis = template(shared);
-        Shard.ALL.forEach(shard -> byShard.put(shard, template(connections.open())));
-        forGroups = template(connections.open());
+    /** Redis reads one large command from a connection between two syncs, so large ones stay out of the others' way. */
+    public enum Lane {
+        SHARED,
+        ROUTING,
+        CONSUMING
     }
 
-    private static RedisTemplate<String, byte[]> template(RedisConnectionFactory connections) {
-        var redis = new RedisTemplate<String, byte[]>();
-        redis.setConnectionFactory(connections);
+    /** A script on its way. */
+    public interface Call {
+        Row reply();
+    }
+
+    private final RedisTemplate<String, byte[]> redis = new RedisTemplate<>();
+    private final Map<Lane, LettuceConnectionFactory> lanes = new EnumMap<>(Lane.class);
+    private final List<LettuceConnectionFactory> opened = new ArrayList<>();
+
+    public Lua(LettuceConnectionFactory shared) {
+        redis.setConnectionFactory(shared);
         redis.setKeySerializer(RedisSerializer.string());
         redis.setHashKeySerializer(RedisSerializer.string());
         redis.setDefaultSerializer(RedisSerializer.byteArray());
         redis.afterPropertiesSet();
-        return redis;
-    }
-
-    /** Joins files into one script, since scripts cannot import each other. It must return a list. */
-    public static RedisScript<?> script(String... files) {
-        return compile(source(files));
-    }
-
-    public static RedisScript<?> compile(String source) {
-        return new DefaultRedisScript<>(source, List.class);
-    }
-
-    public static String source(String... files) {
-        var source = new StringBuilder();
-        for (String file : files) {
-            try {
-                source.append(new ClassPathResource("dev/sluice/iot/" + file + ".lua", Lua.class.getClassLoader())
-                        .getContentAsString(UTF_8));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+        for (Lane lane : Lane.values()) {
+            // A Cluster has a connection for each master already.
+            lanes.put(lane, lane == Lane.SHARED || shared.isClusterAware() ? shared : another(shared));
         }
-        return source.toString();
+    }
+
+    /** It must return a list. */
+    public static RedisScript<?> script(String... files) {
+        return LuaFiles.script(List.class, files);
+    }
+
+    public Row run(RedisScript<?> script, List<String> keys, List<?> arguments) {
+        return start(Lane.SHARED, script, keys, arguments).reply();
     }
 
     /** Byte arrays are passed as they are, and other arguments as their text. */
-    public Row run(RedisScript<?> script, List<String> keys, List<?> arguments) {
-        return run(Shard.ofKey(keys.get(0)).map(byShard::get).orElse(redis), script, keys, arguments);
-    }
-
-    /** For a script on any shards. Such calls are large, so they are spread over the shards' connections. */
-    Row runAppend(RedisScript<?> script, List<String> keys, List<?> arguments) {
-        Shard any = Shard.ALL.get(ThreadLocalRandom.current().nextInt(Shard.ALL.size()));
-        return run(requireNonNull(byShard.get(any)), script, keys, arguments);
-    }
-
-    boolean isCluster() {
-        return cluster;
-    }
-
-    /** For a consumer group's commands. */
-    public Row runForGroup(RedisScript<?> script, List<String> keys, List<?> arguments) {
-        return run(forGroups, script, keys, arguments);
-    }
-
-    private static Row run(
-            RedisTemplate<String, byte[]> template, RedisScript<?> script, List<String> keys, List<?> arguments) {
-        Object[] binary = arguments.stream()
-                .map(argument -> argument instanceof byte[] bytes
-                        ? bytes
-                        : argument.toString().getBytes(UTF_8))
-                .toArray();
-        return new Row((List<?>) requireNonNull(template.execute(script, keys, binary)));
+    public Call start(Lane lane, RedisScript<?> script, List<String> keys, List<?> arguments) {
+        LettuceConnectionFactory connections = requireNonNull(lanes.get(lane));
+        RedisScriptingAsyncCommands<byte[], byte[]> commands = commandsOf(connections);
+        RedisFuture<List<Object>> reply =
+                commands.evalsha(script.getSha1(), ScriptOutputType.MULTI, binary(keys), binary(arguments));
+        return () -> {
+            try {
+                return await(connections, reply);
+            } catch (DataAccessException e) {
+                if (!e.contains(RedisNoScriptException.class)) {
+                    throw e;
+                }
+                return await(
+                        connections,
+                        commands.eval(
+                                script.getScriptAsString(), ScriptOutputType.MULTI, binary(keys), binary(arguments)));
+            }
+        };
     }
 
     /**
@@ -106,8 +98,7 @@ public class Lua {
      *
      * @throws LeaseLostException then
      */
-    public Row runFenced(Lease lease, RedisScript<?> script, List<String> keys, List<?> arguments) {
-        Row reply = run(script, keys, arguments);
+    public static Row fenced(Lease lease, Row reply) {
         if (reply.cells().isEmpty()) {
             lease.revoke();
             throw new LeaseLostException(lease);
@@ -118,6 +109,44 @@ public class Lua {
     /** For plain commands with binary values. */
     public RedisTemplate<String, byte[]> redis() {
         return redis;
+    }
+
+    @Override
+    public void close() {
+        opened.forEach(LettuceConnectionFactory::destroy);
+    }
+
+    /** It shares the client's resources, through which a failover closes every socket together. */
+    private LettuceConnectionFactory another(LettuceConnectionFactory shared) {
+        RedisConfiguration server =
+                Objects.requireNonNullElse(shared.getSentinelConfiguration(), shared.getStandaloneConfiguration());
+        var factory = new LettuceConnectionFactory(server, shared.getClientConfiguration());
+        factory.start();
+        opened.add(factory);
+        return factory;
+    }
+
+    /** The connection under them is shared, and stays open. */
+    @SuppressWarnings("unchecked") // Spring's connections speak in byte arrays.
+    private static RedisScriptingAsyncCommands<byte[], byte[]> commandsOf(LettuceConnectionFactory connections) {
+        try (RedisConnection connection = connections.getConnection()) {
+            return (RedisScriptingAsyncCommands<byte[], byte[]>) connection.getNativeConnection();
+        }
+    }
+
+    private static Row await(LettuceConnectionFactory connections, RedisFuture<List<Object>> reply) {
+        try {
+            return new Row(LettuceFutures.awaitOrCancel(reply, connections.getTimeout(), TimeUnit.MILLISECONDS));
+        } catch (RedisException e) {
+            throw requireNonNull(connections.translateExceptionIfPossible(e));
+        }
+    }
+
+    private static byte[][] binary(List<?> values) {
+        return values.stream()
+                .map(value ->
+                        value instanceof byte[] bytes ? bytes : value.toString().getBytes(UTF_8))
+                .toArray(byte[][]::new);
     }
 
     /** A list that a script returned. */

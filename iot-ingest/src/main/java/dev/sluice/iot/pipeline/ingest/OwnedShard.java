@@ -16,6 +16,6 @@ record OwnedShard(Shard shard, Lease lease, Lua lua, List<String> keys) {
     Lua.Row run(RedisScript<?> script, List<?> own) {
         var arguments = new ArrayList<Object>(List.of(lease.epoch()));
         arguments.addAll(own);
-        return lua.runFenced(lease, script, keys, arguments);
+        return Lua.fenced(lease, lua.run(script, keys, arguments));
     }
 }

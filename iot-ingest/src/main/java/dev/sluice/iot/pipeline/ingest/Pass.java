@@ -1,37 +1,56 @@
 package dev.sluice.iot.pipeline.ingest;
 
 import dev.sluice.iot.device.PointId;
-import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.ValueBatch;
+import io.netty.util.collection.LongObjectHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * What one turn of the consumer loop read from a shard. Times are on Redis's clock.
+ * Entries that follow each other in a shard. Times are on Redis's clock.
  *
  * @param consumed everything that entered the shard up to this time is in this pass or an earlier one
  * @param fullAt when the shard was last seen to refuse values, or 0
  * @param settledBefore no entry that first arrived before this time can come again
  * @param resumed whether this is the first pass after a takeover or a failure
- * @param continued whether it is acknowledged only with a later pass, so that the stage may put off its commit
  */
-public record Pass(
-        List<Entry> entries,
-        long consumed,
-        long now,
-        long fullAt,
-        long settledBefore,
-        boolean resumed,
-        boolean continued) {
+public record Pass(List<Entry> entries, long consumed, long now, long fullAt, long settledBefore, boolean resumed) {
 
     /**
-     * One entry of the stream: the part of a poll or a push that belongs to this shard.
+     * One entry of the stream: the part of some polls or pushes that belongs to this shard.
      *
      * @param source names it for good, while {@code id} changes if it is lost and appended again
+     * @param archived whether it is read again only because PostgreSQL went back in time
      */
-    public record Entry(String id, String source, long arrivedAt, List<ValueBatch> batches) {}
+    public record Entry(String id, String source, long arrivedAt, List<ValueBatch> batches, boolean archived) {
+
+        private static final int BYTES_FOR_AN_ENTRY_OR_BATCH = 300;
+
+        long heapBytes() {
+            return BYTES_FOR_AN_ENTRY_OR_BATCH * (1L + batches.size())
+                    + batches.stream()
+                            .mapToLong(batch -> batch.readings().heapBytes())
+                            .sum();
+        }
+    }
+
+    /** The place of a point's newest sample so far. */
+    private static final class Newest {
+        SampleColumns samples;
+        int place;
+
+        Newest(SampleColumns samples, int place) {
+            this.samples = samples;
+            this.place = place;
+        }
+    }
+
+    public Pass with(List<Entry> others) {
+        return new Pass(others, consumed, now, fullAt, settledBefore, resumed);
+    }
 
     /** See {@link IngestStreams#announceNewSettings()}. */
     public boolean announcesNewSettings() {
@@ -42,14 +61,25 @@ public record Pass(
         return entries.stream().flatMap(entry -> entry.batches().stream()).toList();
     }
 
-    /** The newest sample of each point. */
+    /** The newest sample of each point. Of two with one time, that is the first. */
     public Map<PointId, Sample> newest() {
-        var newest = new LinkedHashMap<PointId, Sample>();
+        var byPoint = new LongObjectHashMap<Newest>();
         for (ValueBatch batch : batches()) {
-            for (Reading reading : batch.readings()) {
-                newest.merge(reading.point(), reading.sample(), Sample::orNewer);
+            SampleColumns samples = batch.readings().samples();
+            for (int i = 0; i < samples.size(); i++) {
+                Newest newest = byPoint.get(batch.readings().point(i));
+                if (newest == null) {
+                    byPoint.put(batch.readings().point(i), new Newest(samples, i));
+                } else if (samples.at(i) > newest.samples.at(newest.place)) {
+                    newest.samples = samples;
+                    newest.place = i;
+                }
             }
         }
-        return newest;
+        var samples = new LinkedHashMap<PointId, Sample>();
+        byPoint.entries()
+                .forEach(point -> samples.put(
+                        new PointId(point.key()), point.value().samples.get(point.value().place)));
+        return samples;
     }
 }

@@ -5,6 +5,7 @@ import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.WireNames;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.stream.Stream;
@@ -51,7 +52,7 @@ class PipelineController {
 
     private static PipelineStage named(String name) {
         return Stream.of(PipelineStage.values())
-                .filter(stage -> stage.group().equals(name))
+                .filter(stage -> WireNames.of(stage).equals(name))
                 .findFirst()
                 .orElseThrow(() -> Problem.notFound("pipeline stage", name));
     }

@@ -5,6 +5,7 @@ import dev.sluice.core.metrics.Gauges;
 import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.WireNames;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
@@ -37,8 +38,7 @@ public class PipelineProgress {
     @Bean
     @ConditionalOnRole(Role.PIPELINE)
     Loop pipelineGauges(MeterRegistry meters) {
-        return new Gauges<StageProgress>(
-                        meters, progress -> Tags.of("stage", progress.stage().group()))
+        return new Gauges<StageProgress>(meters, progress -> Tags.of("stage", WireNames.of(progress.stage())))
                 .add("sluice.pipeline.backlog", StageProgress::backlog)
                 .add("sluice.pipeline.pending", StageProgress::pending)
                 .add("sluice.pipeline.oldest.age.seconds", progress -> progress.oldestAgeMs() / 1000.0)

@@ -1,10 +1,10 @@
 package dev.sluice.iot.pipeline.ingest;
 
 import dev.sluice.core.redis.KeyPrefix;
+import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.device.DeviceId;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** One of the ingest streams. A device always uses the same one, so its values stay in order. */
@@ -26,10 +26,6 @@ public record Shard(int index) {
     /** A key in this shard's Cluster slot. */
     public String key(KeyPrefix stage, String name) {
         return stage.key("ingest", tag(), name);
-    }
-
-    static Optional<Shard> ofKey(String key) {
-        return ALL.stream().filter(shard -> key.contains(shard.tag())).findFirst();
     }
 
     private String tag() {
@@ -56,6 +52,6 @@ public record Shard(int index) {
     }
 
     String deadLetters(KeyPrefix stage, PipelineStage reader) {
-        return key(stage, "dead-letters/" + reader.group());
+        return key(stage, "dead-letters/" + WireNames.of(reader));
     }
 }

@@ -10,7 +10,6 @@ import dev.sluice.core.loop.Threads;
 import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,38 +19,44 @@ import java.util.stream.Collectors;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Component;
 
-/** Runs every stage on each shard that this node leases. One owner means that each point is seen in order. */
+/** Runs both readers on each shard that this node leases. One owner means that each point is seen in order. */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
 public class ShardOwner implements LeaseHolder {
 
-    private final List<StageProcessor> processors;
+    private final ValueRouter router;
+    private final ValueWatcher alarms;
+    private final List<ValueStore> stores;
     private final Lua lua;
     private final KeyPrefix stage;
     private final IngestDeadLetters deadLetters;
     private final Journal journal;
     private final ShardProgress progress;
-    private final IngestStreams streams;
+    private final Appender appender;
     private final ApplicationEventPublisher events;
     private final Map<Lease, List<Loop>> running = new ConcurrentHashMap<>();
 
     ShardOwner(
-            List<StageProcessor> processors,
+            ValueRouter router,
+            ValueWatcher alarms,
+            List<ValueStore> stores,
             Lua lua,
             KeyPrefix stage,
             IngestDeadLetters deadLetters,
             Journal journal,
             ShardProgress progress,
-            IngestStreams streams,
+            Appender appender,
             ApplicationEventPublisher events,
             Leases leases) {
-        this.processors = processors;
+        this.router = router;
+        this.alarms = alarms;
+        this.stores = stores;
         this.lua = lua;
         this.stage = stage;
         this.deadLetters = deadLetters;
         this.journal = journal;
         this.progress = progress;
-        this.streams = streams;
+        this.appender = appender;
         this.events = events;
         leases.spread("shard", this);
     }
@@ -74,9 +79,14 @@ public class ShardOwner implements LeaseHolder {
         var shard = new Shard(Integer.parseInt(lease.key()));
         var owned = new OwnedShard(shard, lease, lua, shard.keys(stage));
         var keeper = new JournalKeeper(
-                owned, journal, progress, streams, () -> events.publishEvent(new ShardWentBack(shard)));
-        var loops = new ArrayList<>(List.of(new Loop("journal-" + shard.index(), keeper)));
-        processors.forEach(processor -> loops.add(loop(processor, owned)));
+                owned, journal, progress, appender, () -> events.publishEvent(new ShardWentBack(shard)));
+        var writer = new PassWriter(owned, stores);
+        var recorder = new Loop("recorder-" + shard.index(), new RecordingReader(owned, deadLetters, alarms, writer));
+        List<Loop> loops = List.of(
+                new Loop("journal-" + shard.index(), keeper),
+                new Loop("router-" + shard.index(), new RoutingReader(owned, deadLetters, router)),
+                recorder,
+                writer.loop(recorder::wake));
         running.put(lease, loops);
         loops.forEach(Loop::start);
     }
@@ -93,19 +103,5 @@ public class ShardOwner implements LeaseHolder {
                                         .start()))
                         .toArray(CompletableFuture[]::new))
                 .join();
-    }
-
-    private Loop loop(StageProcessor processor, OwnedShard owned) {
-        Shard shard = owned.shard();
-        PipelineStage reader = processor.stage();
-        return new Loop(
-                reader.group() + "-" + shard.index(),
-                new StageLoop(
-                        reader,
-                        shard,
-                        owned.lease(),
-                        new GroupCursor(owned, reader),
-                        (id, source, data) -> deadLetters.decode(shard, reader, id, source, data),
-                        processor.open(shard, owned.lease())));
     }
 }

@@ -11,6 +11,7 @@ import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.SampleCodec;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,7 @@ public class LatestHash {
 
     /** Stores each sample that is newer than the one held. */
     public void offer(Shard shard, Map<PointId, Sample> samples) {
+        var calls = new ArrayList<Lua.Call>();
         for (var chunk : chunks(List.copyOf(samples.entrySet()))) {
             var packed = new ByteSink();
             for (Map.Entry<PointId, Sample> point : chunk) {
@@ -55,8 +57,9 @@ public class LatestHash {
                         .int32(sample.size())
                         .append(sample);
             }
-            lua.run(OFFER, List.of(key(shard)), List.of(packed.toArray()));
+            calls.add(lua.start(Lua.Lane.ROUTING, OFFER, List.of(key(shard)), List.of(packed.toArray())));
         }
+        calls.forEach(Lua.Call::reply);
     }
 
     Map<PointId, Sample> read(Shard shard, List<PointId> points) {

@@ -5,28 +5,25 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.pipeline.ingest.Pass;
-import dev.sluice.iot.pipeline.ingest.PipelineStage;
 import dev.sluice.iot.pipeline.ingest.Shard;
-import dev.sluice.iot.pipeline.ingest.StageProcessor;
+import dev.sluice.iot.pipeline.ingest.ValueStore;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
 import dev.sluice.iot.value.ValueJson;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
 /** The {@code point_values} table. It takes only values measured later than the one it holds. */
 @Component
 @ConditionalOnRole({Role.API, Role.PIPELINE})
-public class Mirror implements StageProcessor {
-
-    /** Bounds what the heap holds from one pass to the next. */
-    private static final int POINTS_WORTH_WRITING = 10_000;
+@Order(2)
+public class Mirror implements ValueStore {
 
     private final JdbcClient jdbc;
 
@@ -35,23 +32,8 @@ public class Mirror implements StageProcessor {
     }
 
     @Override
-    public PipelineStage stage() {
-        return PipelineStage.MIRROR;
-    }
-
-    @Override
     public Consumer<Pass> open(Shard shard, Lease lease) {
-        var unwritten = new LinkedHashMap<PointId, Sample>();
-        return pass -> {
-            if (pass.resumed()) {
-                unwritten.clear();
-            }
-            pass.newest().forEach((point, sample) -> unwritten.merge(point, sample, Sample::orNewer));
-            if (!pass.continued() || unwritten.size() >= POINTS_WORTH_WRITING) {
-                upsert(unwritten);
-                unwritten.clear();
-            }
-        };
+        return pass -> upsert(pass.newest());
     }
 
     public Map<PointId, Sample> read(Collection<PointId> points) {

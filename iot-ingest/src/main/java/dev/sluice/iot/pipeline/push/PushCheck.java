@@ -1,25 +1,30 @@
 package dev.sluice.iot.pipeline.push;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.core.access.TenantId;
-import dev.sluice.core.problem.InputErrors;
+import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.device.DeviceDefinition;
+import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.device.catalog.KnownDevice;
+import dev.sluice.iot.value.SampleColumns;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a push against the catalog, and finds the points that it would create. */
+/** Checks a push against the catalog. It gives each value its point, or marks it as refused or as needing a new one. */
 final class PushCheck {
 
-    private final InputErrors errors;
+    private final Faults faults;
     private final int maxPoints;
     private final Map<String, Set<String>> newPoints = new HashMap<>();
 
-    PushCheck(InputErrors errors, int maxPoints) {
-        this.errors = errors;
+    PushCheck(Faults faults, int maxPoints) {
+        this.faults = faults;
         this.maxPoints = maxPoints;
     }
 
@@ -28,64 +33,78 @@ final class PushCheck {
         return newPoints;
     }
 
-    /** {@code values} all name one device, which is null if the tenant sees none by that name. */
-    void check(TenantId tenant, @Nullable KnownDevice device, List<PushedValue> values) {
-        PushedValue first = values.get(0);
-        String name = Problem.quote(first.device());
-        if (device == null) {
-            errors.add(
-                    first.line(),
-                    "device",
-                    "there is no device " + name + ". Create it with PUT /devices/{name} and the protocol push.");
-        } else if (!device.owner().id().equals(tenant)) {
-            errors.add(first.line(), "device", name + " is shared with you for reading only.");
-        } else if (!device.protocol().equals("push")) {
-            errors.add(
-                    first.line(),
-                    "device",
-                    name + " is polled over " + device.protocol() + ", so it takes no pushed values.");
-        } else if (!device.enabled()) {
-            errors.add(first.line(), "device", name + " is disabled.");
-        } else {
-            checkPoints(device, values);
-        }
-    }
-
-    private void checkPoints(KnownDevice device, List<PushedValue> values) {
-        boolean allTimed = values.stream().allMatch(value -> value.at() != null);
-        var seen = new HashMap<String, PushedValue>();
-        for (PushedValue value : values) {
-            if (!device.points().containsKey(value.point())) {
-                checkNew(device, value);
-            }
-            PushedValue earlier = allTimed ? null : seen.putIfAbsent(value.point(), value);
-            if (earlier != null && (earlier.at() == null || value.at() == null)) {
-                errors.add(
-                        value.line(),
-                        "at",
-                        Problem.quote(value.point()) + " is also given on line " + earlier.line()
-                                + ". A point that is given twice needs at each time.");
-            }
-        }
-    }
-
-    private void checkNew(KnownDevice device, PushedValue value) {
-        Set<String> added = newPoints.computeIfAbsent(device.name(), name -> new HashSet<>());
-        if (!added.add(value.point())) {
+    /** {@code device} is null if the tenant sees none by that name. */
+    void check(TenantId tenant, @Nullable KnownDevice device, Push.OfDevice values) {
+        String fault = device == null ? absence(values.name) : faultOf(tenant, device);
+        if (device == null || fault != null) {
+            faults.add(values.lineOf(0), "device", requireNonNull(fault));
+            IntStream.range(0, values.readings.size()).forEach(i -> values.readings.setPoint(i, Push.REFUSED));
             return;
         }
-        if (!PushedPoints.NAME.matcher(value.point()).matches()) {
-            errors.add(
-                    value.line(),
-                    "point",
-                    Problem.quote(value.point())
-                            + " must be 1 to 200 characters, with no control character and no space at either end.");
-        } else if (device.points().size() + added.size() > maxPoints) {
-            errors.add(
-                    value.line(),
-                    "point",
-                    Problem.quote(value.point()) + " would take the device past its limit of " + maxPoints
-                            + " points.");
+        for (int i = 0; i < values.readings.size(); i++) {
+            PointId known = device.points().get(values.readings.name(i));
+            values.readings.setPoint(
+                    i, known != null ? known.value() : checkNew(device, values.readings.name(i), values.lineOf(i)));
         }
+        if (!values.allTimed()) {
+            checkRepeats(values);
+        }
+    }
+
+    private static String absence(String name) {
+        return Names.fault(name)
+                .orElse("there is no device " + Problem.quote(name)
+                        + ". Create it with PUT /devices/{name} and the protocol push.");
+    }
+
+    private static @Nullable String faultOf(TenantId tenant, KnownDevice device) {
+        if (!device.owner().id().equals(tenant)) {
+            return Problem.quote(device.nameFor(tenant)) + " is shared with you for reading only.";
+        }
+        if (!device.protocol().equals(DeviceDefinition.PUSH)) {
+            return Problem.quote(device.name()) + " is polled over " + device.protocol()
+                    + ", so it takes no pushed values.";
+        }
+        return device.enabled() ? null : Problem.quote(device.name()) + " is disabled.";
+    }
+
+    private void checkRepeats(Push.OfDevice values) {
+        SampleColumns samples = values.readings.samples();
+        var firsts = new HashMap<String, Integer>();
+        for (int i = 0; i < samples.size(); i++) {
+            Integer first = firsts.putIfAbsent(values.readings.name(i), i);
+            if (first != null && (samples.at(first) == Push.UNTIMED || samples.at(i) == Push.UNTIMED)) {
+                faults.add(
+                        values.lineOf(i),
+                        "at",
+                        Problem.quote(values.readings.name(i)) + " is also given on line " + values.lineOf(first)
+                                + ". A point that is given twice needs at each time.");
+                values.readings.setPoint(i, Push.REFUSED);
+            }
+        }
+    }
+
+    private long checkNew(KnownDevice device, String point, long line) {
+        Set<String> added = newPoints.computeIfAbsent(device.name(), name -> new HashSet<>());
+        if (added.contains(point)) {
+            return Push.UNKNOWN;
+        }
+        if (!PushedPoints.NAME.matcher(point).matches()) {
+            faults.add(
+                    line,
+                    "point",
+                    Problem.quote(point)
+                            + " must be 1 to 200 characters, with no control character and no space at either end.");
+            return Push.REFUSED;
+        }
+        if (device.points().size() + added.size() >= maxPoints) {
+            faults.add(
+                    line,
+                    "point",
+                    Problem.quote(point) + " would take the device past its limit of " + maxPoints + " points.");
+            return Push.REFUSED;
+        }
+        added.add(point);
+        return Push.UNKNOWN;
     }
 }

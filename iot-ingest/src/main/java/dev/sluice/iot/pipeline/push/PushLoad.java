@@ -2,14 +2,14 @@ package dev.sluice.iot.pipeline.push;
 
 import dev.sluice.iot.subscription.Subscription;
 import dev.sluice.iot.subscription.SubscriptionId;
-import dev.sluice.iot.value.Reading;
+import dev.sluice.iot.value.ReadingColumns;
 import dev.sluice.iot.value.ValueBatch;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 
 /** The work that a push makes for the router, which copies each value to every durable subscription that covers it. */
 final class PushLoad {
@@ -29,12 +29,15 @@ final class PushLoad {
     }
 
     /** Each value counts at least once. */
-    long copies(Map<String, List<PushedValue>> byDevice) {
+    long copies(Push push) {
+        if (durable.size() <= 1) {
+            return push.count();
+        }
         long copies = 0;
-        for (Map.Entry<String, List<PushedValue>> device : byDevice.entrySet()) {
-            ToIntFunction<String> ofPoint = copiesOn(device.getKey(), covering(device.getKey()));
-            copies += device.getValue().stream()
-                    .mapToLong(value -> ofPoint.applyAsInt(value.point()))
+        for (Push.OfDevice device : push.devices()) {
+            ToIntFunction<String> ofPoint = copiesOn(device.name, covering(device.name));
+            copies += IntStream.range(0, device.readings.size())
+                    .mapToLong(i -> ofPoint.applyAsInt(device.readings.name(i)))
                     .sum();
         }
         return copies;
@@ -53,7 +56,7 @@ final class PushLoad {
                 room = 0;
             }
             ToIntFunction<String> ofPoint = copiesOn(batch.deviceName(), covering);
-            List<Reading> readings = batch.readings();
+            ReadingColumns readings = batch.readings();
             for (int start = 0, end = 0; end < readings.size(); start = end) {
                 if (room <= 0) {
                     slices.add(new ArrayList<>());
@@ -63,11 +66,10 @@ final class PushLoad {
                     // Those that cover every device are written again for each slice, so they make it larger.
                     mostReached = STREAMS_IN_A_SLICE + 2 * covering.size();
                 }
-                while (room > 0 && end < readings.size()) {
-                    Reading reading = readings.get(end++);
-                    room -= ofPoint.applyAsInt(reading.name()) * (1L + reading.textBytes() / BYTES_IN_A_COPY);
+                for (; room > 0 && end < readings.size(); end++) {
+                    room -= ofPoint.applyAsInt(readings.name(end)) * (1L + readings.textBytes(end) / BYTES_IN_A_COPY);
                 }
-                slices.get(slices.size() - 1).add(batch.with(readings.subList(start, end)));
+                slices.get(slices.size() - 1).add(batch.with(readings.slice(start, end)));
             }
         }
         return slices;

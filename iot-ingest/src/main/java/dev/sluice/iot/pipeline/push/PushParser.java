@@ -1,32 +1,22 @@
 package dev.sluice.iot.pipeline.push;
 
-import dev.sluice.core.budget.RequestMemory;
 import dev.sluice.core.input.JsonRecords;
 import dev.sluice.core.problem.InputErrors;
 import dev.sluice.core.problem.Problem;
-import dev.sluice.core.wire.TextSize;
 import dev.sluice.core.wire.Times;
 import dev.sluice.iot.value.Quality;
 import java.math.BigInteger;
-import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
-/** Reads the records of one push, and reports what is wrong with each. */
+/** Reads the JSON records of one push, and reports what is wrong with each. */
 final class PushParser {
 
     private static final int MAX_VALUES = 100_000;
-    private static final int MAX_TEXT = 1024;
-    private static final int MOST_TIMES_KEPT = 1000;
-    private static final int BYTES_FOR_A_VALUE = 170;
-    private static final int BYTES_FOR_A_NAME = 130;
 
     private static final Pattern EPOCH = Pattern.compile("\\d{1,18}");
     private static final int DIGITS_OF_EPOCH_MILLIS = 12;
@@ -40,55 +30,45 @@ final class PushParser {
     private static final int REASON = 32;
 
     private final InputErrors errors;
-    private final long earliest;
-    private final long latest;
-    /** Records repeat their names and times, so each is checked and kept once. */
-    private final Map<String, String> names = new HashMap<>();
-
-    private final Map<String, Long> times = new HashMap<>();
-    private final LastText<String> lastDevice = new LastText<>();
-    private final LastText<Long> lastTime = new LastText<>();
+    private final Push push;
+    private final RecentTexts<Push.OfDevice> devices = new RecentTexts<>();
+    private final RecentTexts<String> points = new RecentTexts<>();
+    private final RecentTexts<Long> times = new RecentTexts<>();
     private long line;
     private boolean faulty;
 
-    /** Measurement times must lie from {@code earliest} to {@code latest}. */
-    PushParser(InputErrors errors, long earliest, long latest) {
+    PushParser(Push push, InputErrors errors) {
+        this.push = push;
         this.errors = errors;
-        this.earliest = earliest;
-        this.latest = latest;
     }
 
-    /** Returns the records that have no fault. */
-    List<PushedValue> parse(JsonRecords records) {
-        var values = new ArrayList<PushedValue>();
+    /** Adds the records that have no fault to the push. */
+    void parse(JsonRecords records) {
         while (records.next()) {
-            if (values.size() == MAX_VALUES) {
+            if (push.count() == MAX_VALUES) {
                 throw Problem.tooLarge(
                         "A push holds at most " + MAX_VALUES + " values. Send the rest in another request.");
             }
             line = records.line();
-            records.read(this::record).ifPresent(value -> {
-                RequestMemory.hold(BYTES_FOR_A_VALUE + value.textBytes());
-                values.add(value);
-            });
+            records.read(this::record);
         }
-        return values;
     }
 
-    private Optional<PushedValue> record(JsonParser in) {
+    /** Returns whether it has no fault. */
+    private boolean record(JsonParser in) {
         faulty = false;
         if (in.currentToken() != JsonToken.START_OBJECT) {
             fault(
                     null,
                     "each record must be an object such as {\"device\": \"meter\", \"point\": \"power\", \"value\": 1.5}.");
             in.skipChildren();
-            return Optional.empty();
+            return false;
         }
-        String device = null;
+        Push.OfDevice device = null;
         String point = null;
         int given = 0;
         Object value = null;
-        Long at = null;
+        long at = Push.UNTIMED;
         Quality quality = Quality.GOOD;
         String reason = null;
         for (String field = in.nextName(); field != null; field = in.nextName()) {
@@ -99,8 +79,8 @@ final class PushParser {
             }
             given |= bit;
             switch (bit) {
-                case DEVICE -> device = device(in);
-                case POINT -> point = name(in, field);
+                case DEVICE -> device = recall(in, field, devices, push::device);
+                case POINT -> point = recall(in, field, points, push::pointName);
                 case VALUE -> value = value(in);
                 case AT -> at = time(in);
                 case QUALITY -> quality = quality(in);
@@ -112,9 +92,10 @@ final class PushParser {
         if (!faulty && (device == null || point == null || (given & VALUE) == 0)) {
             fault(device == null ? "device" : point == null ? "point" : "value", "is required.");
         }
-        return faulty || device == null || point == null
-                ? Optional.empty()
-                : Optional.of(new PushedValue(line, device, point, value, at, quality, reason));
+        if (!faulty && device != null && point != null) {
+            device.add(line, point, at, value, quality, reason);
+        }
+        return !faulty;
     }
 
     private static int bitOf(String field) {
@@ -129,23 +110,19 @@ final class PushParser {
         };
     }
 
-    private @Nullable String device(JsonParser in) {
-        String repeated = lastDevice.meaningIfRepeated(in);
-        if (repeated != null) {
-            return repeated;
+    /** What a string means, which is worked out once. Null for a null, and for a fault. */
+    private <T> @Nullable T recall(
+            JsonParser in, String field, RecentTexts<T> recent, Function<String, @Nullable T> meaning) {
+        T known = in.currentToken() == JsonToken.VALUE_STRING
+                ? recent.find(
+                        in.getStringCharacters(), in.getStringOffset(), in.getStringOffset() + in.getStringLength())
+                : null;
+        if (known != null) {
+            return known;
         }
-        String name = name(in, "device");
-        return name == null || faulty ? name : lastDevice.keep(in, name);
-    }
-
-    private @Nullable String name(JsonParser in, String field) {
-        String name = text(in, field);
-        return name == null
-                ? null
-                : names.computeIfAbsent(name, unseen -> {
-                    RequestMemory.hold(BYTES_FOR_A_NAME + TextSize.bytesOf(unseen));
-                    return unseen;
-                });
+        String text = text(in, field);
+        T meant = text == null ? null : meaning.apply(text);
+        return meant == null || text == null ? null : recent.keep(text.toCharArray(), 0, text.length(), meant);
     }
 
     private @Nullable Object value(JsonParser in) {
@@ -179,33 +156,31 @@ final class PushParser {
         return number;
     }
 
-    private @Nullable Long time(JsonParser in) {
-        if (in.currentToken() == JsonToken.VALUE_NULL) {
-            return null;
-        }
-        Long repeated = lastTime.meaningIfRepeated(in);
-        if (repeated != null) {
-            return repeated;
-        }
-        long at;
+    private long time(JsonParser in) {
+        Long at = switch (in.currentToken()) {
+            case VALUE_NULL -> null;
+            case VALUE_STRING -> recall(in, "at", times, this::time);
+            default ->
+                isEpochMillis(in) && push.faultOf(in.getLongValue()) == null
+                        ? Long.valueOf(in.getLongValue())
+                        : time(in.getString());
+        };
+        return at == null ? Push.UNTIMED : at;
+    }
+
+    /** Null for a fault. */
+    private @Nullable Long time(String text) {
         try {
-            at = isEpochMillis(in) ? in.getLongValue() : remembered(in.getString());
+            long at = millis(text);
+            String fault = push.faultOf(at);
+            if (fault == null) {
+                return at;
+            }
+            fault("at", text + " " + fault + " Check the sender's clock and offset.");
         } catch (IllegalArgumentException e) {
             fault("at", String.valueOf(e.getMessage()));
-            return null;
         }
-        if (at > latest) {
-            fault(
-                    "at",
-                    in.getString()
-                            + " is in the future, and would hide every value until then. Check the sender's clock and offset.");
-        } else if (at < earliest) {
-            fault(
-                    "at",
-                    in.getString() + " is older than history's retention, which reaches back to "
-                            + Instant.ofEpochMilli(earliest) + ".");
-        }
-        return faulty ? Long.valueOf(at) : lastTime.keep(in, at);
+        return null;
     }
 
     /** A backfill has a new time in each record, so the usual number is read without making text of it. */
@@ -213,13 +188,6 @@ final class PushParser {
         return in.currentToken() == JsonToken.VALUE_NUMBER_INT
                 && in.getStringLength() == DIGITS_OF_EPOCH_MILLIS + 1
                 && in.getLongValue() > 0;
-    }
-
-    private long remembered(String text) {
-        if (times.size() == MOST_TIMES_KEPT) {
-            times.clear();
-        }
-        return times.computeIfAbsent(text, PushParser::millis);
     }
 
     private static long millis(String text) {
@@ -249,10 +217,13 @@ final class PushParser {
             return null;
         }
         String text = in.getString();
-        if (text.length() > MAX_TEXT) {
-            fault(field, "is over the limit of " + MAX_TEXT + " characters.");
-        } else if (hasLoneSurrogate(text)) {
+        if (text.length() > Push.MAX_TEXT) {
+            fault(field, "is over the limit of " + Push.MAX_TEXT + " characters.");
+            return null;
+        }
+        if (hasLoneSurrogate(text)) {
             fault(field, "holds half of a surrogate pair, which is not a character.");
+            return null;
         }
         return text;
     }

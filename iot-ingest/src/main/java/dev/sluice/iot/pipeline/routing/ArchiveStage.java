@@ -4,44 +4,41 @@ import dev.sluice.core.lease.Lease;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.catalog.Catalogs;
-import dev.sluice.iot.subscription.durable.Checkpoints;
-import dev.sluice.iot.subscription.durable.SharedSaves;
-import dev.sluice.iot.subscription.durable.StreamWriter;
 import dev.sluice.iot.pipeline.ingest.IngestStreams;
 import dev.sluice.iot.pipeline.ingest.Pass;
-import dev.sluice.iot.pipeline.ingest.PipelineStage;
 import dev.sluice.iot.pipeline.ingest.Shard;
 import dev.sluice.iot.pipeline.ingest.ShardProgress;
-import dev.sluice.iot.pipeline.ingest.StageProcessor;
+import dev.sluice.iot.pipeline.ingest.ValueStore;
 import dev.sluice.iot.subscription.Subscription;
 import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.SubscriptionIndex;
 import dev.sluice.iot.subscription.Subscriptions;
+import dev.sluice.iot.subscription.durable.Checkpoints;
+import dev.sluice.iot.subscription.durable.StreamWriter;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.springframework.core.annotation.Order;
 import org.springframework.stereotype.Component;
 
 /**
- * The archive stage. It follows the router, and finishes an entry only when each durable subscription that covers it has it
+ * The archive stage. It follows the router, and is done with an entry only when each durable subscription that covers it has it
  * in PostgreSQL. Where Redis has lost the router's append, it appends again.
  */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
-class ArchiveStage implements StageProcessor {
-
-    /** Bounds what the heap holds from one pass to the next. */
-    private static final int SOURCES_WORTH_SAVING = 10_000;
+@Order(3)
+class ArchiveStage implements ValueStore {
 
     private final IngestStreams ingest;
     private final ShardProgress progress;
     private final Subscriptions subscriptions;
     private final Catalogs catalogs;
     private final StreamWriter writer;
-    private final SharedSaves saves;
+    private final Checkpoints checkpoints;
 
     ArchiveStage(
             IngestStreams ingest,
@@ -49,91 +46,77 @@ class ArchiveStage implements StageProcessor {
             Subscriptions subscriptions,
             Catalogs catalogs,
             StreamWriter writer,
-            SharedSaves saves) {
+            Checkpoints checkpoints) {
         this.ingest = ingest;
         this.progress = progress;
         this.subscriptions = subscriptions;
         this.catalogs = catalogs;
         this.writer = writer;
-        this.saves = saves;
-    }
-
-    @Override
-    public PipelineStage stage() {
-        return PipelineStage.ARCHIVE;
+        this.checkpoints = checkpoints;
     }
 
     @Override
     public Consumer<Pass> open(Shard shard, Lease lease) {
-        return new ShardArchiver(shard, lease)::accept;
+        return pass -> archive(
+                pass.with(pass.entries().stream()
+                        .filter(entry -> !entry.archived())
+                        .toList()),
+                shard,
+                lease);
     }
 
-    private void saveAppended(SubscriptionId id, List<String> sources, String settledBefore) {
-        if (!saves.save(id, sources, settledBefore).isEmpty()) {
+    private void archive(Pass pass, Shard shard, Lease lease) {
+        SubscriptionIndex index = subscriptions.fresh();
+        List<TenantPass> tenants = TenantPass.of(pass, catalogs.current()).stream()
+                .filter(values -> !index.durable(values.tenant()).isEmpty())
+                .toList();
+        if (tenants.isEmpty()) {
+            return;
+        }
+        ingest.awaitRouted(shard, pass);
+        var some = new ArrayList<Selection>();
+        for (TenantPass values : tenants) {
+            values.selections(index.durable(values.tenant())).forEach(selection -> {
+                some.add(selection);
+                if (some.size() == Checkpoints.MOST_IN_A_COMMIT) {
+                    save(some, pass, shard, lease);
+                }
+            });
+        }
+        save(some, pass, shard, lease);
+    }
+
+    /** It empties the list. */
+    private void save(List<Selection> selections, Pass pass, Shard shard, Lease lease) {
+        Map<SubscriptionId, Set<String>> missing = checkpoints.save(
+                selections.stream()
+                        .collect(Collectors.toMap(
+                                selection -> selection.subscription().id(), Selection::sources)),
+                shard.sourceAt(pass.settledBefore()));
+        for (Selection selection : selections) {
+            Set<String> sources = missing.getOrDefault(selection.subscription().id(), Set.of());
+            if (!sources.isEmpty()) {
+                appendAgain(selection, progress.unfinished(shard, sources), shard, lease);
+            }
+        }
+        selections.clear();
+    }
+
+    private void appendAgain(Selection selection, Set<String> sources, Shard shard, Lease lease) {
+        Subscription subscription = selection.subscription();
+        Selection owed = selection.only(
+                entry -> sources.contains(entry.source()) && entry.arrivedAt() > subscription.changedAt());
+        if (owed.parts().isEmpty()) {
+            return;
+        }
+        writer.appendAll(
+                List.of(new StreamWriter.Append(subscription.id(), owed.entries()))
+                        .iterator(),
+                shard,
+                lease);
+        if (!checkpoints.save(Map.of(subscription.id(), owed.sources()), "").values().stream()
+                .allMatch(Set::isEmpty)) {
             throw Checkpoints.lostMeanwhile();
-        }
-    }
-
-    private final class ShardArchiver {
-        private final Shard shard;
-        private final Lease lease;
-
-        /** Sources that the router has appended, and that one later save will cover. */
-        private final Map<SubscriptionId, List<String>> putOff = new HashMap<>();
-
-        ShardArchiver(Shard shard, Lease lease) {
-            this.shard = shard;
-            this.lease = lease;
-        }
-
-        void accept(Pass pass) {
-            if (pass.resumed()) {
-                putOff.clear();
-            }
-            if (!pass.entries().isEmpty()) {
-                forEachSelection(pass, selection -> archiveOrPutOff(selection, pass));
-            }
-            if (!pass.continued()
-                    || putOff.values().stream().mapToInt(List::size).sum() >= SOURCES_WORTH_SAVING) {
-                putOff.forEach((id, sources) -> saveAppended(id, sources, shard.sourceAt(pass.settledBefore())));
-                putOff.clear();
-            }
-        }
-
-        private void archiveOrPutOff(Selection selection, Pass pass) {
-            SubscriptionId id = selection.subscription().id();
-            boolean savedLater = pass.continued() || putOff.containsKey(id);
-            if (savedLater && writer.hasAppended(id, selection.sources())) {
-                putOff.computeIfAbsent(id, any -> new ArrayList<>()).addAll(selection.sources());
-            } else {
-                archive(selection, shard.sourceAt(pass.settledBefore()));
-            }
-        }
-
-        /** Waits for the router first. */
-        private void forEachSelection(Pass pass, Consumer<Selection> action) {
-            ingest.awaitRouted(shard, pass);
-            SubscriptionIndex index =
-                    pass.resumed() || pass.announcesNewSettings() ? subscriptions.fresh() : subscriptions.current();
-            for (TenantPass values : TenantPass.of(pass, catalogs.current())) {
-                values.selections(index.durable(values.tenant())).forEach(action);
-            }
-        }
-
-        private void archive(Selection selection, String settledBefore) {
-            Subscription subscription = selection.subscription();
-            Set<String> missing = saves.save(subscription.id(), selection.sources(), settledBefore);
-            if (missing.isEmpty()) {
-                return;
-            }
-            Set<String> unfinished = progress.unfinished(shard, missing);
-            Selection owed = selection.only(
-                    entry -> unfinished.contains(entry.source()) && entry.arrivedAt() > subscription.changedAt());
-            if (owed.parts().isEmpty()) {
-                return;
-            }
-            writer.append(subscription.id(), owed.values(), shard, lease);
-            saveAppended(subscription.id(), owed.sources(), "");
         }
     }
 }

@@ -5,12 +5,10 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.pipeline.ingest.Pass;
-import dev.sluice.iot.pipeline.ingest.PipelineStage;
 import dev.sluice.iot.pipeline.ingest.Shard;
-import dev.sluice.iot.pipeline.ingest.StageProcessor;
+import dev.sluice.iot.pipeline.ingest.ValueRouter;
 import dev.sluice.iot.pipeline.latest.LatestHash;
 import dev.sluice.iot.subscription.Subscriptions;
-import java.util.function.Consumer;
 import org.springframework.integration.channel.DirectChannel;
 import org.springframework.messaging.support.GenericMessage;
 import org.springframework.stereotype.Component;
@@ -18,7 +16,7 @@ import org.springframework.stereotype.Component;
 /** The router stage: it feeds ingest entries to the flow. */
 @Component
 @ConditionalOnRole(Role.PIPELINE)
-class Router implements StageProcessor {
+class Router implements ValueRouter {
 
     record OwnedPass(Pass pass, Shard shard, Lease lease) {
         /** Short, like {@link Routed#toString}. */
@@ -41,23 +39,13 @@ class Router implements StageProcessor {
     }
 
     @Override
-    public PipelineStage stage() {
-        return PipelineStage.ROUTER;
-    }
-
-    @Override
-    public Consumer<Pass> open(Shard shard, Lease lease) {
-        return pass -> {
-            if (pass.entries().isEmpty()) {
-                return;
-            }
-            if (pass.announcesNewSettings()) {
-                subscriptions.expire();
-                catalogs.expire();
-            }
-            // Stored before it is published, so a client that subscribes and then takes a snapshot misses nothing.
-            latest.offer(shard, pass.newest());
-            ingestPasses.send(new GenericMessage<>(new OwnedPass(pass, shard, lease)));
-        };
+    public void route(Pass pass, Shard shard, Lease lease) {
+        if (pass.announcesNewSettings()) {
+            subscriptions.expire();
+            catalogs.expire();
+        }
+        // Stored before it is published, so a client that subscribes and then takes a snapshot misses nothing.
+        latest.offer(shard, pass.newest());
+        ingestPasses.send(new GenericMessage<>(new OwnedPass(pass, shard, lease)));
     }
 }

@@ -10,11 +10,11 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.catalog.Catalog;
 import dev.sluice.iot.device.catalog.Catalogs;
-import dev.sluice.iot.subscription.durable.StreamWriter;
-import dev.sluice.iot.subscription.live.LiveCoalescer;
 import dev.sluice.iot.subscription.Channel;
 import dev.sluice.iot.subscription.SubscriptionIndex;
 import dev.sluice.iot.subscription.Subscriptions;
+import dev.sluice.iot.subscription.durable.StreamWriter;
+import dev.sluice.iot.subscription.live.LiveCoalescer;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.function.Consumer;
@@ -115,8 +115,8 @@ class RoutingFlows {
 
     private static void offer(Routed routed, LiveCoalescer live) {
         routed.values()
-                .sightings()
-                .forEach(sighting -> live.offer(routed.values().tenant(), sighting.device(), sighting.readings()));
+                .batches()
+                .forEach(batch -> live.offer(routed.values().tenant(), batch.deviceName(), batch.readings()));
     }
 
     private static void append(Routed routed, StreamWriter durable) {
@@ -124,7 +124,7 @@ class RoutingFlows {
                 routed.values()
                         .selections(routed.durable())
                         .map(selection ->
-                                new StreamWriter.Append(selection.subscription().id(), selection.values()))
+                                new StreamWriter.Append(selection.subscription().id(), selection.entries()))
                         .iterator(),
                 routed.shard(),
                 routed.lease());

@@ -1,41 +1,44 @@
 package dev.sluice.iot.pipeline.routing;
 
 import dev.sluice.iot.pipeline.ingest.Pass;
-import dev.sluice.iot.pipeline.routing.TenantPass.Sighting;
 import dev.sluice.iot.subscription.Subscription;
-import dev.sluice.iot.value.Reading;
-import dev.sluice.iot.value.Value;
+import dev.sluice.iot.subscription.durable.StreamWriter;
+import dev.sluice.iot.value.ReadingColumns;
+import dev.sluice.iot.value.ValueBatch;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * The ingest entries of a pass that one subscription covers.
  *
- * @param parts one for each such entry, so that a poll or a push stays one delivery
+ * @param parts one for each such entry, which becomes one delivery
  */
 record Selection(Subscription subscription, List<Part> parts) {
 
-    record Part(Pass.Entry entry, List<Sighting> sightings) {}
+    /** {@code batches} may also hold points that the subscription doesn't cover. */
+    record Part(Pass.Entry entry, List<ValueBatch> batches) {}
 
     static Selection of(Subscription subscription, TenantPass pass) {
-        var covered = new ArrayList<Sighting>();
-        for (Map.Entry<String, List<Sighting>> device : subscription.points().devicesIn(pass.byDevice())) {
+        var covered = new ArrayList<TenantPass.PlacedBatch>();
+        for (Map.Entry<String, List<TenantPass.PlacedBatch>> device :
+                subscription.points().devicesIn(pass.byDevice())) {
             Predicate<String> wanted =
                     subscription.points().pointsOf(device.getKey()).orElseThrow();
             device.getValue().stream()
-                    .filter(sighting -> sighting.readings().stream().anyMatch(reading -> wanted.test(reading.name())))
+                    .filter(placed -> holdsAny(placed.batch().readings(), wanted))
                     .forEach(covered::add);
         }
-        covered.sort(Comparator.comparingInt(Sighting::place));
+        covered.sort(Comparator.comparingInt(TenantPass.PlacedBatch::place));
         var parts = new LinkedHashMap<String, Part>();
-        for (Sighting sighting : covered) {
-            parts.computeIfAbsent(sighting.entry().source(), source -> new Part(sighting.entry(), new ArrayList<>()))
-                    .sightings()
-                    .add(sighting);
+        for (TenantPass.PlacedBatch placed : covered) {
+            parts.computeIfAbsent(placed.entry().source(), source -> new Part(placed.entry(), new ArrayList<>()))
+                    .batches()
+                    .add(placed.batch());
         }
         return new Selection(subscription, List.copyOf(parts.values()));
     }
@@ -50,22 +53,23 @@ record Selection(Subscription subscription, List<Part> parts) {
         return parts.stream().map(part -> part.entry().source()).toList();
     }
 
-    /** The covered values of each entry, by its source. */
-    Map<String, List<Value>> values() {
-        var bySource = new LinkedHashMap<String, List<Value>>();
-        for (Part part : parts) {
-            var values = new ArrayList<Value>();
-            for (Sighting sighting : part.sightings()) {
-                Predicate<String> wanted =
-                        subscription.points().pointsOf(sighting.device()).orElseThrow();
-                for (Reading reading : sighting.readings()) {
-                    if (wanted.test(reading.name())) {
-                        values.add(Value.of(sighting.device(), reading.name(), reading.sample()));
-                    }
-                }
-            }
-            bySource.put(part.entry().source(), values);
-        }
-        return bySource;
+    /** The covered values of each entry. */
+    List<StreamWriter.NewEntry> entries() {
+        return parts.stream()
+                .map(part -> new StreamWriter.NewEntry(
+                        part.entry().source(),
+                        part.batches().stream().map(this::coveredOf).toList()))
+                .toList();
+    }
+
+    private ValueBatch coveredOf(ValueBatch batch) {
+        Predicate<String> wanted =
+                subscription.points().pointsOf(batch.deviceName()).orElseThrow();
+        return batch.with(
+                batch.readings().where(i -> wanted.test(batch.readings().name(i))));
+    }
+
+    private static boolean holdsAny(ReadingColumns readings, Predicate<String> wanted) {
+        return IntStream.range(0, readings.size()).mapToObj(readings::name).anyMatch(wanted);
     }
 }

@@ -5,7 +5,6 @@ import dev.sluice.iot.device.catalog.Catalog;
 import dev.sluice.iot.device.catalog.KnownDevice;
 import dev.sluice.iot.pipeline.ingest.Pass;
 import dev.sluice.iot.subscription.Subscription;
-import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.ValueBatch;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,9 +16,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** What one tenant sees of a pass, by the names under which it knows the devices. */
-record TenantPass(TenantId tenant, NavigableMap<String, List<Sighting>> byDevice) {
-    /** One batch. {@code place} orders them as the pass does. */
-    record Sighting(int place, Pass.Entry entry, String device, List<Reading> readings) {}
+record TenantPass(TenantId tenant, NavigableMap<String, List<PlacedBatch>> byDevice) {
+    /** A batch under the name by which the tenant knows its device. {@code place} orders them as the pass does. */
+    record PlacedBatch(int place, Pass.Entry entry, ValueBatch batch) {}
 
     /** The tenant with the fewest values comes first, so that it waits for no other. */
     static List<TenantPass> of(Pass pass, Catalog catalog) {
@@ -28,10 +27,10 @@ record TenantPass(TenantId tenant, NavigableMap<String, List<Sighting>> byDevice
         for (Pass.Entry entry : pass.entries()) {
             for (ValueBatch sent : entry.batches()) {
                 ValueBatch batch = catalog.withPresentNames(sent);
-                add(byTenant, batch.tenant(), new Sighting(place++, entry, batch.deviceName(), batch.readings()));
+                add(byTenant, batch.tenant(), new PlacedBatch(place++, entry, batch));
                 for (TenantId guest : catalog.guestsOf(batch.device())) {
                     String name = KnownDevice.sharedName(batch.tenantName(), batch.deviceName());
-                    add(byTenant, guest, new Sighting(place++, entry, name, batch.readings()));
+                    add(byTenant, guest, new PlacedBatch(place++, entry, batch.named(name)));
                 }
             }
         }
@@ -47,18 +46,18 @@ record TenantPass(TenantId tenant, NavigableMap<String, List<Sighting>> byDevice
                 .filter(selection -> !selection.parts().isEmpty());
     }
 
-    Stream<Sighting> sightings() {
-        return byDevice.values().stream().flatMap(List::stream);
+    Stream<ValueBatch> batches() {
+        return byDevice.values().stream().flatMap(List::stream).map(PlacedBatch::batch);
     }
 
     private long count() {
-        return sightings().mapToLong(sighting -> sighting.readings().size()).sum();
+        return batches().mapToLong(batch -> batch.readings().size()).sum();
     }
 
-    private static void add(Map<TenantId, TenantPass> byTenant, TenantId tenant, Sighting sighting) {
+    private static void add(Map<TenantId, TenantPass> byTenant, TenantId tenant, PlacedBatch placed) {
         byTenant.computeIfAbsent(tenant, any -> new TenantPass(tenant, new TreeMap<>()))
                 .byDevice()
-                .computeIfAbsent(sighting.device(), any -> new ArrayList<>())
-                .add(sighting);
+                .computeIfAbsent(placed.batch().deviceName(), any -> new ArrayList<>())
+                .add(placed);
     }
 }

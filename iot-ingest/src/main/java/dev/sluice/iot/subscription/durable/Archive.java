@@ -5,6 +5,10 @@ import dev.sluice.core.role.Role;
 import dev.sluice.iot.subscription.SubscriptionId;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Repository;
 
@@ -16,6 +20,14 @@ class Archive {
     /** A row without its entries. */
     record Stretch(long endOffset, long appendedAt, long measuredFrom, long measuredTo, long bytes) {}
 
+    /** Consecutive entries. */
+    record NewRow(SubscriptionId id, List<StreamEntry> entries) {
+
+        LongStream all(String field) {
+            return entries.stream().mapToLong(entry -> entry.number(field));
+        }
+    }
+
     private static final int ROWS_AT_ONCE = 64;
     private static final int PACKED_BYTES_AT_ONCE = 128 * 1024;
 
@@ -25,27 +37,30 @@ class Archive {
         this.jdbc = jdbc;
     }
 
-    /** Makes one row of consecutive entries, and returns how many bytes it added. */
-    long add(SubscriptionId id, List<StreamEntry> entries) {
-        StreamEntry last = StreamEntry.last(entries);
-        byte[] data = StreamEntry.encode(entries);
-        long from =
-                entries.stream().mapToLong(entry -> entry.number("from")).min().orElseThrow();
-        long to = entries.stream().mapToLong(entry -> entry.number("to")).max().orElseThrow();
-        return (long) data.length
-                * jdbc.sql("INSERT INTO subscription_archive VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
-                        .params(
-                                id.value(),
-                                entries.get(0).offset(),
-                                last.endOffset(),
-                                last.appendedAt(),
-                                from,
-                                to,
-                                data)
-                        .update();
+    /** {@code added} hears the bytes of each row that was not there before. */
+    void add(List<NewRow> rows, BiConsumer<SubscriptionId, Long> added) {
+        jdbc.sql("""
+                INSERT INTO subscription_archive
+                SELECT * FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[])
+                ON CONFLICT DO NOTHING RETURNING subscription_id, length(data)""")
+                .params(Stream.<ToLongFunction<NewRow>>of(
+                                row -> row.id().value(),
+                                row -> row.entries().get(0).offset(),
+                                row -> StreamEntry.last(row.entries()).endOffset(),
+                                row -> StreamEntry.last(row.entries()).appendedAt(),
+                                row -> row.all("from").min().orElseThrow(),
+                                row -> row.all("to").max().orElseThrow())
+                        .map(column -> rows.stream().mapToLong(column).toArray())
+                        .toList())
+                .param((Object) rows.stream()
+                        .map(row -> StreamEntry.encode(row.entries()))
+                        .toArray(byte[][]::new))
+                .query(row -> {
+                    added.accept(new SubscriptionId(row.getLong(1)), row.getLong(2));
+                });
     }
 
-    /** About a megabyte or two of the entries from an offset on; empty at the end. */
+    /** Entries from an offset on, which unpack to a megabyte or two; empty at the end. */
     List<StreamEntry> read(SubscriptionId id, long offset) {
         return jdbc
                 .sql("""

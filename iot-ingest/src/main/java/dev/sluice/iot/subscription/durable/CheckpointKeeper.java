@@ -3,11 +3,14 @@ package dev.sluice.iot.subscription.durable;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.pipeline.ingest.Lua;
 import dev.sluice.iot.pipeline.ingest.Shard;
 import dev.sluice.iot.pipeline.ingest.ShardOwner;
 import dev.sluice.iot.subscription.SubscriptionId;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.springframework.context.annotation.Bean;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -42,7 +45,15 @@ class CheckpointKeeper {
 
     @Bean
     Loop checkpointing() {
-        return Loop.every("checkpoints", EVERY, () -> Loop.forEach(saved(), this::check));
+        return Loop.every("checkpoints", EVERY, () -> {
+            List<Saved> all = saved();
+            int most = Checkpoints.MOST_IN_A_COMMIT;
+            Loop.forEach(
+                    IntStream.iterate(0, from -> from < all.size(), from -> from + most)
+                            .mapToObj(from -> all.subList(from, Math.min(from + most, all.size())))
+                            .toList(),
+                    this::check);
+        });
     }
 
     private List<Saved> saved() {
@@ -56,11 +67,13 @@ class CheckpointKeeper {
                 .list();
     }
 
-    private void check(Saved saved) {
-        if (scripts.run(CHECK, saved.id(), saved.groups(), List.of(saved.head()))
-                        .number(0)
-                == 1) {
-            checkpoints.save(saved.id());
+    private void check(List<Saved> some) {
+        var checks = new HashMap<SubscriptionId, Lua.Call>();
+        some.forEach(saved -> checks.put(
+                saved.id(), scripts.start(Lua.Lane.SHARED, CHECK, saved.id(), saved.groups(), List.of(saved.head()))));
+        checks.values().removeIf(check -> check.reply().number(0) == 0);
+        if (!checks.isEmpty()) {
+            checkpoints.save(List.copyOf(checks.keySet()));
         }
     }
 }

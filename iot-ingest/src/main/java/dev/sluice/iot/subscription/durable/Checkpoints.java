@@ -1,15 +1,18 @@
 package dev.sluice.iot.subscription.durable;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.pipeline.ingest.Lua;
 import dev.sluice.iot.subscription.SubscriptionId;
-import java.sql.ResultSet;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.springframework.data.redis.RedisConnectionFailureException;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -25,23 +28,29 @@ import org.springframework.transaction.annotation.Transactional;
 @ConditionalOnRole({Role.API, Role.PIPELINE})
 public class Checkpoints {
 
+    /** Bounds how long a transaction holds its locks, and the replies in memory. */
+    public static final int MOST_IN_A_COMMIT = 50;
+
     private static final RedisScript<?> SAVE = SubscriptionScripts.script("checkpoint", "save");
 
     private final JdbcClient jdbc;
     private final SubscriptionScripts scripts;
-    private final StreamCopier copier;
+    private final Lua lua;
+    private final Archive archive;
     private final StoredLetters letters;
     private final Restorer restorer;
 
     Checkpoints(
             JdbcClient jdbc,
             SubscriptionScripts scripts,
-            StreamCopier copier,
+            Lua lua,
+            Archive archive,
             StoredLetters letters,
             Restorer restorer) {
         this.jdbc = jdbc;
         this.scripts = scripts;
-        this.copier = copier;
+        this.lua = lua;
+        this.archive = archive;
         this.letters = letters;
         this.restorer = restorer;
     }
@@ -52,84 +61,121 @@ public class Checkpoints {
     }
 
     @Transactional
-    public void save(SubscriptionId id) {
-        save(id, List.of(), "");
+    public void save(List<SubscriptionId> ids) {
+        save(ids.stream().collect(Collectors.toMap(id -> id, id -> List.of())), "");
     }
 
     /**
-     * Returns those of {@code sources} that the subscription has not had.
+     * Returns those of each subscription's {@code sources} that it has not had.
      *
-     * @param settledBefore sources, apart by spaces, below which none of their shard can come again
+     * @param settledBefore a source below which none of its shard can come again, or empty text
      */
     @Transactional
-    public Set<String> save(SubscriptionId id, List<String> sources, String settledBefore) {
-        Checkpoint last = lock(id).orElse(null);
-        if (last == null) {
-            return Set.of();
-        }
-        Lua.Row page = page(last, last.head(), sources, settledBefore);
-        if (page.text(0).equals("lost")) {
-            restorer.restore(last, page.text(1));
-            page = page(last, last.head(), sources, settledBefore);
-        }
-        StreamCopier.Copied copied = store(id, page);
-        long bytes = copied.bytes();
-        // Where entries have gone meanwhile, the next page says whether Redis lost them or the groups have moved on.
-        while (page.text(0).equals("more") || !copied.whole()) {
-            page = page(last, page.text(1), sources, settledBefore);
-            copied = store(id, page);
-            bytes += copied.bytes();
-        }
+    public Map<SubscriptionId, Set<String>> save(Map<SubscriptionId, List<String>> sources, String settledBefore) {
+        List<Save> saves = lock(sources.keySet()).stream()
+                .map(last -> new Save(last, requireNonNull(sources.get(last.id())), settledBefore))
+                .toList();
+        var copier = new StreamCopier(lua, archive);
+        var pages = new LinkedHashMap<SubscriptionId, SavedPage>();
+        saves.forEach(save -> pages.put(save.last.id(), save.finish(copier)));
+        write(pages, copier.finish());
+        return pages.entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, page -> page.getValue().missingSources()));
+    }
+
+    /** Two statements, since the one that waits for the locks would read what was there before. */
+    private List<Checkpoint> lock(Set<SubscriptionId> ids) {
+        // The timeout frees the locks if this node freezes while it holds them.
+        List<Long> locked = jdbc.sql("""
+                SELECT id, set_config('idle_in_transaction_session_timeout', '8s', true) FROM point_subscriptions
+                WHERE id = ANY (?) AND deleted_at IS NULL ORDER BY id FOR NO KEY UPDATE""")
+                .param(idsOf(ids))
+                .query((row, n) -> row.getLong(1))
+                .list();
+        return jdbc.sql("""
+                SELECT id, max_backlog, ARRAY(SELECT name FROM subscription_groups g WHERE g.subscription_id = s.id ORDER BY name COLLATE "C"),
+                    coalesce(head, ?), coalesce(groups, '{}'), stream_start
+                FROM point_subscriptions s LEFT JOIN subscription_checkpoints ON subscription_id = id WHERE id = ANY (?)""")
+                .params(
+                        Checkpoint.FIRST_HEAD,
+                        locked.stream().mapToLong(Long::longValue).toArray())
+                .query((row, n) -> new Checkpoint(
+                        new SubscriptionId(row.getLong(1)),
+                        row.getLong(2),
+                        List.of((String[]) row.getArray(3).getArray()),
+                        row.getString(4),
+                        row.getString(5),
+                        row.getLong(6)))
+                .list();
+    }
+
+    private void write(Map<SubscriptionId, SavedPage> pages, Map<SubscriptionId, Long> addedBytes) {
         jdbc.sql("""
-                INSERT INTO subscription_checkpoints AS c VALUES (?, ?, ?, ?, ?, ?)
+                INSERT INTO subscription_checkpoints AS c SELECT * FROM unnest(?::bigint[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[])
                 ON CONFLICT (subscription_id) DO UPDATE SET head = excluded.head, groups = excluded.groups,
                     stream_start = excluded.stream_start, removable_before = excluded.removable_before,
                     archive_bytes = c.archive_bytes + excluded.archive_bytes""")
-                .params(id.value(), page.text(1), page.text(6), page.number(7), page.number(8), bytes)
+                .param(idsOf(pages.keySet()))
+                .param((Object) pages.values().stream().map(SavedPage::head).toArray(String[]::new))
+                .param((Object) pages.values().stream().map(SavedPage::groups).toArray(String[]::new))
+                .param(pages.values().stream().mapToLong(SavedPage::streamStart).toArray())
+                .param(pages.values().stream()
+                        .mapToLong(SavedPage::removableBefore)
+                        .toArray())
+                .param(pages.keySet().stream()
+                        .mapToLong(id -> addedBytes.getOrDefault(id, 0L))
+                        .toArray())
                 .update();
-        return Set.copyOf(page.texts(9));
     }
 
-    /** Two statements, since the one that waits for the lock would read what was there before. */
-    private Optional<Checkpoint> lock(SubscriptionId id) {
-        // The timeout frees the lock if this node freezes while it holds it.
-        boolean exists = jdbc.sql("""
-                SELECT set_config('idle_in_transaction_session_timeout', '8s', true) FROM point_subscriptions
-                WHERE id = ? AND deleted_at IS NULL FOR NO KEY UPDATE""").param(id.value()).query(ResultSet::next);
-        if (!exists) {
-            return Optional.empty();
+    private static long[] idsOf(Set<SubscriptionId> ids) {
+        return ids.stream().mapToLong(SubscriptionId::value).toArray();
+    }
+
+    /** One subscription's save. Making it asks Redis for the first page, so that all of a commit's share a sync. */
+    private final class Save {
+
+        private final Checkpoint last;
+        private final List<String> sources;
+        private final String settledBefore;
+        private final Lua.Call firstPage;
+
+        Save(Checkpoint last, List<String> sources, String settledBefore) {
+            this.last = last;
+            this.sources = sources;
+            this.settledBefore = settledBefore;
+            this.firstPage = ask(last.head());
         }
-        return jdbc.sql("""
-                SELECT max_backlog, ARRAY(SELECT name FROM subscription_groups g WHERE g.subscription_id = s.id ORDER BY name COLLATE "C"),
-                    coalesce(head, ?), coalesce(groups, '{}'), stream_start
-                FROM point_subscriptions s LEFT JOIN subscription_checkpoints ON subscription_id = id WHERE id = ?""")
-                .params(Checkpoint.FIRST_HEAD, id.value())
-                .query((row, n) -> new Checkpoint(
-                        id,
-                        row.getLong(1),
-                        List.of((String[]) row.getArray(2).getArray()),
-                        row.getString(3),
-                        row.getString(4),
-                        row.getLong(5)))
-                .optional();
-    }
 
-    private Lua.Row page(Checkpoint last, String head, List<String> sources, String settledBefore) {
-        var arguments = new ArrayList<Object>(List.of(head, last.maxBacklog(), UUID.randomUUID(), settledBefore));
-        arguments.addAll(sources);
-        return scripts.run(SAVE, last.id(), last.groups(), arguments);
-    }
-
-    private StreamCopier.Copied store(SubscriptionId id, Lua.Row page) {
-        if (page.text(0).equals("lost")) {
-            throw lostMeanwhile();
+        /** Returns the last page. */
+        SavedPage finish(StreamCopier copier) {
+            var page = new SavedPage(firstPage.reply());
+            if (page.isLost()) {
+                restorer.restore(last, page.foundToken());
+                page = new SavedPage(ask(last.head()).reply());
+            }
+            // Where entries have gone meanwhile, the next page says whether Redis lost them or the groups have moved
+            // on.
+            while (!store(page, copier) || !page.isLast()) {
+                page = new SavedPage(ask(page.head()).reply());
+            }
+            return page;
         }
-        page.rows(5)
-                .forEach(some -> letters.apply(
-                        id,
-                        some.text(0),
-                        some.text(1),
-                        some.rows(2).stream().map(StreamEntry::of).toList()));
-        return copier.copy(id, page.rows(2).stream().map(StreamEntry::of).toList(), page.text(3), page.number(4));
+
+        private Lua.Call ask(String head) {
+            var arguments = new ArrayList<Object>(List.of(head, last.maxBacklog(), UUID.randomUUID(), settledBefore));
+            arguments.addAll(sources);
+            return scripts.start(Lua.Lane.SHARED, SAVE, last.id(), last.groups(), arguments);
+        }
+
+        /** False if entries left the stream before they were read. */
+        private boolean store(SavedPage page, StreamCopier copier) {
+            if (page.isLost()) {
+                throw lostMeanwhile();
+            }
+            page.letters().forEach(some -> letters.apply(last.id(), some.group(), some.kind(), some.entries()));
+            return copier.copy(last.id(), page);
+        }
     }
 }

@@ -13,7 +13,6 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.Durations;
-import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.Subscriptions;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -65,7 +64,7 @@ class ConsumeController {
     DeferredResult<Pulled> pullDeliveries(
             Caller caller, @PathVariable String name, @PathVariable String group, @RequestBody PullRequest request)
             throws InterruptedException {
-        SubscriptionId subscription = group(caller, name, group).subscription().id();
+        Group found = group(caller, name, group);
         String consumer = request.consumer();
         if (consumer == null || !CONSUMER.matcher(consumer).matches()) {
             throw Problem.invalid(
@@ -78,14 +77,14 @@ class ConsumeController {
         Duration wait = Durations.within(
                 "wait", requireNonNullElse(request.longestWait(), Duration.ZERO), Duration.ZERO, Duration.ofMinutes(1));
         memory.claim(caller.account()).awaitRoom(Duration.ofSeconds(1));
-        // The key or the group may go while the pull waits, and unread replies may use up the tenant's memory.
+        // The group may go while the pull waits, and unread replies may use up the tenant's memory.
         return polls.start(
                 caller,
-                subscription,
+                found,
                 wait,
-                () -> caller.isActive() && memory.room(caller.account()) > 0
+                () -> memory.room(caller.account()) > 0
                         ? commands.pull(group(caller, name, group), consumer, max)
-                        : new Pulled(List.of(), null, false));
+                        : LongPolls.NOTHING);
     }
 
     @Operation(summary = "Finish deliveries. The reply counts those that were pending")

@@ -148,7 +148,7 @@ class GroupCommands {
                         entry.number("from"),
                         entry.number("to"),
                         entry.appendedAt(),
-                        entry.bytes("values")));
+                        entry.values()));
         return arguments;
     }
 }

@@ -3,6 +3,7 @@ package dev.sluice.iot.subscription.durable;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.sluice.core.database.DatabaseWatch;
 import dev.sluice.core.problem.Outages;
+import dev.sluice.core.redis.LuaFiles;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.pipeline.ingest.Lua;
@@ -42,15 +43,18 @@ class GroupScripts {
     }
 
     static RedisScript<?> script(String command) {
-        return Lua.compile(SubscriptionScripts.source("losses", "group") + "local function command()\n"
-                + Lua.source("iot/subscription/durable/" + command) + "end\nreturn {sequence, command()}");
+        return RedisScript.of(
+                SubscriptionScripts.source("losses", "group") + "local function command()\n"
+                        + LuaFiles.source("iot/subscription/durable/" + command) + "end\nreturn {sequence, command()}",
+                List.class);
     }
 
     Lua.Row run(RedisScript<?> script, Group group, List<?> own) {
         SubscriptionId id = group.subscription().id();
         Lua.Row reply = attempt(script, group, own, Math.max(1, sequences.getOrDefault(id, 0L)));
         if (reply.cells().size() == 1) {
-            reply = attempt(script, group, own, trySave(id) ? 1 : 0);
+            long lowestSequence = trySave(id) ? 1 : 0;
+            reply = attempt(script, group, own, lowestSequence);
         }
         if (reply.cells().size() == 1) {
             throw Checkpoints.lostMeanwhile();
@@ -62,7 +66,7 @@ class GroupScripts {
     /** Saves a checkpoint, which restores a loss first. False while PostgreSQL is away, when Redis is all there is. */
     boolean trySave(SubscriptionId id) {
         return unlessAway(() -> {
-                    checkpoints.save(id);
+                    checkpoints.save(List.of(id));
                     return true;
                 })
                 .isPresent();
@@ -90,6 +94,7 @@ class GroupScripts {
                 group.subscription().maxBacklog(),
                 scripts.wakeUpChannel(id)));
         arguments.addAll(own);
-        return scripts.runOnGroup(script, id, settings.name(), arguments);
+        return scripts.start(Lua.Lane.CONSUMING, script, id, List.of(settings.name()), arguments)
+                .reply();
     }
 }

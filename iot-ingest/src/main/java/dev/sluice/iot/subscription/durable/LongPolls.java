@@ -1,24 +1,21 @@
 package dev.sluice.iot.subscription.durable;
 
 import dev.sluice.core.access.Caller;
-import dev.sluice.core.budget.Allowance;
-import dev.sluice.core.loop.Threads;
+import dev.sluice.core.loop.Loop;
 import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.stream.WaitingLines;
 import dev.sluice.iot.subscription.Channel;
 import dev.sluice.iot.subscription.ChannelListener;
 import dev.sluice.iot.subscription.SubscriptionId;
+import dev.sluice.iot.subscription.Subscriptions;
 import java.time.Duration;
-import java.util.Map;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
@@ -26,112 +23,71 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.stereotype.Component;
 import org.springframework.web.context.request.async.DeferredResult;
 
-/** Pulls that wait for values. They hold no thread and no connection: a Pub/Sub message makes them try again. */
+/** Pulls that wait for values, in a line for each group. A Pub/Sub message wakes a subscription's lines. */
 @Component
 @ConditionalOnRole(Role.API)
-class LongPolls {
+class LongPolls implements ChannelListener.Audience {
+
+    static final Pulled NOTHING = new Pulled(List.of(), null, false);
 
     /** Nothing announces that a timeout or a delay has run out. */
     private static final Duration RETRY_WHILE_PENDING = Duration.ofMillis(250);
 
     private static final Duration RETRY = Duration.ofSeconds(1);
-    /** How long after its wait the server ends a pull that got stuck. */
-    private static final Duration OVERRUN = Duration.ofSeconds(30);
 
-    private final Map<SubscriptionId, Set<Waiter>> waiting = new ConcurrentHashMap<>();
-    private final Allowance places = Allowance.ofConnections("open pulls");
-    private final ScheduledThreadPoolExecutor attempts = new ScheduledThreadPoolExecutor(4, Threads.named("long-poll"));
-    private volatile boolean closing;
+    private record GroupId(SubscriptionId subscription, String name) {}
 
-    LongPolls() {
-        attempts.setRemoveOnCancelPolicy(true);
+    private final WaitingLines<GroupId, Pulled> lines = new WaitingLines<>("pulls", NOTHING);
+    private final Subscriptions subscriptions;
+    private final ChannelListener wakeUps;
+
+    LongPolls(Subscriptions subscriptions, RedisConnectionFactory connections, KeyPrefix stage) {
+        this.subscriptions = subscriptions;
+        this.wakeUps = new ChannelListener(connections, stage, Channel.WAKE, this);
     }
 
     @Bean
-    ChannelListener pullWakeUps(RedisConnectionFactory connections, KeyPrefix stage) {
-        return new ChannelListener(
-                connections,
-                stage,
-                Channel.WAKE,
-                (id, message) -> waiting.getOrDefault(id, Set.of()).forEach(Waiter::wake),
-                this::wakeAll);
+    Loop pullWakeUps() {
+        return wakeUps.loop();
     }
 
-    /** Repeats {@code pull} until it finds something or {@code wait} is over. */
-    DeferredResult<Pulled> start(Caller caller, SubscriptionId subscription, Duration wait, Supplier<Pulled> pull) {
-        var waiter = new Waiter(subscription, wait, pull, places.takeOne(caller.account())::close);
-        waiting.compute(subscription, (id, waiters) -> {
-            Set<Waiter> all = waiters == null ? ConcurrentHashMap.newKeySet() : waiters;
-            all.add(waiter);
-            return all;
-        });
-        waiter.attempt();
-        return waiter.result;
+    /** Repeats {@code pull} until it finds something, {@code wait} is over or the caller's key has gone. */
+    DeferredResult<Pulled> start(Caller caller, Group group, Duration wait, Supplier<Pulled> pull) {
+        var id = new GroupId(group.subscription().id(), group.settings().name());
+        DeferredResult<Pulled> result = lines.join(
+                caller.account(),
+                id,
+                wait,
+                () -> caller.isActive() ? look(pull.get()) : new WaitingLines.Look<>(NOTHING, null));
+        if (!result.hasResult()) {
+            wakeUps.listenTo(id.subscription());
+        }
+        return result;
     }
 
-    /** Answers every pull now, so that a graceful shutdown doesn't wait for them. */
+    @Override
+    public Set<SubscriptionId> wanted() {
+        return lines.keys().stream().map(GroupId::subscription).collect(Collectors.toSet());
+    }
+
+    @Override
+    public void receive(SubscriptionId id, byte[] message) {
+        catchUp(id);
+    }
+
+    @Override
+    public void catchUp(SubscriptionId id) {
+        Optional.ofNullable(subscriptions.asLoaded().byId(id))
+                .ifPresent(found -> found.groups().keySet().forEach(name -> lines.wake(new GroupId(id, name))));
+    }
+
     @EventListener(ContextClosedEvent.class)
     void close() {
-        closing = true;
-        wakeAll();
+        lines.close();
     }
 
-    private void wakeAll() {
-        waiting.values().forEach(waiters -> waiters.forEach(Waiter::wake));
-    }
-
-    private final class Waiter {
-        private final SubscriptionId subscription;
-        private final Supplier<Pulled> pull;
-        private final Runnable release;
-        private final long deadline;
-        private final DeferredResult<Pulled> result;
-        private final AtomicBoolean woken = new AtomicBoolean();
-        private @Nullable ScheduledFuture<?> retry;
-        private boolean done;
-
-        Waiter(SubscriptionId subscription, Duration wait, Supplier<Pulled> pull, Runnable release) {
-            this.subscription = subscription;
-            this.release = release;
-            this.pull = pull;
-            this.deadline = System.nanoTime() + wait.toNanos();
-            this.result = new DeferredResult<>(wait.plus(OVERRUN).toMillis());
-        }
-
-        void wake() {
-            if (!woken.getAndSet(true)) {
-                attempts.execute(this::attempt);
-            }
-        }
-
-        synchronized void attempt() {
-            woken.set(false);
-            if (retry != null) {
-                retry.cancel(false);
-            }
-            if (!done && (result.isSetOrExpired() || answer())) {
-                done = true;
-                release.run();
-                waiting.computeIfPresent(
-                        subscription, (id, waiters) -> waiters.remove(this) && waiters.isEmpty() ? null : waiters);
-            }
-        }
-
-        /** Returns false if it has arranged to try again instead. */
-        private boolean answer() {
-            try {
-                Pulled pulled = pull.get();
-                long left = deadline - System.nanoTime();
-                if (pulled.hasNothing() && left > 0 && !closing) {
-                    Duration pause = pulled.anyPending() ? RETRY_WHILE_PENDING : RETRY;
-                    retry = attempts.schedule(this::attempt, Math.min(left, pause.toNanos()), TimeUnit.NANOSECONDS);
-                    return false;
-                }
-                result.setResult(pulled);
-            } catch (RuntimeException e) {
-                result.setErrorResult(e);
-            }
-            return true;
-        }
+    private static WaitingLines.Look<Pulled> look(Pulled pulled) {
+        Duration pause = pulled.anyPending() ? RETRY_WHILE_PENDING : RETRY;
+        return new WaitingLines.Look<>(pulled, pulled.hasNothing() ? pause : null);
     }
 }

@@ -57,7 +57,9 @@ class Restorer {
             steps.run(
                     List.of("entries"),
                     entries.stream()
-                            .map(entry -> entry.offset() < checkpoint.streamStart() ? entry.without("values") : entry)
+                            .map(entry -> entry.offset() < checkpoint.streamStart()
+                                    ? entry.withoutValues()
+                                    : entry.withValuesAsJson())
                             .toList());
             entries = archive.read(id, last(entries).endOffset());
         }

@@ -3,88 +3,84 @@ package dev.sluice.iot.subscription.durable;
 import static dev.sluice.iot.subscription.durable.StreamEntry.last;
 import static java.util.Objects.requireNonNull;
 
-import dev.sluice.core.redis.KeyPrefix;
-import dev.sluice.core.role.ConditionalOnRole;
-import dev.sluice.core.role.Role;
 import dev.sluice.iot.pipeline.ingest.Lua;
 import dev.sluice.iot.subscription.SubscriptionId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.springframework.data.domain.Range;
 import org.springframework.data.redis.connection.Limit;
-import org.springframework.stereotype.Component;
 
-/** Copies a stretch of a subscription's stream to the archive. Plain reads cost Redis a fraction of what a script's do. */
-@Component
-@ConditionalOnRole({Role.API, Role.PIPELINE})
-class StreamCopier {
+/** Copies stretches of subscriptions' streams to the archive, in one transaction. Plain reads cost Redis a fraction of what a script's do. */
+final class StreamCopier {
 
-    /** @param whole false if entries left the stream before they were read */
-    record Copied(long bytes, boolean whole) {}
+    private static final int ENTRIES_PER_READ = 32;
 
-    private static final int BYTES_PER_READ = 6 << 20;
-    private static final int MOST_ENTRIES_PER_READ = 1000;
-
-    /** Nodes of earlier releases don't note the largest entry. */
-    private static final int ENTRIES_OF_UNKNOWN_SIZE = 32;
-
-    /** Before packing. A reader unpacks a whole row. */
+    /** As JSON. A reader unpacks a whole row. */
     private static final int BYTES_IN_A_ROW = 1 << 20;
 
     private final Lua lua;
-    private final KeyPrefix stage;
     private final Archive archive;
+    private final List<Archive.NewRow> unwritten = new ArrayList<>();
+    private final Map<SubscriptionId, Long> addedBytes = new HashMap<>();
+    private long unwrittenBytes;
 
-    StreamCopier(Lua lua, KeyPrefix stage, Archive archive) {
+    StreamCopier(Lua lua, Archive archive) {
         this.lua = lua;
-        this.stage = stage;
         this.archive = archive;
     }
 
-    /**
-     * The stretch begins with {@code first}, and ends with the entry {@code lastId}.
-     *
-     * @param largest the bytes of the largest entry, or 0 if that is not known
-     */
-    Copied copy(SubscriptionId id, List<StreamEntry> first, String lastId, long largest) {
-        if (first.isEmpty()) {
-            return new Copied(0, true);
-        }
-        int perRead = largest == 0
-                ? ENTRIES_OF_UNKNOWN_SIZE
-                : (int) Math.min(1 + BYTES_PER_READ / largest, MOST_ENTRIES_PER_READ);
-        var row = new ArrayList<StreamEntry>();
-        long room = BYTES_IN_A_ROW;
-        long bytes = 0;
+    /** Copies from the page's first entries up to its last id. False if entries left the stream before they were read. */
+    boolean copy(SubscriptionId id, SavedPage page) {
+        StreamEntry previous = null;
         boolean whole = true;
-        for (List<StreamEntry> read = first;
-                !read.isEmpty();
-                read = between(id, last(row).id(), lastId, perRead)) {
+        for (List<StreamEntry> read = page.firstEntries(); !read.isEmpty(); read = after(last(read), page)) {
             for (StreamEntry entry : read) {
-                boolean follows = row.isEmpty() || entry.offset() == last(row).endOffset();
-                whole &= follows;
-                if (!follows || room <= 0) {
-                    bytes += archive.add(id, row);
-                    row.clear();
-                    room = BYTES_IN_A_ROW;
-                }
-                row.add(entry);
-                room -= entry.size();
+                boolean follows = previous != null && entry.offset() == previous.endOffset();
+                whole &= follows || previous == null;
+                add(id, entry, follows);
+                previous = entry;
             }
         }
-        return new Copied(bytes + archive.add(id, row), whole && last(row).id().equals(lastId));
+        return previous == null || (whole && previous.id().equals(page.lastId()));
     }
 
-    private List<StreamEntry> between(SubscriptionId id, String after, String lastId, int most) {
-        if (after.equals(lastId)) {
+    /** Returns the bytes that each archive has gained. */
+    Map<SubscriptionId, Long> finish() {
+        write();
+        return addedBytes;
+    }
+
+    private void add(SubscriptionId id, StreamEntry entry, boolean follows) {
+        if (unwrittenBytes >= BYTES_IN_A_ROW) {
+            write();
+        }
+        if (!follows || unwritten.isEmpty()) {
+            unwritten.add(new Archive.NewRow(id, new ArrayList<>()));
+        }
+        unwritten.get(unwritten.size() - 1).entries().add(entry);
+        unwrittenBytes += entry.unpackedBytes();
+    }
+
+    private void write() {
+        if (!unwritten.isEmpty()) {
+            archive.add(unwritten, (id, bytes) -> addedBytes.merge(id, bytes, Long::sum));
+        }
+        unwritten.clear();
+        unwrittenBytes = 0;
+    }
+
+    private List<StreamEntry> after(StreamEntry previous, SavedPage page) {
+        if (previous.id().equals(page.lastId())) {
             return List.of();
         }
         return requireNonNull(lua.redis()
                         .<String, byte[]>opsForStream()
                         .range(
-                                id.stream(stage),
-                                Range.leftOpen(after, lastId),
-                                Limit.limit().count(most)))
+                                page.keyOfEntries(),
+                                Range.leftOpen(previous.id(), page.lastId()),
+                                Limit.limit().count(ENTRIES_PER_READ)))
                 .stream()
                 .map(StreamEntry::of)
                 .toList();

@@ -4,13 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.iot.pipeline.ingest.Lua;
+import dev.sluice.iot.value.BatchesCodec;
 import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.ByteSource;
+import dev.sluice.iot.value.ValueBatch;
+import dev.sluice.iot.value.ValueJson;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -98,20 +102,42 @@ record StreamEntry(String id, List<byte[]> fields) {
         return fields.get(placeOf(field) + 1);
     }
 
-    StreamEntry without(String field) {
-        int place = placeOf(field);
+    /** Its values as JSON. The archive has most of them packed. */
+    byte[] values() {
+        return has("values")
+                ? bytes("values")
+                : ValueJson.write(ValueBatch.valuesOf(BatchesCodec.decode(new ByteSource(bytes("packed")))));
+    }
+
+    long unpackedBytes() {
+        return has("values") ? bytes("values").length : number("bytes");
+    }
+
+    StreamEntry withoutValues() {
+        int place = placeOf(has("values") ? "values" : "packed");
         var rest = new ArrayList<>(fields);
         rest.subList(place, place + 2).clear();
         return new StreamEntry(id, rest);
     }
 
+    StreamEntry withValuesAsJson() {
+        var all = new ArrayList<>(withoutValues().fields);
+        Collections.addAll(all, "values".getBytes(UTF_8), values());
+        return new StreamEntry(id, all);
+    }
+
+    private boolean has(String field) {
+        return placeOf(field) < fields.size();
+    }
+
+    /** Past the end if it has no such field. */
     private int placeOf(String field) {
-        for (int i = 0; i < fields.size(); i += 2) {
-            if (field.equals(new String(fields.get(i), UTF_8))) {
-                return i;
-            }
+        byte[] name = field.getBytes(UTF_8);
+        int place = 0;
+        while (place < fields.size() && !Arrays.equals(name, fields.get(place))) {
+            place += 2;
         }
-        throw new IllegalArgumentException("The entry " + id + " has no field " + field);
+        return place;
     }
 
     String text(String field) {
@@ -120,10 +146,6 @@ record StreamEntry(String id, List<byte[]> fields) {
 
     long number(String field) {
         return Long.parseLong(text(field));
-    }
-
-    int size() {
-        return fields.stream().mapToInt(field -> field.length).sum();
     }
 
     long offset() {

@@ -1,7 +1,7 @@
 package dev.sluice.iot.subscription.durable;
 
-import dev.sluice.core.lease.Lease;
 import dev.sluice.core.redis.KeyPrefix;
+import dev.sluice.core.redis.LuaFiles;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.pipeline.ingest.Lua;
@@ -32,24 +32,22 @@ class SubscriptionScripts {
     }
 
     static String source(String... files) {
-        return Lua.source(Lua.STREAMS, "iot/subscription/durable/subscription")
-                + Lua.source(Stream.of(files).map("iot/subscription/durable/"::concat).toArray(String[]::new));
+        return LuaFiles.source(Lua.STREAMS, "iot/subscription/durable/subscription")
+                + LuaFiles.source(Stream.of(files)
+                        .map("iot/subscription/durable/"::concat)
+                        .toArray(String[]::new));
     }
 
     static RedisScript<?> script(String... files) {
-        return Lua.compile(source(files));
+        return RedisScript.of(source(files), List.class);
     }
 
     Lua.Row run(RedisScript<?> script, SubscriptionId id, Collection<String> groups, List<?> own) {
-        return lua.run(script, keys(id, groups), arguments(groups, own));
+        return start(Lua.Lane.SHARED, script, id, groups, own).reply();
     }
 
-    Lua.Row runOnGroup(RedisScript<?> script, SubscriptionId id, String group, List<?> own) {
-        return lua.runForGroup(script, keys(id, List.of(group)), arguments(List.of(group), own));
-    }
-
-    void runFenced(Lease lease, RedisScript<?> script, SubscriptionId id, List<?> own) {
-        lua.runFenced(lease, script, id.keys(stage), arguments(List.of(), own));
+    Lua.Call start(Lua.Lane lane, RedisScript<?> script, SubscriptionId id, Collection<String> groups, List<?> own) {
+        return lua.start(lane, script, keys(id, groups), arguments(groups, own));
     }
 
     String wakeUpChannel(SubscriptionId id) {

@@ -24,8 +24,11 @@ import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.Subscriptions;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.springframework.context.annotation.Bean;
@@ -35,7 +38,7 @@ import org.springframework.stereotype.Component;
 /** Keeps a feed for each subscription that has clients on this node. */
 @Component
 @ConditionalOnRole(Role.API)
-class LiveFeeds {
+class LiveFeeds implements ChannelListener.Audience {
 
     /** Pub/Sub can lose a message, so feeds take a snapshot now and then. */
     private static final Duration REFRESH = Duration.ofSeconds(10);
@@ -50,21 +53,22 @@ class LiveFeeds {
     private final EventStreams streams;
     private final Map<SubscriptionId, InUse> feeds = new ConcurrentHashMap<>();
     private final MemoryBudget budget;
+    private final ChannelListener listener;
+    private final Set<SubscriptionId> behind = ConcurrentHashMap.newKeySet();
     private final Queue<Runnable> published = new ConcurrentLinkedQueue<>();
     private final Loop dispatch = Loop.every("live-dispatch", Duration.ofMinutes(1), this::dispatch);
-    private final Loop refresh = Loop.every(
-            "live-refresh",
-            REFRESH,
-            () -> Loop.forEach(
-                    feeds.entrySet(),
-                    used -> refreshOrEnd(used.getKey(), used.getValue().feed())));
+    private final Loop refresh = Loop.every("live-refresh", Duration.ofSeconds(1), this::refreshThoseBehind);
+    private long roundAt = System.nanoTime();
 
     LiveFeeds(
             Subscriptions subscriptions,
             Catalogs catalogs,
             LatestValues latest,
             EventStreams streams,
-            MemoryBudget budget) {
+            MemoryBudget budget,
+            RedisConnectionFactory connections,
+            KeyPrefix stage) {
+        this.listener = new ChannelListener(connections, stage, Channel.LIVE, this);
         this.budget = budget;
         this.subscriptions = subscriptions;
         this.catalogs = catalogs;
@@ -73,8 +77,19 @@ class LiveFeeds {
     }
 
     @Bean
-    ChannelListener liveListener(RedisConnectionFactory connections, KeyPrefix stage) {
-        return new ChannelListener(connections, stage, Channel.LIVE, this::receive, refresh::wake);
+    Loop liveListener() {
+        return listener.loop();
+    }
+
+    @Override
+    public Set<SubscriptionId> wanted() {
+        return feeds.keySet();
+    }
+
+    @Override
+    public void catchUp(SubscriptionId id) {
+        behind.add(id);
+        refresh.wake();
     }
 
     @Bean
@@ -87,7 +102,7 @@ class LiveFeeds {
         return refresh;
     }
 
-    /** Listens first and takes the snapshot second, so that no value falls between the two. */
+    /** A feed takes another snapshot once its channel is heard, so that no value falls between the two. */
     EventStream open(Caller caller, SubscriptionId id) {
         TenantId tenant = caller.account();
         LiveFeed feed = feeds.compute(
@@ -100,6 +115,7 @@ class LiveFeeds {
                                         1)
                                 : new InUse(used.feed(), tenant, used.clients() + 1))
                 .feed();
+        listener.listenTo(id);
         LiveFeed.Client client =
                 feed.new Client(budget.of(MemoryUse.LIVE_EVENTS).claim(tenant));
         EventStream stream;
@@ -128,14 +144,15 @@ class LiveFeeds {
         });
     }
 
-    private void receive(SubscriptionId id, byte[] json) {
+    @Override
+    public void receive(SubscriptionId id, byte[] json) {
         InUse used = feeds.get(id);
         if (used == null) {
             return;
         }
         Allowance.Claim queued = budget.of(MemoryUse.LIVE_UPDATES).claim(used.tenant());
         if (!queued.growIfAnyRoom(json.length)) {
-            refresh.wake();
+            catchUp(id);
             return;
         }
         published.add(() -> {
@@ -149,6 +166,17 @@ class LiveFeeds {
         for (Runnable next = published.poll(); next != null; next = published.poll()) {
             next.run();
         }
+    }
+
+    private void refreshThoseBehind() {
+        if (System.nanoTime() - roundAt >= 0) {
+            roundAt = System.nanoTime() + REFRESH.toNanos();
+            behind.addAll(feeds.keySet());
+        }
+        Loop.forEach(List.copyOf(behind), id -> {
+            behind.remove(id);
+            Optional.ofNullable(feeds.get(id)).ifPresent(used -> refreshOrEnd(id, used.feed()));
+        });
     }
 
     private void refreshOrEnd(SubscriptionId id, LiveFeed feed) {

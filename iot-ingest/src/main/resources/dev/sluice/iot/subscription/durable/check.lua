@@ -2,6 +2,7 @@
 if has_lost_data() then return {1} end
 
 if counter(counters, 'archived') ~= head.values then redis.call('HSET', counters, 'archived', head.values) end
+redis.call('XTRIM', unarchived, 'MINID', successor(head.last))
 for _, group in ipairs(configured) do
   local cursors = head.cursors[group.name]
   -- The last removal stays, as part of the digest.

@@ -43,7 +43,11 @@ end
 local function finish(source, id)
   redis.call('ZREM', delays, source.prefix .. id)
   local finished = redis.call('XACK', source.key, group, id)
-  if finished == 1 and source ~= main then redis.call('XDEL', source.key, id) end
+  local copy = finished == 1 and source ~= main and fields_of(source, id)
+  if copy then
+    redis.call('XDEL', source.key, id)
+    weigh(own, source == replays and 'letterBytes' or 'fedBytes', copy, -1)
+  end
   if finished == 1 and source == replays then note_removed(own, 'replays', id) end
   return finished
 end
@@ -60,6 +64,7 @@ local function unbury(id)
   if entry then
     redis.call('XDEL', dead, id)
     note_removed(own, 'dead', id)
+    weigh(own, 'letterBytes', entry, -1)
     redis.call('HINCRBY', ledger, 'deadValues', -entry.count)
   end
   return entry

@@ -23,12 +23,14 @@ end
 local function add_dead_letter(group, entry, deliveries, max_backlog)
   redis.call('XADD', group.dead, '*', 'deliveries', deliveries,
     'count', entry.count, 'from', entry.from, 'to', entry.to, 'values', entry.values)
+  weigh(group, 'letterBytes', entry, 1)
   local kept = redis.call('HINCRBY', group.ledger, 'deadValues', entry.count)
   while kept > max_backlog and redis.call('XLEN', group.dead) > 1 do
     local oldest_id, oldest = entry_from(group.dead, '-')
     record_loss(group, oldest)
     redis.call('XTRIM', group.dead, 'MINID', successor(oldest_id))
     note_removed(group, 'dead', oldest_id)
+    weigh(group, 'letterBytes', oldest, -1)
     kept = redis.call('HINCRBY', group.ledger, 'deadValues', -oldest.count)
   end
 end

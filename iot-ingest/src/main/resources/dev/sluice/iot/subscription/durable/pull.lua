@@ -45,9 +45,8 @@ local function deliver_new(source)
 end
 
 -- A consumer that never acknowledges must not pull the whole archive into Redis.
-local fed_bytes
+local fed_bytes = counter(ledger, 'fedBytes')
 local function may_catch_up()
-  fed_bytes = fed_bytes or stream_bytes(catch_up.key)
   return fed_bytes < (is_crowded() and 1 or 16) * 1024 * 1024 and redis.call('XLEN', catch_up.key) < 10000
 end
 
@@ -59,6 +58,7 @@ local function deliver_archived(owed)
     if owed[1].from == tonumber(offset) then
       local id = string.format('%.0f-%s', offset + 1, count)
       redis.call('XADD', catch_up.key, id, 'at', at, 'count', count, 'from', from, 'to', to, 'values', values)
+      weigh(own, 'fedBytes', {values = values}, 1)
       owed[1].from, owed[1].at = offset + count, tonumber(at)
       if owed[1].from >= owed[1].to then table.remove(owed, 1) end
       deliver_new(catch_up)

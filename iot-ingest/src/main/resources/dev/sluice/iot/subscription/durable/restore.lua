@@ -6,13 +6,14 @@ local steps = {}
 -- Own arguments: the token that showed the loss, and the groups as JSON.
 function steps.begin()
   if (redis.call('HGET', counters, 'token') or '') ~= ARGV[5] then return 0 end
-  redis.call('UNLINK', stream, counters, sources, draft_stream, draft_sources)
+  redis.call('UNLINK', stream, counters, sources, draft_stream, draft_sources, unarchived)
   redis.call('HSET', counters, 'restore', token)
   local states = cjson.decode(ARGV[6])
   for _, group in ipairs(configured) do
     redis.call('UNLINK', group.ledger, group.delays, group.dead, group.replays, group.catch_up, group.removed)
     local state = states[group.name] or {ledger = {}, owed = {}}
     for field, value in pairs(state.ledger) do redis.call('HSET', group.ledger, field, value) end
+    redis.call('HDEL', group.ledger, 'letterBytes', 'fedBytes')
     set_owed(group, state.owed)
   end
   return 1
@@ -32,9 +33,9 @@ end
 function steps.entries()
   return each_entry(5, function(id, fields)
     local entry = as_map(fields)
-    if entry.values then redis.call('XADD', draft_stream, id, unpack(fields)) end
+    if entry.values then add_entry(draft_stream, id, entry) end
     local source = entry.source
-    if source and source >= (head.settled[string.match(source, '^%d+:')] or '') then redis.call('ZADD', draft_sources, 0, source) end
+    if source and source ~= '' and source >= (head.settled[string.match(source, '^%d+:')] or '') then redis.call('ZADD', draft_sources, 0, source) end
   end)
 end
 
@@ -43,7 +44,9 @@ function steps.letters()
   for _, group in ipairs(configured) do
     if group.name == ARGV[5] then
       each_entry(7, function(id, fields)
-        if ARGV[6] == 'dead' then redis.call('XADD', group.dead, id, unpack(fields)) else add_replay(group, id, as_map(fields)) end
+        if ARGV[6] ~= 'dead' then return add_replay(group, id, as_map(fields)) end
+        redis.call('XADD', group.dead, id, unpack(fields))
+        weigh(group, 'letterBytes', as_map(fields), 1)
       end)
     end
   end
@@ -73,7 +76,7 @@ function steps.finish()
     end
     for kind, id in pairs(head.cursors[group.name] or {}) do continue_after(group[kind], id) end
   end
-  redis.call('UNLINK', stream, sources)
+  redis.call('UNLINK', stream, sources, unarchived)
   redis.call('RENAME', draft_stream, stream)
   if redis.call('EXISTS', draft_sources) == 1 then redis.call('RENAME', draft_sources, sources) end
   redis.call('HDEL', counters, 'restore')

@@ -1,13 +1,13 @@
 -- Gives what a subscription holds beyond a checkpoint, a page at a time. The last page completes the next checkpoint.
--- Own arguments: the head, maxBacklog, a new token, the sources below which their shard's may be forgotten (apart by spaces),
+-- Own arguments: the head, maxBacklog, a new token, a source below which its shard's may be forgotten (or nothing),
 -- then sources to look for.
 -- If Redis has lost data, returns 'lost' and its token. Otherwise returns 'more' or 'done', the new head, the first of the
--- new entries, the id of the last, the bytes of the largest (or 0), and letters as {group, kind, entries}, with the kind
+-- new entries, the id of the last, the key that has them, and letters as {group, kind, entries}, with the kind
 -- 'removed' for removals. With 'done' there follow the groups as JSON, the stream's first offset, the offset below which
 -- the archive need not outlast the retention, and the missing sources.
 -- The caller reads the other entries up to that id, so a save ends however fast the stream grows.
-local ENTRY_BYTES, LETTER_BYTES, MOST_PENDING = 128 * 1024, 4 * 1024 * 1024, 10000
-local max_backlog, largest = tonumber(ARGV[3]), counter(counters, 'largest')
+local ENTRY_BYTES, LETTER_BYTES, MOST_PENDING = 8 * 1024, 256 * 1024, 10000
+local max_backlog = tonumber(ARGV[3])
 if has_lost_data() then return {'lost', redis.call('HGET', counters, 'token') or ''} end
 
 head.sequence, head.token = counter(counters, 'sequence') + 1, ARGV[4]
@@ -19,6 +19,7 @@ local function entries_after(key, id)
   while budget > 0 do
     local some = redis.call('XRANGE', key, successor(id), '+', 'COUNT', 8)
     for _, entry in ipairs(some) do
+      if budget <= 0 then break end
       entries[#entries + 1], id = entry, entry[1]
       for _, field in ipairs(entry[2]) do budget = budget - #field - 16 end
     end
@@ -27,8 +28,12 @@ local function entries_after(key, id)
   return entries, id
 end
 
+-- The packed copies are much smaller, but begin too late after an upgrade, or when PostgreSQL has gone back in time.
+local first, first_packed = entry_from(stream, successor(head.last)), entry_from(unarchived, successor(head.last))
+local copied = first and first == first_packed and unarchived or stream
+
 local entries, letters, cursors = nil, {}, {}
-entries, head.last = entries_after(stream, head.last)
+entries, head.last = entries_after(copied, head.last)
 if budget <= 0 then head.last = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1][1] end
 
 budget = LETTER_BYTES
@@ -41,7 +46,7 @@ for _, group in ipairs(configured) do
   end
 end
 head.cursors = cursors
-if budget <= 0 then return {'more', cjson.encode(head), entries, head.last, largest, letters} end
+if budget <= 0 then return {'more', cjson.encode(head), entries, head.last, copied, letters} end
 
 -- Deliveries from the archive that are still pending are simply owed again.
 local function all_owed(group)
@@ -77,7 +82,8 @@ for _, group in ipairs(configured) do
   if state.owed[1] then first_owed = math.min(first_owed, state.owed[1].from) end
 end
 
-for settled, shard in string.gmatch(ARGV[5], '((%d+:)%S*)') do
+local settled, shard = string.match(ARGV[5], '((%d+:).*)')
+if settled then
   redis.call('ZREMRANGEBYLEX', sources, '[' .. shard, '(' .. settled)
   head.settled[shard] = settled
 end
@@ -87,4 +93,4 @@ for i = 6, #ARGV do
 end
 
 local removable = math.min(start, math.max(first_owed, head.values - max_backlog))
-return {'done', cjson.encode(head), entries, head.last, largest, letters, cjson.encode(states), start, removable, missing}
+return {'done', cjson.encode(head), entries, head.last, copied, letters, cjson.encode(states), start, removable, missing}

@@ -13,6 +13,7 @@ local newest = groups_of(stream)[group]['last-delivered-id']
 if after ~= '$' and is_before(after, newest) then redis.call('XGROUP', 'SETID', stream, group, after) end
 
 redis.call('DEL', delays, own.catch_up)
+redis.call('HDEL', ledger, 'fedBytes')
 from = tonumber(from) or start
 set_owed(own, from < start and {{from = from, to = start, at = tonumber(at)}} or {})
 wake()

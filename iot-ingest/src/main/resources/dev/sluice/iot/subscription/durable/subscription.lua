@@ -1,13 +1,14 @@
 -- Shared by every script on a subscription.
 -- KEYS: stream, counters, sources (the ingest entries lately appended), the drafts of stream and sources during a restore,
--- then six for each group. ARGV: the groups' names as a JSON array, then the script's own arguments.
-local stream, counters, sources, draft_stream, draft_sources = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
+-- the packed copies of the entries that the archive has yet to take, then six for each group.
+-- ARGV: the groups' names as a JSON array, then the script's own arguments.
+local stream, counters, sources, draft_stream, draft_sources, unarchived = unpack(KEYS, 1, 6)
 
 proceed_when_full(counters)
 
 local configured = {}
 for i, name in ipairs(cjson.decode(ARGV[1])) do
-  local ledger, delays, dead, replays, catch_up, removed = unpack(KEYS, 6 * i, 6 * i + 5)
+  local ledger, delays, dead, replays, catch_up, removed = unpack(KEYS, 6 * i + 1, 6 * i + 6)
   configured[i] = {name = name, ledger = ledger, delays = delays, dead = dead, replays = replays, catch_up = catch_up, removed = removed}
 end
 
@@ -43,15 +44,31 @@ local function note_removed(group, kind, id)
   redis.call('XADD', group.removed, '*', 'kind', kind, 'id', id)
 end
 
+-- About what Redis spends on an entry. Some servers let no script ask.
+local function size_of(entry)
+  return #entry.values + 200
+end
+
+-- Counts an entry that joins (1) or leaves (-1) a group's dead letters and replays ('letterBytes') or its catch-up ('fedBytes').
+local function weigh(group, field, entry, sign)
+  redis.call('HSET', group.ledger, field, math.max(counter(group.ledger, field) + sign * size_of(entry), 0))
+end
+
+-- Adds an entry to the stream or its draft. Its `position` is the size of all that came before it.
+local function add_entry(key, id, entry)
+  local position = redis.call('HINCRBY', counters, 'bytes', size_of(entry)) - size_of(entry)
+  return redis.call('XADD', key, id, 'version', 1, 'offset', entry.offset, 'count', entry.count, 'from', entry.from, 'to', entry.to,
+    'values', entry.values, 'source', entry.source or '', 'position', position)
+end
+
 local function add_replay(group, id, entry)
+  weigh(group, 'letterBytes', entry, 1)
   redis.call('XADD', group.replays, id, 'offset', counter(group.ledger, 'replayedValues'),
     'count', entry.count, 'from', entry.from, 'to', entry.to, 'values', entry.values)
   redis.call('HINCRBY', group.ledger, 'replayedValues', entry.count)
 end
 
-local function stream_bytes(key)
-  return redis.call('MEMORY', 'USAGE', key, 'SAMPLES', 0) or 0
-end
+
 
 -- Whether the tenant is at its quota of Redis, so that no more copies of entries may be made.
 local function is_crowded()

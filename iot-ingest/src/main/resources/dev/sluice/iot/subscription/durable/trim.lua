@@ -3,7 +3,7 @@
 -- To free bytes it goes further, but only through what the archive has.
 -- Own arguments: the time before which entries have expired, maxBacklog, the bytes to free, how far that may reach,
 -- and 1 if the tenant is at its quota.
--- Returns 1 if there is more to trim, the bytes freed, the bytes that the subscription takes if there isn't, and how
+-- Returns 1 if there is more to trim, the bytes freed, the bytes that the subscription takes, and how
 -- many expired entries it removed.
 local expired_before, max_backlog = tonumber(ARGV[2]), tonumber(ARGV[3])
 local to_free, reach, freed = tonumber(ARGV[4]), ARGV[5], 0
@@ -82,16 +82,17 @@ local function trim_first()
   return true
 end
 
-local function bytes_taken()
-  local bytes = stream_bytes(stream) + (redis.call('MEMORY', 'USAGE', sources) or 0)
-  for _, group in ipairs(configured) do
-    bytes = bytes + stream_bytes(group.dead) + stream_bytes(group.replays) + stream_bytes(group.catch_up)
-  end
+-- An entry from before 0.3.0 has no position, and its values count at their usual size.
+local function bytes_taken(first)
+  local bytes = 100 * redis.call('ZCARD', sources)
+  if first then bytes = bytes + (first.position and counter(counters, 'bytes') - first.position or 120 * (appended - first.offset)) end
+  for _, group in ipairs(configured) do bytes = bytes + counter(group.ledger, 'letterBytes') + counter(group.ledger, 'fedBytes') end
   return bytes
 end
 
 local trimmed = 0
 while trimmed < 200 and trim_first() do trimmed = trimmed + 1 end
 for group, ranges in pairs(owed) do set_owed(group, ranges) end
-if trimmed == 200 then return {1, freed, 0, removed} end
-return {0, freed, bytes_taken(), removed}
+local first_id, first = entry_from(stream, '-')
+if first_id then redis.call('XTRIM', unarchived, 'MINID', first_id) else redis.call('DEL', unarchived) end
+return {trimmed == 200 and 1 or 0, freed, bytes_taken(first), removed}

@@ -5,14 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.sluice.iot.device.CounterKind;
+import dev.sluice.iot.device.PointTraits;
+import dev.sluice.iot.history.SeriesReader;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.testing.MeterSeries;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -101,6 +107,42 @@ class AggregationTest {
                         .sum(),
                 requireNonNullElse(whole, 0),
                 "the whole");
+    }
+
+    @Property(tries = 200, seed = "33")
+    void aBlockThatIsSummedUpAtOnceGivesWhatItsSamplesGiveOneByOne(@ForAll Random random) {
+        var samples = new SampleColumns();
+        int calm = 2 + random.nextInt(400);
+        long at = START;
+        for (int i = 0; i < 3000; i++) {
+            at += random.nextInt(calm) == 0 ? 2_000_000 : 5000;
+            Object value = random.nextInt(calm) > 0
+                    ? (Object) (random.nextInt(500) / 10.0)
+                    : Arrays.asList(null, "text", true, 7L).get(random.nextInt(4));
+            samples.add(Folding.sample(at, value));
+        }
+        long[] edges = randomEdges(random, at);
+        List<Aggregate> wanted = ALL.stream()
+                .filter(aggregate -> aggregate != Aggregate.INCREASE)
+                .toList();
+        var point = new PointFacts(null, PointTraits.NONE, new Holds.MaxGap(300_000, random.nextBoolean()), List.of());
+        var plain = new Aggregation(edges, EdgeRule.LAST, point, wanted, count -> {});
+        var quick = new Aggregation(edges, EdgeRule.LAST, point, wanted, count -> {});
+
+        SeriesReader.oneByOne(plain, samples, 0, samples.size());
+        int cut = random.nextInt(samples.size());
+        if (quick.take(samples, 0, cut)) {
+            quick.take(samples, cut, samples.size());
+        }
+
+        Iterator<QueryResult.Bucket> expected = plain.finish(NOW).iterator();
+        for (QueryResult.Bucket bucket : quick.finish(NOW)) {
+            QueryResult.Bucket same = expected.next();
+            assertThat(bucket.flags()).isEqualTo(same.flags());
+            IntStream.range(0, wanted.size())
+                    .forEach(i ->
+                            assertClose(bucket.figures().get(i), same.figures().get(i), wanted.get(i).field));
+        }
     }
 
     @Test

@@ -6,6 +6,7 @@ import dev.sluice.iot.history.Quarter;
 import dev.sluice.iot.history.Seam;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -49,7 +50,11 @@ record Folding(List<Sample> samples, PointTraits traits, List<Seam> seams, EdgeR
         long start = Quarter.startOf(edges[0]);
         for (long back = Quarter.MILLIS; ; back *= 2) {
             var aggregation = new Aggregation(
-                    edges, rule, new PointFacts(null, traits, new Holds.MaxGap(300_000, false), seams), ALL, () -> {});
+                    edges,
+                    rule,
+                    new PointFacts(null, traits, new Holds.MaxGap(300_000, false), seams),
+                    ALL,
+                    count -> {});
             play(quarters.subMap(start - back, start).values(), aggregation);
             boolean exhausted = start - back <= quarters.firstKey();
             if (exhausted || aggregation.preparedness() >= 1) {
@@ -63,10 +68,11 @@ record Folding(List<Sample> samples, PointTraits traits, List<Seam> seams, EdgeR
 
     private void play(Collection<List<Sample>> quarters, Aggregation aggregation) {
         for (List<Sample> some : quarters) {
-            Quarter quarter = Quarter.of(some);
-            if (!((summarized && aggregation.canUse(quarter))
+            Quarter quarter = Quarter.of(SampleColumns.of(some));
+            boolean more = summarized && aggregation.canUse(quarter)
                     ? quarter.play(aggregation)
-                    : some.stream().allMatch(aggregation))) {
+                    : some.stream().allMatch(aggregation);
+            if (!more) {
                 return;
             }
         }

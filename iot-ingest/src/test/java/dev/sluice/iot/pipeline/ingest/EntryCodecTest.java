@@ -3,9 +3,11 @@ package dev.sluice.iot.pipeline.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.iot.device.DeviceId;
+import dev.sluice.iot.value.ByteSink;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.Samples;
 import dev.sluice.iot.value.ValueBatch;
+import dev.sluice.iot.value.ValueBatchCodec;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,29 @@ class EntryCodecTest {
                         .flatMap(entry -> flat(EntryCodec.unpack(entry.data())).stream())
                         .toList())
                 .isEqualTo(flat(batches));
+    }
+
+    @Test
+    void entriesThatAreJoinedHoldBothInOrder() {
+        ValueBatch first = Samples.batch(1, List.of(Samples.good(5, 1.5)));
+        ValueBatch second = Samples.batch(2, List.of(Samples.good(5, "on")));
+
+        EntryCodec.Packed joined = EntryCodec.pack(List.of(first))
+                .get(0)
+                .with(EntryCodec.pack(List.of(second)).get(0));
+
+        assertThat(EntryCodec.unpack(joined.data())).containsExactly(first, second);
+    }
+
+    @Test
+    void versionOneStaysReadable() {
+        ValueBatch batch = Samples.batch(1, List.of(Samples.good(5, 1.5)));
+
+        assertThat(EntryCodec.unpack(new ByteSink()
+                        .octet(1)
+                        .bytes(ValueBatchCodec.encode(batch))
+                        .toArray()))
+                .containsExactly(batch);
     }
 
     /** Any other exception would be taken for an outage, and the entry would block its shard. */
