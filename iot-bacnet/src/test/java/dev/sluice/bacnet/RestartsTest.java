@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.serotonin.bacnet4j.exception.RejectAPDUException;
 import com.serotonin.bacnet4j.npdu.ip.IpNetworkUtils;
+import com.serotonin.bacnet4j.obj.BACnetObject;
 import com.serotonin.bacnet4j.service.confirmed.ConfirmedRequestService;
 import com.serotonin.bacnet4j.service.confirmed.DeviceCommunicationControlRequest;
 import com.serotonin.bacnet4j.service.confirmed.ReadPropertyRequest;
@@ -22,6 +23,7 @@ import com.serotonin.bacnet4j.type.primitive.ObjectIdentifier;
 import com.serotonin.bacnet4j.type.primitive.Real;
 import dev.sluice.iot.driver.Session;
 import dev.sluice.iot.value.Reading;
+import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -81,7 +83,11 @@ class RestartsTest {
 
     @Test
     void aDeviceWithNoTimeOfRestartIsAskedForItOnceAndThenOnlyWhetherItIsThere() throws Exception {
-        controller.device().getDeviceObject().writePropertyInternal(PropertyIdentifier.timeOfDeviceRestart, null);
+        // The stack has no way to take a property away.
+        Field properties = BACnetObject.class.getDeclaredField("properties");
+        properties.setAccessible(true);
+        ((Map<?, ?>) properties.get(controller.device().getDeviceObject()))
+                .remove(PropertyIdentifier.timeOfDeviceRestart);
         poll(session);
         long before = asked(PropertyIdentifier.objectIdentifier);
 

@@ -68,7 +68,7 @@ final class BlockStore {
     }
 
     private void apply(List<BlockEdit> edits) {
-        Map<BlockSpan, Block> stored = read(
+        Map<BlockSpan, PackedBlock> stored = read(
                 edits.stream().flatMap(edit -> Stream.ofNullable(edit.into())).toList());
         var replaced = new ArrayList<BlockSpan>();
         var written = new NewBlocks();
@@ -76,7 +76,7 @@ final class BlockStore {
             SampleColumns samples = edit.samples();
             BlockSpan into = edit.into();
             if (into != null) {
-                Block old = requireNonNull(stored.get(into));
+                PackedBlock old = requireNonNull(stored.get(into));
                 SampleColumns held = damaged.decode("The block " + into, old.data(), data -> old.decode())
                         .orElseGet(SampleColumns::new);
                 samples = Series.merge(held, samples);
@@ -94,17 +94,17 @@ final class BlockStore {
         written.insert(jdbc, table, day);
     }
 
-    private Map<BlockSpan, Block> read(List<BlockSpan> blocks) {
-        var stored = new HashMap<BlockSpan, Block>();
+    private Map<BlockSpan, PackedBlock> read(List<BlockSpan> blocks) {
+        var stored = new HashMap<BlockSpan, PackedBlock>();
         if (!blocks.isEmpty()) {
             withKeys(
-                            "SELECT point_id, count, " + Block.COLUMNS + " FROM " + OLD + " JOIN " + table
+                            "SELECT point_id, count, " + PackedBlock.COLUMNS + " FROM " + OLD + " JOIN " + table
                                     + " b ON point_id = point AND first_at = at",
                             blocks)
                     .param("dayStart", day.start())
                     .param("to", day.end())
                     .query(row -> {
-                        stored.put(spanOf(row), Block.of(row));
+                        stored.put(spanOf(row), PackedBlock.of(row));
                     });
         }
         return stored;

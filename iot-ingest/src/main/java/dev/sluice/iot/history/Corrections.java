@@ -168,7 +168,7 @@ class Corrections {
 
     /** What arrived after the correction goes back to its point, as if it arrived now. */
     private void restageLaterValues(UUID id) {
-        jdbc.sql("SELECT c.point_id, count, " + IS_COVERED + ", " + Block.COLUMNS
+        jdbc.sql("SELECT c.point_id, count, " + IS_COVERED + ", " + PackedBlock.COLUMNS
                         + " FROM value_corrections c JOIN history_blocks b ON b.point_id = c.layer WHERE c.id = :id")
                 .withFetchSize(BLOCKS_AT_ONCE)
                 .params(Map.of("id", id, "dayStart", 0, "to", Long.MAX_VALUE))
@@ -177,7 +177,7 @@ class Corrections {
                         throw Problem.conflict(
                                 "A newer correction covers values that arrived after this one. Undo that one first.");
                     }
-                    Block block = Block.of(row);
+                    PackedBlock block = PackedBlock.of(row);
                     StagedRow.insert(
                             jdbc,
                             new BlockSpan(row.getLong(1), block.firstAt(), block.lastAt(), row.getInt(2)),

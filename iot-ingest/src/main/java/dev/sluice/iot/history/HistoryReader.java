@@ -49,7 +49,7 @@ class HistoryReader {
             UNION ALL
             SELECT true, id, until, first_at, last_at, data, NULL FROM history_staged, reach
             WHERE :withStaged AND band = :band AND last_at >= :from AND first_at < until
-            ORDER BY staged, place""".formatted(Block.COLUMNS);
+            ORDER BY staged, place""".formatted(PackedBlock.COLUMNS);
 
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
@@ -107,7 +107,7 @@ class HistoryReader {
                 .param("withStaged", withStaged)
                 .param("bytes", BLOCK_BYTES)
                 .query(row -> {
-                    window.add(row.getBoolean("staged"), Block.of(row), row.getLong("until"));
+                    window.add(row.getBoolean("staged"), PackedBlock.of(row), row.getLong("until"));
                 }));
     }
 
@@ -115,7 +115,7 @@ class HistoryReader {
     private static final class Window {
         private final long point;
         private final long from;
-        private final List<Block> blocks = new ArrayList<>();
+        private final List<PackedBlock> blocks = new ArrayList<>();
         private SampleColumns staged = new SampleColumns();
         private long until;
         private long blockBytes;
@@ -127,7 +127,7 @@ class HistoryReader {
             this.until = to;
         }
 
-        void add(boolean isStaged, Block row, long reach) {
+        void add(boolean isStaged, PackedBlock row, long reach) {
             until = Math.min(until, reach);
             if (isStaged) {
                 ReadingColumns readings = StagedRow.decode(row.data());

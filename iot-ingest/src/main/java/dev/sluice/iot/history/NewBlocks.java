@@ -37,7 +37,7 @@ final class NewBlocks {
     private final Map<ByteBuffer, List<Unpacked>> byTimes = new LinkedHashMap<>();
 
     void add(long point, SampleColumns samples) {
-        byTimes.computeIfAbsent(ByteBuffer.wrap(Block.timesOf(samples)), any -> new ArrayList<>())
+        byTimes.computeIfAbsent(ByteBuffer.wrap(PackedBlock.timesOf(samples)), any -> new ArrayList<>())
                 .add(new Unpacked(point, samples));
     }
 
@@ -67,7 +67,7 @@ final class NewBlocks {
         for (Unpacked block : blocks) {
             rows.add(new Row(
                     new BlockSpan(block.point(), any.at(0), Series.lastAt(any), any.size()),
-                    Block.encode(block.samples(), shared ? new byte[0] : times),
+                    PackedBlock.encode(block.samples(), shared ? new byte[0] : times),
                     id));
         }
     }

@@ -114,7 +114,7 @@ public final class PointHistory {
         if (playback.position >= to) {
             return true;
         }
-        List<Block> blocks = together.of(point.value(), playback.position, to);
+        List<PackedBlock> blocks = together.of(point.value(), playback.position, to);
         if (blocks != null) {
             return Series.play(blocks, requireNonNull(staged), playback.position, to, reader);
         }

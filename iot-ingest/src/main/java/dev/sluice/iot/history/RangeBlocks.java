@@ -27,7 +27,7 @@ final class RangeBlocks {
                 SELECT first_at, last_at, times, CASE WHEN bytes <= %2$d THEN data END AS data FROM (
                     SELECT *, sum(length(data)) OVER () AS bytes, row_number() OVER () AS place FROM history_blocks
                     WHERE point_id = point AND first_at >= :dayStart AND first_at < :to AND first_at < high AND last_at >= low) sized
-                WHERE bytes <= %2$d OR place = 1) b""".formatted(Block.COLUMNS, BYTES_OF_A_POINT);
+                WHERE bytes <= %2$d OR place = 1) b""".formatted(PackedBlock.COLUMNS, BYTES_OF_A_POINT);
 
     /** A point, and the times between which it is to be played. */
     record Wanted(long point, long from, long to) {}
@@ -35,7 +35,7 @@ final class RangeBlocks {
     private final JdbcClient jdbc;
     private final List<Wanted> wanted;
     private final Map<Long, Integer> places = new HashMap<>();
-    private final Map<Long, List<Block>> page = new HashMap<>();
+    private final Map<Long, List<PackedBlock>> page = new HashMap<>();
     private int pageEnd;
     private long pageBytes;
 
@@ -52,7 +52,7 @@ final class RangeBlocks {
 
     /** In time order. Null if it doesn't have all of that stretch. */
     @Nullable
-    List<Block> of(long point, long from, long to) {
+    List<PackedBlock> of(long point, long from, long to) {
         Integer place = places.get(point);
         if (place == null
                 || from < wanted.get(place).from()
@@ -80,7 +80,7 @@ final class RangeBlocks {
                                 .start())
                 .param("to", some.stream().mapToLong(Wanted::to).max().orElseThrow())
                 .query(this::keep);
-        page.values().forEach(blocks -> blocks.sort(Comparator.comparingLong(Block::firstAt)));
+        page.values().forEach(blocks -> blocks.sort(Comparator.comparingLong(PackedBlock::firstAt)));
     }
 
     private void keep(ResultSet row) throws SQLException {
@@ -88,7 +88,7 @@ final class RangeBlocks {
             page.remove(row.getLong("point"));
             return;
         }
-        Block block = Block.of(row);
+        PackedBlock block = PackedBlock.of(row);
         requireNonNull(page.get(row.getLong("point"))).add(block);
         pageBytes += block.bytes();
         RequestMemory.holdAtLeast(pageBytes);

@@ -76,9 +76,9 @@ final class Series {
     }
 
     /** Gives a reader the part of some blocks and settled staged samples that lies in a range, and returns whether it wants more. */
-    static boolean play(List<Block> blocks, SampleColumns staged, long from, long to, Predicate<Sample> reader) {
+    static boolean play(List<PackedBlock> blocks, SampleColumns staged, long from, long to, Predicate<Sample> reader) {
         long position = from;
-        for (Block block : blocks) {
+        for (PackedBlock block : blocks) {
             long end = Math.min(to, block.lastAt() + 1);
             if (end <= position || block.firstAt() >= to) {
                 continue;

@@ -103,11 +103,14 @@ final class Summarizer {
 
     private long readInto(List<Quarter> quarters, Due due, long from) {
         var cutter = new Cutter(quarters);
-        onDay("SELECT " + Block.COLUMNS + OF_DAY + " AND point_id = :point AND last_at >= :from ORDER BY first_at", due)
+        onDay(
+                        "SELECT " + PackedBlock.COLUMNS + OF_DAY
+                                + " AND point_id = :point AND last_at >= :from ORDER BY first_at",
+                        due)
                 .withFetchSize(BLOCKS_AT_ONCE)
                 .param("from", from)
                 .query(row -> {
-                    cutter.add(Block.of(row).decode(), from);
+                    cutter.add(PackedBlock.of(row).decode(), from);
                 });
         cutter.close();
         return cutter.values;

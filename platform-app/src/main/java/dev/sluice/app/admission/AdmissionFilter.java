@@ -9,6 +9,7 @@ import dev.sluice.core.budget.Allowance;
 import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.budget.MemoryUse;
 import dev.sluice.core.budget.RequestMemory;
+import dev.sluice.core.budget.RequestTurn;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -107,6 +108,8 @@ class AdmissionFilter extends OncePerRequestFilter {
         }
         Turns.Turn turn = turns.take(sender);
         held.push(turn::close);
+        RequestTurn.begin(turn::close);
+        held.push(RequestTurn::end);
         // After the turn, so that only the requests that run can pass the check together. A tenant that holds nothing
         // always passes.
         Allowance.Claim replyMemory = memory.claim(sender);

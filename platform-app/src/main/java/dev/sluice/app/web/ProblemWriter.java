@@ -20,7 +20,6 @@ import org.springframework.web.ErrorResponse;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Writes RFC 9457 problems straight to the response, whatever the request would accept. */
 @RestControllerAdvice
@@ -34,6 +33,9 @@ public class ProblemWriter {
             int status,
             String detail,
             @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InputError> errors) {}
+
+    /** InfluxDB 1's clients read the first field, and InfluxDB 2's the others. */
+    record InfluxBody(String error, String code, String message) {}
 
     private final JsonMapper json;
 
@@ -59,7 +61,8 @@ public class ProblemWriter {
         problem = forInflux ? asInfluxClientsRetry(problem) : problem;
         response.resetBuffer();
         response.setStatus(problem.status());
-        response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        response.setContentType(
+                forInflux ? MediaType.APPLICATION_JSON_VALUE : MediaType.APPLICATION_PROBLEM_JSON_VALUE);
         response.setHeader(HttpHeaders.CONTENT_DISPOSITION, null);
         problem.retryAfter()
                 .ifPresent(wait ->
@@ -71,12 +74,15 @@ public class ProblemWriter {
             response.setHeader(HttpHeaders.WWW_AUTHENTICATE, "Bearer");
         }
         String title = StringUtils.capitalize(problem.type().replace('-', ' '));
-        ObjectNode fields = json.valueToTree(new Body(
-                "urn:sluice:problem:" + problem.type(), title, problem.status(), problem.detail(), problem.errors()));
-        if (forInflux) {
-            fields.put("error", problem.detail()).put("code", problem.type()).put("message", problem.detail());
-        }
-        byte[] body = json.writeValueAsBytes(fields);
+        byte[] body = json.writeValueAsBytes(
+                forInflux
+                        ? new InfluxBody(problem.detail(), problem.type(), problem.detail())
+                        : new Body(
+                                "urn:sluice:problem:" + problem.type(),
+                                title,
+                                problem.status(),
+                                problem.detail(),
+                                problem.errors()));
         response.setContentLength(body.length);
         response.getOutputStream().write(body);
     }

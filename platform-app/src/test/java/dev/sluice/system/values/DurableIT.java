@@ -315,7 +315,7 @@ class DurableIT {
 
         Map<String, String> entry = entries.get(1).getBody();
         assertThat(entry)
-                .containsOnlyKeys("version", "offset", "count", "from", "to", "values", "source")
+                .containsOnlyKeys("version", "offset", "count", "from", "to", "values", "source", "position")
                 .containsAllEntriesOf(Map.of(
                         "version",
                         "1",

@@ -109,13 +109,13 @@ class LineProtocolIT {
     void whatWaitingMendsIsA503AndAFullQuotaOfPointsStopsOnlyNewOnes() {
         write("", "m a=1").expect(204);
         quotas(Map.of("points", 1));
-        assertThat(write("", "m a=2,b=2").expect(400).detail()).contains("1 values were stored", "quota of 1 points");
+        assertThat(write("", "m a=2,b=2").expect(400).body()).contains("1 values were stored", "quota of 1 points");
         awaitLatest("m", "a 2.0");
 
         quotas(Map.of("valuesPerSecond", 0));
         Response refusal = write("", "m a=3").expect(503);
         assertThat(refusal.header("Retry-After")).isNotEmpty();
-        assertThat(refusal.detail()).contains("values a second");
+        assertThat(refusal.body()).contains("values a second");
     }
 
     @ParameterizedTest

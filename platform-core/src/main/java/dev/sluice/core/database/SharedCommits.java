@@ -1,9 +1,12 @@
 package dev.sluice.core.database;
 
+import dev.sluice.core.budget.RequestTurn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -13,10 +16,13 @@ public final class SharedCommits<T, R> {
     /** {@code mustCommit} completes with false if another has committed it. */
     private record Request<T, R>(T value, CompletableFuture<Boolean> mustCommit, CompletableFuture<R> result) {}
 
+    private static final long LONGEST_REST_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     private final Function<List<T>, List<R>> commit;
     private final Predicate<RuntimeException> isRefusal;
     private final List<Request<T, R>> waiting = new ArrayList<>();
     private boolean committing;
+    private volatile long nextCommitAt = System.nanoTime();
 
     /**
      * {@code commit} gives a result for each value, in order.
@@ -31,6 +37,7 @@ public final class SharedCommits<T, R> {
     public R submit(T value) {
         Request<T, R> request = new Request<>(value, new CompletableFuture<>(), new CompletableFuture<>());
         enqueue(request);
+        RequestTurn.end();
         List<Request<T, R>> batch = request.mustCommit().join() ? commitWaiting() : List.of();
         try {
             return request.result().join();
@@ -66,7 +73,9 @@ public final class SharedCommits<T, R> {
     }
 
     private List<Request<T, R>> commitWaiting() {
+        LockSupport.parkNanos(nextCommitAt - System.nanoTime());
         List<Request<T, R>> batch = takeWaiting();
+        long started = System.nanoTime();
         try {
             List<R> results = commit.apply(batch.stream().map(Request::value).toList());
             for (int i = 0; i < batch.size(); i++) {
@@ -76,6 +85,9 @@ public final class SharedCommits<T, R> {
             batch.forEach(request -> request.result().completeExceptionally(e));
         }
         batch.forEach(request -> request.mustCommit().complete(false));
+        // Under load, resting for as long as the commit took lets twice as many share the next.
+        long now = System.nanoTime();
+        nextCommitAt = now + (batch.size() == 1 ? 0 : Math.min(now - started, LONGEST_REST_NANOS));
         passTurn();
         return batch;
     }

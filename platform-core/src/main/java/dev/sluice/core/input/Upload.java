@@ -19,6 +19,7 @@ import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
+import org.springframework.util.StringUtils;
 
 /** A request body that is read once. Its faults surface as {@link Problem}s. */
 public final class Upload {
@@ -44,8 +45,9 @@ public final class Upload {
             throw unsupported("Content-Encoding " + Problem.quote(encoding) + " is not supported. Use gzip or none.");
         }
         try {
-            MediaType type = MediaType.parseMediaType(
-                    Objects.requireNonNullElse(request.getContentType(), "application/octet-stream"));
+            MediaType type = StringUtils.hasText(request.getContentType())
+                    ? MediaType.parseMediaType(request.getContentType())
+                    : MediaType.APPLICATION_OCTET_STREAM;
             return new Upload(request.getInputStream(), type, encoding.equalsIgnoreCase("gzip"), maxBytes);
         } catch (InvalidMediaTypeException e) {
             throw unsupported(e.getMessage() + ".");

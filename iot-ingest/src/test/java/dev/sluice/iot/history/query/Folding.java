@@ -29,7 +29,8 @@ record Folding(List<Sample> samples, PointTraits traits, List<Seam> seams, EdgeR
     }
 
     static Sample sample(long at, Object value) {
-        return new Sample(at, value, value == null ? Quality.BAD : Quality.GOOD, null);
+        Object held = value instanceof Integer small ? (Object) small.longValue() : value;
+        return new Sample(at, held, value == null ? Quality.BAD : Quality.GOOD, null);
     }
 
     static Number increase(QueryResult.Bucket bucket) {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param sharedTimes null if its data holds its times
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Block(long firstAt, long lastAt, byte[] data, byte @Nullable [] sharedTimes) {
+record PackedBlock(long firstAt, long lastAt, byte[] data, byte @Nullable [] sharedTimes) {
 
     /** Of the blocks {@code b}. The query's bounds keep the search for shared times to their partitions. */
     static final String COLUMNS = """
@@ -26,8 +26,9 @@ record Block(long firstAt, long lastAt, byte[] data, byte @Nullable [] sharedTim
 
     private static final int VERSION = 2;
 
-    static Block of(ResultSet row) throws SQLException {
-        return new Block(row.getLong("first_at"), row.getLong("last_at"), row.getBytes("data"), row.getBytes("times"));
+    static PackedBlock of(ResultSet row) throws SQLException {
+        return new PackedBlock(
+                row.getLong("first_at"), row.getLong("last_at"), row.getBytes("data"), row.getBytes("times"));
     }
 
     static byte[] timesOf(SampleColumns samples) {

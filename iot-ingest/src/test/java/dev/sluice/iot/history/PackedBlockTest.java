@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class BlockTest {
+class PackedBlockTest {
 
     private final Random random = new Random(1);
 
@@ -36,15 +36,15 @@ class BlockTest {
     }
 
     private static SampleColumns stored(String hex) {
-        return new Block(0, 0, HexFormat.of().parseHex(hex), null).decode();
+        return new PackedBlock(0, 0, HexFormat.of().parseHex(hex), null).decode();
     }
 
     private static double bytesPerValue(Supplier<Object> values) {
         SampleColumns samples = SampleColumns.of(LongStream.range(0, 3000)
                 .mapToObj(second -> Samples.good(1_800_000_000_000L + 1000 * second, values.get()))
                 .toList());
-        byte[] data = Block.encode(samples, Block.timesOf(samples));
-        assertThat(new Block(0, 0, data, null).decode()).isEqualTo(samples);
+        byte[] data = PackedBlock.encode(samples, PackedBlock.timesOf(samples));
+        assertThat(new PackedBlock(0, 0, data, null).decode()).isEqualTo(samples);
         return data.length / 3000.0;
     }
 }
