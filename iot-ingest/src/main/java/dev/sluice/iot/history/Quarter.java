@@ -8,6 +8,7 @@ import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.SeriesCodec;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -85,12 +86,13 @@ public record Quarter(List<Sample> edges, @Nullable Middle middle) {
             return new Quarter(
                     samples.subList(from, to).stream().map(Quarter::bare).toList(), null);
         }
+        double[] numbers = samples.numbers(from, to);
         long held = 0;
         double area = 0;
         long longestStep = 0;
         for (int i = from; i < to - 1; i++) {
             long step = samples.at(i + 1) - samples.at(i);
-            double number = samples.number(i);
+            double number = numbers[i - from];
             longestStep = Math.max(longestStep, step);
             if (i >= from + HEAD - 1 && i < tail && !Double.isNaN(number)) {
                 held += step;
@@ -102,7 +104,14 @@ public record Quarter(List<Sample> edges, @Nullable Middle middle) {
             edges.add(bare(samples.get(i < HEAD ? from + i : tail + i - HEAD)));
         }
         return new Quarter(
-                edges, new Middle(Totals.of(samples, from + HEAD, tail), held, area, longestStep, false, Leaps.NONE));
+                edges,
+                new Middle(
+                        Totals.of(samples, from + HEAD, Arrays.copyOfRange(numbers, HEAD, tail - from)),
+                        held,
+                        area,
+                        longestStep,
+                        false,
+                        Leaps.NONE));
     }
 
     /** Gives the samples and the middle in their order, and returns whether the reader wants more. */

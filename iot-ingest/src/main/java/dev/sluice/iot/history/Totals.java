@@ -22,21 +22,38 @@ public final class Totals {
     private Number max = 0L;
 
     /** Of those of the samples at a range of places that have a number. */
-    static Totals of(SampleColumns samples, int from, int to) {
+    static Totals of(SampleColumns samples, int from, double[] numbers) {
         var totals = new Totals();
         double low = Double.POSITIVE_INFINITY;
         double high = Double.NEGATIVE_INFINITY;
-        for (int i = from; i < to; i++) {
-            double number = samples.number(i);
-            // Large integers may differ though they are one double.
-            if (number < low || number > high || Math.abs(number) >= 0x1p53) {
-                low = Math.min(low, number);
-                high = Math.max(high, number);
-                totals.add(requireNonNull(samples.get(i).exactNumber()));
+        int lowest = from;
+        int highest = from;
+        double sum = 0;
+        int count = 0;
+        for (int i = from; i < from + numbers.length; i++) {
+            double number = numbers[i - from];
+            if (Math.abs(number) < 0x1p53) {
+                sum += number;
+                count++;
+                if (number < low) {
+                    low = number;
+                    lowest = i;
+                }
+                if (number > high) {
+                    high = number;
+                    highest = i;
+                }
             } else if (!Double.isNaN(number)) {
-                totals.scaledSum += number * SCALE;
-                totals.count++;
+                // Large integers may differ though they are one double.
+                totals.add(requireNonNull(samples.get(i).exactNumber()));
             }
+        }
+        if (count > 0) {
+            totals.widen(
+                    requireNonNull(samples.get(lowest).exactNumber()),
+                    requireNonNull(samples.get(highest).exactNumber()));
+            totals.scaledSum += sum * SCALE;
+            totals.count += count;
         }
         return totals;
     }

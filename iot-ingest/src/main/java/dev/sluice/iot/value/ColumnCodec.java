@@ -61,10 +61,14 @@ public final class ColumnCodec {
         long[] tags = PackedLongs.read(in, times.length);
         var samples =
                 new SampleColumns(times, new byte[times.length], PackedLongs.read(in, times.length), times.length);
+        long neverWhole = head >= WHOLE_MEANS_INT64 ? 0 : 1;
         SampleColumns.Texts texts = null;
         for (int i = 0; i < times.length; i++) {
             int tag = (int) tags[i];
-            int kind = unpackNumber(in, samples.bits, i, tag & SampleCodec.KIND_MASK, scale, head >= WHOLE_MEANS_INT64);
+            int kind = tag & SampleCodec.KIND_MASK;
+            kind = kind == SampleCodec.FLOAT64
+                    ? unpackDecimal(samples.bits, i, scale, neverWhole)
+                    : unpackOther(in, samples.bits, i, kind, scale);
             samples.tags[i] = (byte) (withKind(tag, kind) & ~SAME_TEXTS);
             if (tag > SampleCodec.FLOAT64) {
                 texts = readTexts(in, samples, i, tag, texts);
@@ -73,16 +77,14 @@ public final class ColumnCodec {
         return samples;
     }
 
-    /** Turns digits into bits, and returns the kind. */
-    private static int unpackNumber(
-            ByteSource in, long[] bits, int i, int kind, DecimalScale scale, boolean wholeMeansInt64) {
-        if (kind != SampleCodec.FLOAT64) {
-            return unpackOther(in, bits, i, kind, scale);
-        }
+    /** Turns digits into bits, and returns the kind. It has no branch, since whole numbers come at random and a wrong guess is slow. */
+    private static int unpackDecimal(long[] bits, int i, DecimalScale scale, long neverWhole) {
         double number = scale.numberOf(bits[i]);
-        boolean whole = wholeMeansInt64 && number == Math.rint(number);
-        bits[i] = whole ? (long) number : Double.doubleToRawLongBits(number);
-        return whole ? SampleCodec.INT64 : kind;
+        long asFloat = Double.doubleToRawLongBits(number);
+        long fraction = neverWhole | (asFloat ^ Double.doubleToRawLongBits(Math.rint(number)));
+        long ifFloat = (fraction | -fraction) >> (Long.SIZE - 1);
+        bits[i] = (asFloat & ifFloat) | ((long) number & ~ifFloat);
+        return (int) ((SampleCodec.FLOAT64 & ifFloat) | (SampleCodec.INT64 & ~ifFloat));
     }
 
     private static int unpackOther(ByteSource in, long[] bits, int i, int kind, DecimalScale scale) {

@@ -78,6 +78,15 @@ public final class SampleColumns extends AbstractList<Sample> implements RandomA
         };
     }
 
+    /** {@link #number} for a range of places. */
+    public double[] numbers(int from, int to) {
+        double[] numbers = new double[to - from];
+        for (int i = from; i < to; i++) {
+            numbers[i - from] = number(i);
+        }
+        return numbers;
+    }
+
     public @Nullable Object value(int index) {
         return switch (tags[index] & SampleCodec.KIND_MASK) {
             case SampleCodec.FLOAT64 -> Double.longBitsToDouble(bits[index]);
