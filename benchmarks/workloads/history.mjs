@@ -1,5 +1,6 @@
 // What settled history costs on disk, and how quickly a day of it charts.
 import assert from 'node:assert/strict';
+import { UNLIMITED } from '../lib/client.mjs';
 import { atMost, percentile, range, sum, timed, until } from '../lib/figures.mjs';
 import { withSluice } from '../lib/sluice.mjs';
 
@@ -21,7 +22,7 @@ const SHAPES = {
 
 export function history() {
   return withSluice({ heap: '512m', settings: ['--sluice.values.settle-after=1s'] }, async (sluice) => {
-    const tenant = await sluice.admin.newTenant();
+    const tenant = await sluice.admin.newTenant(UNLIMITED);
     const series = Object.entries(SHAPES).map(([name, shape], index) => ({
       name,
       shape,

@@ -16,7 +16,7 @@ const FORMATS = {
 /** Each round is `requests` pushes of `values`, which go round all points of all devices a second at a time. */
 const LOADS = {
   deep: { devices: 1, points: 100, values: 20_000, requests: 200, senders: 4 },
-  wide: { devices: 100, points: 100, values: 5000, requests: 400, senders: 4 },
+  wide: { devices: 100, points: 100, values: 5000, requests: 800, senders: 4 },
   single: { devices: 100, points: 10, values: 1, requests: 40_000, senders: 32 },
 };
 const ROUNDS = 3;

@@ -91,7 +91,7 @@ class PipelineFaultsDrill {
     }
 
     @Test
-    void aBacklogsWatermarksShareACommitButItsAlarmsDoNotWaitAndAreRaisedOnce() {
+    void aBacklogsAlarmsDoNotWaitForItsLastCommitAndAreRaisedOnce() {
         Site site = Site.on(api.admin(), "ahu");
         site.rule("early", "equals", "threshold", 5000);
         String point = "supply-air-temperature";
@@ -113,8 +113,8 @@ class PipelineFaultsDrill {
 
             assertThat(site.alarms()).hasSize(1);
             assertThat(servers.figure("SELECT watermark" + ofPoint))
-                    .as("the first pass's")
-                    .isLessThan(at(40_000).toEpochMilli());
+                    .as("stored with the alarm")
+                    .isGreaterThan(at(5001).toEpochMilli());
         } finally {
             execute("ALTER TABLE alarm_watches DROP CONSTRAINT refuse");
         }
@@ -260,7 +260,7 @@ class PipelineFaultsDrill {
                 .post(
                         "/values",
                         IntStream.range(100 * n, 100 * n + 100)
-                                .mapToObj(second -> value("meter", "p", "x".repeat(1000), second))
+                                .mapToObj(second -> value("meter", "p", second + "x".repeat(1000), second))
                                 .toList());
         int accepted = 0;
         pipeline.freeze();
