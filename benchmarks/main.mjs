@@ -1,7 +1,7 @@
 // Runs workloads against the built jar. A workload that loses anything ends the run with an error.
 import { cpus } from 'node:os';
 import { backlog } from './workloads/backlog.mjs';
-import { bulk, idle, large, ten, tiny } from './workloads/bulk.mjs';
+import { bulk, idle, large, pull, ten, tiny } from './workloads/bulk.mjs';
 import { catchUp } from './workloads/catch-up.mjs';
 import { edge } from './workloads/edge.mjs';
 import { history } from './workloads/history.mjs';
@@ -17,7 +17,7 @@ import { soak } from './workloads/soak.mjs';
 import { spread } from './workloads/spread.mjs';
 import { store } from './workloads/store.mjs';
 
-const workloads = { bulk, tiny, ten, backlog, routes, spread, large, idle, promises, push, store, mqtt, poll, edge, latency, catchUp, history, query, scale, neighbours, soak };
+const workloads = { bulk, tiny, pull, ten, backlog, routes, spread, large, idle, promises, push, store, mqtt, poll, edge, latency, catchUp, history, query, scale, neighbours, soak };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
 if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
   console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);

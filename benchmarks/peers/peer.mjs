@@ -13,11 +13,12 @@ export const data = (index) => ({ to: `user-${index}`, text: `Hello ${index}` })
 const pool = new Pool(url, { connections: workers });
 
 export async function post(body, headers) {
+  if (adding === 'idle') return;
   const reply = await pool.request({ path: '/', method: 'POST', headers: { 'content-type': 'application/json', ...headers }, body: JSON.stringify(body) });
   await reply.body.dump();
 }
 
-/** Adds so many jobs in thousands, or singly from 16 senders. */
+/** Adds so many jobs in thousands, or singly from 16 senders. Those of `idle` do nothing. */
 export async function add(count, addMany, addOne) {
   if (adding === 'singly') return inParallel(SENDERS, count, (index) => addOne(data(index)));
   for (let first = 0; first < count; first += BULK) await addMany(range(BULK).map((n) => data(first + n)));

@@ -78,6 +78,28 @@ export async function tiny(names) {
   atLeast("% of BullMQ's single jobs, on the default partitions", (100 * rates['sluice-defaults'].warm) / rates.bullmq.warm, 40);
 }
 
+/** Jobs that do nothing, in one Node.js process. */
+export async function pull(names) {
+  const contenders = {
+    sluice: () => withSluice({}, async (sluice) => {
+      const tenant = await sluice.admin.newTenant();
+      await sluice.admin.call('PUT', '/admin/actions/pulled', { type: 'pull', tenants: ['*'] });
+      const { key } = await sluice.admin.call('POST', '/admin/actions/pulled/keys', {});
+      const worker = spawn('node', [path('peers/sluice-worker.mjs'), tenant.url, 'pulled', key], { stdio: 'inherit' });
+      const body = items(ITEMS);
+      return coldAndWarm(async () => (await tenant.run('pulled', ITEMS, body)).ms, ITEMS).finally(() => worker.kill());
+    }),
+    graphile: () => peer(node('graphile', 'idle')),
+    bullmq: () => peer(node('bullmq', 'idle')),
+  };
+  const rates = {};
+  for (const name of names ?? Object.keys(contenders)) rates[name] = await contenders[name]();
+  console.table(rates);
+  if (names) return;
+  atLeast("times BullMQ's jobs", rates.sluice.warm / rates.bullmq.warm, 2);
+  atLeast("times Graphile Worker's jobs", rates.sluice.warm / rates.graphile.warm, 1);
+}
+
 /** Items a second in the first round and in the third. */
 async function coldAndWarm(millisOfRound, count) {
   const rates = [];
@@ -88,7 +110,7 @@ async function coldAndWarm(millisOfRound, count) {
 function rounds(target, millisOfRound, count = ITEMS) {
   return coldAndWarm(async () => {
     const millis = await millisOfRound();
-    target.assertEachOnce(count);
+    target?.assertEachOnce(count);
     return millis;
   }, count);
 }
@@ -118,7 +140,7 @@ function peer([program, ...words], count = ITEMS) {
     const ended = once(child, 'exit');
     const answers = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
     try {
-      return await rounds(target, async () => {
+      return await rounds(words.includes('idle') ? null : target, async () => {
         child.stdin.write(`${count}\n`);
         return Number((await answers.next()).value);
       }, count);

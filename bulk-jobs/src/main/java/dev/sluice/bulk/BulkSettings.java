@@ -39,4 +39,5 @@ public record BulkSettings(
         @DefaultValue("15m") Duration outageDeadline,
         @DefaultValue("35s") @DurationMax(seconds = 40) Duration drainTimeout,
         @DefaultValue("30s") @DurationMin(seconds = 1) Duration shrinkAfter,
-        @DefaultValue Map<Integer, URI> redis) {}
+        @DefaultValue Map<Integer, URI> redis,
+        @DefaultValue("1d") Duration maxOpen) {}

@@ -7,6 +7,7 @@ const TYPES = [
   ['http', 'A service written for Sluice (http)'],
   ['rest', 'An existing API (rest)'],
   ['email', 'Email'],
+  ['pull', 'Your own workers (pull)'],
   ['java', 'Written in Java'],
 ];
 const AUTH_TYPES = [
@@ -25,7 +26,7 @@ const ofType =
   (...types) =>
   (form) =>
     types.includes(form.type);
-const ownsCredentials = (form) => form.type !== 'email' && !form.credentialsOf;
+const ownsCredentials = (form) => ofType('http', 'rest', 'java')(form) && !form.credentialsOf;
 const signsIn =
   (...types) =>
   (form) =>
@@ -202,7 +203,7 @@ function registration({ javaType, eachResult, dropCredentials, ...form }, existi
     },
     type: javaType ?? form.type,
     allowedHosts: form.allowedHosts?.split(/[\s,]+/).filter(Boolean),
-    secrets: form.type === 'http' ? undefined : (form.secrets ?? (existing?.secrets && {})),
+    secrets: ofType('http', 'pull')(form) ? undefined : (form.secrets ?? (existing?.secrets && {})),
     credentials: dropCredentials ? null : wholeCredentials(form.credentials, hasPassword(existing)),
     results: eachResult
       ? { from: '', ...form.results, onlyFailures: stated(form.results?.onlyFailures, false, existing?.results?.onlyFailures) }
@@ -238,7 +239,7 @@ export async function editAction(listed, recipe) {
     ...more,
   });
   const type = existing?.type ?? 'http';
-  const inJava = !['http', 'rest', 'email'].includes(type);
+  const inJava = !['http', 'rest', 'email', 'pull'].includes(type);
   ask({
     title: stored ? `Edit ${stored.name}` : 'Add an action',
     fields: [

@@ -15,10 +15,12 @@ const REASONS = {
   'credentials-refused': 'Its credentials are missing or refused, or are now for another account',
   'too-many-failures': 'Too many items have failed',
   retrying: 'Waiting to retry',
+  'no-worker': 'No worker is pulling its jobs',
+  'outside-window': 'Outside the hours in which it may send',
   restored: 'The database went back in time, so these writes may have run already. Check the equipment before you resume',
 };
 
-export function GroupStatus({ group: { status, waitingReason, waitingUntil, startAt } }) {
+export function GroupStatus({ group: { status, waitingReason, waitingUntil, startAt, open, pending, closedReason } }) {
   // The stored reason is from before the outage.
   if (session.down.length > 0 && ['running', 'queued'].includes(status))
     return html`${badge(status)}<small>Held up: ${session.down.join(' and ')} not answering</small>`;
@@ -26,7 +28,10 @@ export function GroupStatus({ group: { status, waitingReason, waitingUntil, star
     status === 'scheduled'
       ? html`Starts ${ago(startAt)}`
       : waitingReason && html`${REASONS[waitingReason] ?? words(waitingReason)}${waitingUntil && html`. It goes on ${ago(waitingUntil)}`}`;
-  return html`${badge(status)}${why && html`<small>${why}</small>`}`;
+  const more = open
+    ? `Open for more items${pending === 0 ? ', and waiting for them' : ''}`
+    : closedReason && 'Sluice closed it, because it was left open for too long';
+  return html`${badge(status)}${[why, more].map((note) => note && html`<small>${note}</small>`)}`;
 }
 
 export function Progress({ group }) {
@@ -34,7 +39,9 @@ export function Progress({ group }) {
   // Until a second reading comes, the average of the first round stands in.
   const rate = useRate(done) ?? (group.round === 1 && (1000 * done) / Math.max(1000, Date.now() - Date.parse(group.startedAt)));
   const pace =
-    group.status === 'running' && !session.down.length && rate ? ` · ${count(rate)}/s · ${span((1000 * group.pending) / rate)} left` : '';
+    group.status === 'running' && !session.down.length && rate && !group.open
+      ? ` · ${count(rate)}/s · ${span((1000 * group.pending) / rate)} left`
+      : '';
   const share = (part) => ({ width: `${(100 * group[part]) / group.total}%` });
   return html`<div class="progress" role="progressbar" aria-label="Progress" aria-valuenow=${done} aria-valuemax=${group.total}>
       ${['succeeded', 'failed', 'cancelled'].map((part) => group[part] > 0 && html`<span class=${part} style=${share(part)}></span>`)}

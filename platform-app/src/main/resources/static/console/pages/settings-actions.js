@@ -8,6 +8,7 @@ import { badge, Card } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
 import { editAction, startFromRecipe } from './action-form.js';
 import { tryAction } from './action-trial.js';
+import { showWorkers } from './action-workers.js';
 
 const actionRoute = (name) => path`/admin/actions/${name}`;
 const resourceRoute = (key) => path`/admin/resources/${key}`;
@@ -21,7 +22,7 @@ export function Actions() {
     ['Attempts', (action) => action.maxAttempts, 'number'],
     ['Batch', (action) => action.batchSize, 'number'],
     buttonColumn((action) => [
-      ['Try', () => tryAction(action)],
+      action.type === 'pull' ? ['Workers', () => showWorkers(action)] : ['Try', () => tryAction(action)],
       ['Edit', () => editAction(action)],
       ['Delete', () => confirmDelete(action.name, () => api().delete(actionRoute(action.name)))],
     ]),

@@ -21,9 +21,10 @@ export async function actionField(value) {
 export async function submitFile() {
   const previewFile = filePreviewer();
   async function preview(values, { offer, settle }) {
-    const { tenant, file, name, priority, startAt, onInvalid, pauseAtFailures } = values;
-    const { parameters, preview: shown } = await previewFile(values, offer, { onInvalid, pauseAtFailures });
-    settle({ tenant, file, parameters: { ...parameters, name, priority, startAt, onInvalid, pauseAtFailures } });
+    const { tenant, file, name, priority, startAt, onInvalid, pauseAtFailures, window: hours, expireAfter, uniqueBy } = values;
+    const terms = { window: hours, timeZone: hours && values.timeZone, expireAfter, uniqueBy };
+    const { parameters, preview: shown } = await previewFile(values, offer, { onInvalid, pauseAtFailures, ...terms });
+    settle({ tenant, file, parameters: { ...parameters, name, priority, startAt, onInvalid, pauseAtFailures, ...terms } });
     return html`<${Preview} ...${shown} />`;
   }
   ask({
@@ -34,6 +35,10 @@ export async function submitFile() {
       { name: 'name', label: 'Name' },
       { name: 'priority', label: 'Priority', options: ['low', 'normal', 'high'], value: 'normal' },
       { name: 'startAt', label: 'Start at', type: 'datetime-local', future: 'Leave it empty to send at once.' },
+      { name: 'window', label: 'Send only during', hint: 'Such as Mon-Fri 08:00-18:00, Sat 09:00-12:00. Leave it empty for any hour.' },
+      { name: 'timeZone', label: 'Time zone of those hours', value: Intl.DateTimeFormat().resolvedOptions().timeZone },
+      { name: 'expireAfter', label: 'Give up after', hint: 'Such as 12h or 2d. Items that are not sent by then fail.' },
+      { name: 'uniqueBy', label: 'Send once for each', hint: 'A column, such as email. Rows that repeat its value fail.' },
       { name: 'pauseAtFailures', label: 'Pause at failures', hint: 'A count of failed items, or a share such as 10%.' },
       {
         name: 'onInvalid',

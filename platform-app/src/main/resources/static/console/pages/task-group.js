@@ -22,7 +22,7 @@ const FAILURE_COLUMNS = [
 ];
 
 /** Failures that another attempt can't mend. */
-const FINAL = ['invalid', 'expired', 'superseded'];
+const FINAL = ['invalid', 'duplicate', 'expired', 'superseded'];
 
 const STEP_COLUMNS = [
   ['Step', (step) => step.name],
@@ -78,17 +78,33 @@ function Controls({ group, client, route }) {
       danger: true,
       action: () => send('cancel'),
     });
+  const close = () =>
+    ask({
+      title: 'Close this group?',
+      text: 'It takes no more items, and ends when those that it has are done.',
+      submit: 'Close group',
+      action: () => send('close'),
+    });
   const button = (text, command) => html`<${Deliberate} key=${text} onClick=${() => act(() => send(command))}>${text}<//>`;
   return html`${
     open &&
     group.status !== 'cancelled' && [
       group.status === 'paused' ? button('Resume', 'resume') : button('Pause', 'pause'),
+      group.open && html`<button key="close" onClick=${close}>Close</button>`,
       html`<button key="cancel" onClick=${cancel}>Cancel</button>`,
     ]
   }${mayRetry && button('Retry failed', 'retry-failed')}
     ${group.status === 'scheduled' && html`<button onClick=${startNow}>Start now</button>`}
     <button onClick=${() => editGroup(group, patch)}>Edit</button>
     ${!open && html`<button onClick=${erase}>Delete</button>`}`;
+}
+
+function Terms({ group: { window: hours, timeZone, expiresAt, uniqueBy, finishedAt } }) {
+  return [
+    hours && `Sends only ${hours}, ${timeZone} time`,
+    expiresAt && !finishedAt && html`What has not succeeded expires ${ago(expiresAt)}`,
+    uniqueBy && `Sends once for each ${uniqueBy}`,
+  ].map((term) => term && html`<small>${term}</small>`);
 }
 
 function Executions({ load }) {
@@ -125,7 +141,7 @@ export function TaskGroup({ at: [tenant, id] }) {
         <${Figure} label=${group.finishedAt ? 'Finished' : 'Submitted'} value=${ago(group.finishedAt ?? group.createdAt)} />
       </div>
       <${Card} title="Progress" tools=${html`${download('Results as .xlsx', 'xlsx', undefined, 'source')}${download('Results as CSV', 'csv', undefined, 'source')}${download('Results as NDJSON', 'ndjson')}`}>
-        <div class="padded"><p><${GroupStatus} group=${group} /></p><${Progress} group=${group} /></div>
+        <div class="padded"><p><${GroupStatus} group=${group} /></p><${Progress} group=${group} /><${Terms} group=${group} /></div>
       <//>
       <${Card} title="Failures by cause" tools=${group.failed > 0 && html`${download('Failed rows as .xlsx', 'xlsx', 'failed', 'source')}${download('Failed rows as CSV', 'csv', 'failed', 'source')}`}>
         <${PagedTable} load=${(page) => client.get(`${route}/failures`, { ...page, withLines: true })} columns=${FAILURE_COLUMNS} empty="No item has failed." />

@@ -69,7 +69,7 @@ class ActionTypes {
     Action build(String name, Registration given, Registration owner, Map<TenantId, Credentials> own) {
         Accounts connection = connectionOf(given, owner, own);
         Map<String, String> secrets = secrets(given);
-        BulkAction handler = handlers.build(given, secrets, connection);
+        BulkAction handler = handlers.build(name, given, secrets, connection);
         JsonNode schema = Registration.present(given.itemSchema());
         JsonNode settings =
                 requireNonNullElse(Registration.present(given.settings()), JsonNodeFactory.instance.objectNode());

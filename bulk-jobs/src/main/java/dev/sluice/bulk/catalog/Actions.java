@@ -36,7 +36,7 @@ import org.springframework.transaction.annotation.Transactional;
 public class Actions {
 
     private static final Logger log = LoggerFactory.getLogger(Actions.class);
-    private static final String TOPIC = StoredActions.TOPIC;
+    public static final String TOPIC = StoredActions.TOPIC;
 
     /** A registration has no action where this node lacks its type, and is {@code unreadable} where it lacks a secret key. */
     private record Catalog(

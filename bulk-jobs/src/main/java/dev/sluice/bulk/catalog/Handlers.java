@@ -12,6 +12,7 @@ import dev.sluice.bulk.email.MessageTemplate;
 import dev.sluice.bulk.http.HeaderRules;
 import dev.sluice.bulk.http.HttpAction;
 import dev.sluice.bulk.http.ReplyRules;
+import dev.sluice.bulk.pull.PullActions;
 import dev.sluice.bulk.rest.ReplyJudge;
 import dev.sluice.bulk.rest.RequestTemplate;
 import dev.sluice.bulk.rest.RestAction;
@@ -42,7 +43,8 @@ import tools.jackson.databind.node.ObjectNode;
 @Component
 class Handlers {
     private static final Duration HTTP_TIMEOUT = Duration.ofSeconds(30);
-    private static final List<String> OWN_TYPES = List.of(HttpAction.TYPE, RestAction.TYPE, EmailAction.TYPE);
+    private static final List<String> OWN_TYPES =
+            List.of(HttpAction.TYPE, RestAction.TYPE, EmailAction.TYPE, PullActions.TYPE);
     private static final List<String> REST_FIELDS =
             List.of("method", "body", "itemBody", "bodyFormat", "succeedsWhen", "errorFrom", "results");
     private static final List<String> EMAIL_FIELDS = List.of("from", "to", "subject", "text", "html");
@@ -51,13 +53,15 @@ class Handlers {
     private final HttpCaller caller;
     private final MailServer mailServer;
     private final ObjectProvider<BulkAction> beans;
+    private final PullActions pullActions;
 
     /** The beans are looked up late, so that an action may itself use Sluice's services. */
-    Handlers(HttpCaller caller, MailServer mailServer, ObjectProvider<BulkAction> beans) {
+    Handlers(HttpCaller caller, MailServer mailServer, ObjectProvider<BulkAction> beans, PullActions pullActions) {
         this.caller = caller;
 
         this.mailServer = mailServer;
         this.beans = beans;
+        this.pullActions = pullActions;
     }
 
     @EventListener(ContextRefreshedEvent.class)
@@ -76,7 +80,7 @@ class Handlers {
     }
 
     /** A bean goes first, since one that is called rest or email may be older than Sluice's own type of that name. */
-    BulkAction build(Registration given, Map<String, String> secrets, @Nullable Accounts connection) {
+    BulkAction build(String name, Registration given, Map<String, String> secrets, @Nullable Accounts connection) {
         Optional<BulkAction> bean = beans.stream()
                 .filter(candidate -> candidate.type().equals(given.type()))
                 .findAny();
@@ -91,6 +95,7 @@ class Handlers {
             case HttpAction.TYPE -> http(given, connection);
             case RestAction.TYPE -> rest(given, secrets, connection);
             case EmailAction.TYPE -> email(given, secrets);
+            case PullActions.TYPE -> pull(name, given);
             default -> throw unknownType(given.type());
         };
     }
@@ -135,6 +140,20 @@ class Handlers {
                 new ReplyJudge(given.replies(), given.succeedsWhen(), given.errorFrom(), given.results()),
                 connection,
                 secrets);
+    }
+
+    private BulkAction pull(String name, Registration given) {
+        refuse(given, List.of("settings", "secrets"), "actions written in Java");
+        refuse(
+                given,
+                List.of("url", "secret", "replies", "auth", "credentials", "credentialsOf", "allowedHosts"),
+                "actions that call an API");
+        refuse(given, REST_FIELDS, "the rest type");
+        refuse(given, EMAIL_FIELDS, "the email type");
+        if (!given.headersOrNone().isEmpty()) {
+            throw Problem.invalid("headers", "is for actions that call an API.");
+        }
+        return pullActions.named(name);
     }
 
     static Credentials credentialsIn(JsonNode given) {

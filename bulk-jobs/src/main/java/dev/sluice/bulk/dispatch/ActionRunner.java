@@ -9,6 +9,7 @@ import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.bulk.credentials.SignInException;
 import dev.sluice.bulk.http.NonBlocking;
+import dev.sluice.bulk.http.OnDemand;
 import dev.sluice.bulk.http.RedactedResults;
 import dev.sluice.bulk.item.Job;
 import dev.sluice.core.clock.InstallationTime;
@@ -91,7 +92,7 @@ class ActionRunner {
             worker.interrupt();
         };
         perform(call, action, answer);
-        if (!answer.isDone()) {
+        if (!answer.isDone() && !(action.handler() instanceof OnDemand)) {
             answer.orTimeout(call.askedAtNanos + call.timeoutNanos - SteadyClock.SYSTEM.nanos(), TimeUnit.NANOSECONDS);
         }
     }
@@ -127,7 +128,13 @@ class ActionRunner {
             answer.complete(Collections.nCopies(
                     call.job.entries().size(),
                     ItemResult.failed(
-                            "expired", "the run expired at " + expiresAt + ", before this item had succeeded")));
+                            "expired", "the group expired at " + expiresAt + ", before this item had succeeded")));
+            return;
+        }
+        if (!call.feed.group.isInWindowAt(InstallationTime.now())) {
+            // The window has closed since the partition last looked.
+            call.feed.status.endAllowance();
+            answer.complete(Collections.nCopies(call.job.entries().size(), ItemResult.withdrawn()));
             return;
         }
         String account = call.feed.group.account();

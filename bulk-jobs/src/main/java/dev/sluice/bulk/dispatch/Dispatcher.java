@@ -109,6 +109,11 @@ public final class Dispatcher {
         });
     }
 
+    /** The group has gained items since the feed was told that there are no more. One that has closed meanwhile stays closed. */
+    public void askAgain(GroupFeed feed) {
+        tell(feed::askAgain);
+    }
+
     public boolean hasQueues() {
         return queueKnown;
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class FeedStatus {
 
     private final int partitions;
-    private final Runnable wakeDispatcher;
+    final Runnable wakeDispatcher;
     private final AtomicReference<GroupFeed.@Nullable Demand> demand = new AtomicReference<>();
 
     /** Jobs claimed and not yet answered. */

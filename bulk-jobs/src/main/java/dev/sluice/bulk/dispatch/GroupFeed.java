@@ -4,11 +4,13 @@ import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.Waiting;
 import dev.sluice.bulk.group.WaitingReason;
+import dev.sluice.bulk.http.OnDemand;
 import dev.sluice.bulk.item.Job;
 import dev.sluice.bulk.limit.LimitScope;
 import dev.sluice.bulk.queue.JobQueue;
 import dev.sluice.bulk.queue.ScoreRange;
 import dev.sluice.core.access.TenantId;
+import dev.sluice.core.clock.InstallationTime;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -117,7 +119,7 @@ public final class GroupFeed implements FairOrder.Contender {
     }
 
     boolean isTiny() {
-        return group.pending() <= TINY_JOBS * group.batchSize();
+        return !group.grows() && group.pending() <= TINY_JOBS * group.batchSize();
     }
 
     /** Starts over on empty queues. Jobs in flight stay out of the new scan: their own outcome decides about them. */
@@ -131,6 +133,10 @@ public final class GroupFeed implements FairOrder.Contender {
         ready = 0;
         delayed = 0;
         nextDueAt = Long.MAX_VALUE;
+    }
+
+    void askAgain() {
+        exhausted = false;
     }
 
     void accept(Supply supply) {
@@ -198,7 +204,25 @@ public final class GroupFeed implements FairOrder.Contender {
         if (outage.isDown()) {
             return outage.isProbeDue(now) ? Math.min(ready, 1) : 0;
         }
-        return Math.min(ready, MAX_HELD_JOBS - held.size());
+        return Math.min(ready, Math.min(MAX_HELD_JOBS - held.size(), demand()));
+    }
+
+    /** Several feeds may share the demand, so a plan asks again for each job. */
+    int demand() {
+        return action.handler() instanceof OnDemand asking && !hasExpired()
+                ? asking.wanted(status.wakeDispatcher)
+                : Integer.MAX_VALUE;
+    }
+
+    void notePlanned() {
+        if (action.handler() instanceof OnDemand asking) {
+            asking.noteClaimed();
+        }
+    }
+
+    /** Its jobs then fail with no call. */
+    private boolean hasExpired() {
+        return group.expiresAt() != null && InstallationTime.now().isAfter(group.expiresAt());
     }
 
     boolean isProbing() {
@@ -238,7 +262,7 @@ public final class GroupFeed implements FairOrder.Contender {
                 reason == null
                         ? null
                         : new Waiting(reason, hold != null && hold.reason() == reason ? hold.until() : 0));
-        if (reason != null || ready == 0 || held.size() >= MAX_HELD_JOBS || !status.isWanted()) {
+        if (reason != null || ready == 0 || demand() == 0 || held.size() >= MAX_HELD_JOBS || !status.isWanted()) {
             return 0;
         }
         int pendingJobs = exhausted ? 0 : status.shareOfItemsLeft() / group.batchSize();
@@ -277,7 +301,9 @@ public final class GroupFeed implements FairOrder.Contender {
             return WaitingReason.TARGET_DOWN;
         }
         if (ready > 0) {
-            return resourceHeldBy;
+            return resourceHeldBy == null && action.handler() instanceof OnDemand asking && !asking.hasWorkers()
+                    ? WaitingReason.NO_WORKER
+                    : resourceHeldBy;
         }
         if (delayed == 0 || status.unanswered() > 0) {
             return null;

@@ -92,6 +92,7 @@ final class JobClaimer {
     /** One feed for each job, in the order in which they are to start. */
     private List<GroupFeed> plan(ClaimBudget budget, Map<GroupFeed, Integer> claimable) {
         Predicate<GroupFeed> eligible = feed -> claimable.getOrDefault(feed, 0) > 0
+                && feed.demand() > 0
                 && budget.of(feed.scores.resourceKey()).spare() > 0
                 && groups.memory.fits(feed, groups.resourceOf(feed))
                 && groups.resourceOf(feed).permits.admits(feed.tenant())
@@ -106,6 +107,7 @@ final class JobClaimer {
             groups.resourceOf(feed).permits.spend(feed.tenant());
             groups.scopeOf(feed).permits.spend(feed.tenant());
             groups.memory.plan(feed);
+            feed.notePlanned();
             claimable.merge(feed, -1, Integer::sum);
             turns.add(feed);
         }

@@ -7,6 +7,7 @@ import org.springframework.batch.core.ExitStatus;
 public enum Ending {
     COMPLETED(BatchStatus.COMPLETED, "COMPLETED", ""),
     PAUSED(BatchStatus.STOPPED, "STOPPED", "The group was paused."),
+    OUTSIDE_WINDOW(BatchStatus.STOPPED, "STOPPED", "The group's window closed, and it goes on when that opens."),
     CANCELLED(BatchStatus.STOPPED, "CANCELLED", "The group was cancelled."),
     HANDED_OVER(BatchStatus.STOPPED, "STOPPED", "The partition handed this over, and the work goes on."),
     LOST(BatchStatus.FAILED, "FAILED", "The node that ran this stopped or lost the partition."),

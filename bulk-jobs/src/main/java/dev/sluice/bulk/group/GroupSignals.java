@@ -34,7 +34,7 @@ public class GroupSignals {
 
     /** Signals the group {@code g}. Any partition may have a slice of a large one. */
     static final String SEND =
-            "pg_notify('%s', (CASE WHEN g.total > %d AND g.order_by IS NULL THEN %d ELSE g.partition END)::text)"
+            "pg_notify('%s', (CASE WHEN (g.total > %d OR g.grows) AND g.order_by IS NULL THEN %d ELSE g.partition END)::text)"
                     .formatted(CHANNEL, TaskGroup.MOST_ITEMS_IF_SMALL, EVERY_PARTITION);
 
     private static final long CHECK_EVERY_MILLIS = 10_000;

@@ -14,14 +14,16 @@ import org.jspecify.annotations.Nullable;
  * @param startedAt when the present round first ran
  * @param finishedAt null until the last call has ended, which for a cancelled group may be a moment after the cancel
  * @param pauseAtFailures how many failed items pause it, counted from {@code excusedFailures}
- * @param expiresAt no call starts after it. Only the run of a schedule has one
+ * @param expiresAt no call starts after it
  * @param key what its items and outcomes are stored under
  * @param executing whether some partition holds a slice of it
  * @param allowance goes up with each resume that allows {@code pauseAtFailures} more failures
  * @param acceptedAt {@code createdAt} to the microsecond
  * @param dueAt when it was first meant to run
  * @param account whose credentials its calls must use, or null if its action takes none
- * @param waitingUntil when the quota or the pause that holds it ends
+ * @param waitingUntil when the quota, the pause or the wait for its window ends
+ * @param open whether it takes more items
+ * @param grows whether it was made open
  */
 public record TaskGroup(
         UUID id,
@@ -57,14 +59,30 @@ public record TaskGroup(
         @JsonIgnore Instant acceptedAt,
         @JsonIgnore Instant dueAt,
         @JsonIgnore @Nullable String account,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant waitingUntil) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Instant waitingUntil,
+        boolean open,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable ClosedReason closedReason,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String window,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String timeZone,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String uniqueBy,
+        @JsonIgnore boolean grows,
+        @JsonIgnore @Nullable Window hours) {
+
+    /** Why a group was closed that nobody closed. */
+    public enum ClosedReason {
+        TIMEOUT
+    }
 
     /** An index of the database has this number too. */
     public static final int MOST_ITEMS_IF_SMALL = 1000;
 
-    /** A small group, or one that keeps an order, is one slice on its own partition. */
+    /** A small group, or one that keeps an order, is one slice on its own partition, unless it grows. */
     public boolean runsWhole() {
-        return total <= MOST_ITEMS_IF_SMALL || orderBy != null;
+        return !grows && (total <= MOST_ITEMS_IF_SMALL || orderBy != null);
+    }
+
+    public boolean isInWindowAt(Instant time) {
+        return hours == null || hours.isOpenAt(time);
     }
 
     /** How many more items may fail before it pauses itself. */

@@ -190,8 +190,10 @@ public class TaskGroups {
 
     private static TaskGroup read(ResultSet row) throws SQLException {
         TaskGroupStatus status = WireNames.parse(TaskGroupStatus.class, row.getString("status"));
+        Instant windowOpensAt = status.isRunnable() ? time(row, "window_opens_at") : null;
+        String closedReason = row.getString("closed_reason");
         String reason = switch (status) {
-            case QUEUED -> "queued";
+            case QUEUED -> row.getBoolean("open") && row.getInt("total") == 0 ? null : "queued";
             case RUNNING -> row.getString("reason");
             case PAUSED -> row.getString("pause_reason");
             default -> null;
@@ -210,7 +212,9 @@ public class TaskGroups {
                 row.getInt("partition"),
                 Priority.ofWeight(row.getInt("priority")),
                 status,
-                reason == null ? null : WireNames.parse(WaitingReason.class, reason),
+                windowOpensAt != null
+                        ? WaitingReason.OUTSIDE_WINDOW
+                        : reason == null ? null : WireNames.parse(WaitingReason.class, reason),
                 row.getInt("round"),
                 total,
                 succeeded,
@@ -236,7 +240,14 @@ public class TaskGroups {
                 acceptedAt,
                 dueAt == null ? acceptedAt : dueAt.toInstant(),
                 row.getString("account"),
-                time(row, "waiting_until"));
+                windowOpensAt != null ? windowOpensAt : time(row, "waiting_until"),
+                row.getBoolean("open"),
+                closedReason == null ? null : WireNames.parse(TaskGroup.ClosedReason.class, closedReason),
+                row.getString("window_hours"),
+                row.getString("time_zone"),
+                row.getString("unique_by"),
+                row.getBoolean("grows"),
+                Window.of(row));
     }
 
     private static @Nullable Instant time(ResultSet row, String column) throws SQLException {

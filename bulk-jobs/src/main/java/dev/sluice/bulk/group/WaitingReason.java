@@ -12,5 +12,7 @@ public enum WaitingReason {
     CREDENTIALS_REFUSED,
     TOO_MANY_FAILURES,
     RESTORED,
-    QUOTA
+    QUOTA,
+    OUTSIDE_WINDOW,
+    NO_WORKER
 }

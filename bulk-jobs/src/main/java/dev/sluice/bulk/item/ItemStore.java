@@ -128,8 +128,11 @@ public class ItemStore {
                         outcomes AS (
                             DELETE FROM task_outcomes WHERE group_key = :key
                             AND item_index >= (SELECT min(first_index) FROM gone)
-                            AND item_index < (SELECT max(first_index + item_count) FROM gone))
-                        SELECT FROM gone LIMIT 1""").param("key", groupKey).query(ResultSet::next));
+                            AND item_index < (SELECT max(first_index + item_count) FROM gone)),
+                digests AS (
+                    DELETE FROM task_item_digests WHERE group_key = :key AND item_index >= (SELECT min(first_index) FROM gone)
+                        AND item_index < (SELECT max(first_index + item_count) FROM gone))
+                SELECT FROM gone LIMIT 1""").param("key", groupKey).query(ResultSet::next));
     }
 
     private Map<Long, List<Chunk>> chunks(List<ItemRange> ranges, Filter filter) {

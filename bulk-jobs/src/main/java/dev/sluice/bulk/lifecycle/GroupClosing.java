@@ -12,13 +12,16 @@ import dev.sluice.bulk.slice.Slice;
 import dev.sluice.bulk.slice.Slices;
 import dev.sluice.core.outbox.Outbox;
 import dev.sluice.core.wire.WireNames;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.jdbc.core.SqlParameterValue;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -78,6 +81,27 @@ public class GroupClosing {
         }
     }
 
+    /** Lets an open group end, and ends one that has no item left. {@code reason} is null if its tenant asked. */
+    @Transactional
+    public TaskGroup takeNoMore(long key, TaskGroup.@Nullable ClosedReason reason) {
+        TaskGroup group = groups.lock(key);
+        if (!group.open()) {
+            return group;
+        }
+        groups.changedBy(
+                "UPDATE task_groups g SET open = false, closed_reason = ? WHERE key = ?",
+                new SqlParameterValue(Types.VARCHAR, reason == null ? null : WireNames.of(reason)),
+                key);
+        if (group.pending() == 0 && !group.executing() && group.status() != TaskGroupStatus.CANCELLED) {
+            completed(
+                    groups.changedBy(
+                            "UPDATE task_groups g SET status = 'completed', pause_reason = NULL, finished_at = now() WHERE key = ?",
+                            key),
+                    Map.of());
+        }
+        return groups.byKey(key);
+    }
+
     /** Whether {@link #settle} is yet to add to the execution, and so will end it. */
     boolean hasLastWord(TaskGroup group, Ending ending) {
         return ending == Ending.CANCELLED || (ending == Ending.PAUSED && ownQueues.exists(group));
@@ -120,7 +144,7 @@ public class GroupClosing {
         outcomes.cancelPending(key);
         slices.removeAll(key);
         List<TaskGroup> closed = groups.changedBy(
-                "UPDATE task_groups g SET cancelled = total - succeeded - failed, finished_at = now() WHERE key = ?",
+                "UPDATE task_groups g SET cancelled = total - succeeded - failed, open = false, finished_at = now() WHERE key = ?",
                 key);
         ledger.close(closed.get(0), Ending.CANCELLED);
         publish(closed);

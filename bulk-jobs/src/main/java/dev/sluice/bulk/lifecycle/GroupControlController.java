@@ -35,6 +35,7 @@ class GroupControlController {
     private final Actions actions;
     private final Partitionings partitionings;
     private final GroupAccounts accounts;
+    private final GroupClosing closing;
 
     GroupControlController(
             TaskGroups groups,
@@ -42,13 +43,15 @@ class GroupControlController {
             GroupWatches watches,
             Actions actions,
             Partitionings partitionings,
-            GroupAccounts accounts) {
+            GroupAccounts accounts,
+            GroupClosing closing) {
         this.groups = groups;
         this.control = control;
         this.watches = watches;
         this.actions = actions;
         this.partitionings = partitionings;
         this.accounts = accounts;
+        this.closing = closing;
     }
 
     @Operation(summary = "Start no more calls until the group is resumed")
@@ -74,6 +77,13 @@ class GroupControlController {
     TaskGroup cancel(Caller caller, @PathVariable String id) {
         return watches.until(control.cancel(groups.require(caller, id).key()), TaskGroup::ended, SETTLE)
                 .join();
+    }
+
+    @Operation(summary = "Let an open group take no more items, so that it can end")
+    @PostMapping("/close")
+    @Needs(Scope.SUBMIT)
+    TaskGroup close(Caller caller, @PathVariable String id) {
+        return closing.takeNoMore(groups.require(caller, id).key(), null);
     }
 
     @Operation(summary = "Attempt an ended group's failed items again, in a new round")

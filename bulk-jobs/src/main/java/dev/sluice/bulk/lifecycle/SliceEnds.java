@@ -9,6 +9,7 @@ import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.item.Tally;
 import dev.sluice.bulk.slice.Slice;
 import dev.sluice.bulk.slice.Slices;
+import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import java.util.List;
@@ -108,7 +109,7 @@ public class SliceEnds {
                   SELECT g.succeeded + more.succeeded, g.failed + more.failed, runs,
                          CASE WHEN NOT complete THEN g.status WHEN g.cancelled > 0 THEN 'cancelled' ELSE 'completed' END, CASE WHEN complete THEN now() END
                   FROM (SELECT EXISTS (SELECT FROM task_slices WHERE group_key = g.key AND partition IS NOT NULL) AS runs OFFSET 0) s,
-                  LATERAL (SELECT NOT runs AND g.status <> 'cancelled'
+                  LATERAL (SELECT NOT runs AND NOT g.open AND g.status <> 'cancelled'
                                   AND g.succeeded + more.succeeded + g.failed + more.failed + g.cancelled = g.total AS complete) c)
                 FROM unnest(?::bigint[], ?::int[], ?::int[]) more (key, succeeded, failed)
                 WHERE g.key = more.key AND g.finished_at IS NULL""",
@@ -119,7 +120,7 @@ public class SliceEnds {
 
     /** Only damaged data can cause this, and the group would otherwise start again and again. */
     private void pauseIfNoJobWasFound(TaskGroup group, Slice slice) {
-        boolean whole = slice.first() == 0 && slice.end() == group.total();
+        boolean whole = !group.grows() && slice.first() == 0 && slice.end() == group.total();
         if (whole && slice.read() == 0 && group.status().isRunnable()) {
             GroupLog.about(group, log.atError())
                     .log(
@@ -142,7 +143,7 @@ public class SliceEnds {
         return switch (group.status()) {
             case PAUSED -> Ending.PAUSED;
             case CANCELLED -> Ending.CANCELLED;
-            default -> Ending.HANDED_OVER;
+            default -> group.isInWindowAt(InstallationTime.now()) ? Ending.HANDED_OVER : Ending.OUTSIDE_WINDOW;
         };
     }
 

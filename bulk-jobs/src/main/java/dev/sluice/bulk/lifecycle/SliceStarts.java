@@ -12,8 +12,11 @@ import dev.sluice.bulk.slice.Slices;
 import dev.sluice.core.lease.Lease;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
@@ -61,6 +64,21 @@ public class SliceStarts {
                 UPDATE task_groups g SET status = 'queued' WHERE key IN (
                     SELECT key FROM task_groups WHERE key = ANY (?::bigint[]) AND status = 'scheduled' AND start_at <= now()
                     ORDER BY key FOR NO KEY UPDATE)""", (Object) keys.stream().mapToLong(Long::longValue).toArray());
+        }
+    }
+
+    /** Takes groups out of their lines until these times, or with null puts them back. */
+    public void awaitWindows(Map<Long, @Nullable Instant> openings) {
+        if (!openings.isEmpty()) {
+            groups.changedBy(
+                    """
+                    UPDATE task_groups g SET window_opens_at = opens FROM unnest(?::bigint[], ?::timestamptz[]) AS waiting (id, opens)
+                    WHERE key = waiting.id AND key IN (SELECT key FROM task_groups WHERE key = ANY (?::bigint[]) ORDER BY key FOR NO KEY UPDATE)""",
+                    openings.keySet().stream().mapToLong(Long::longValue).toArray(),
+                    openings.values().stream()
+                            .map(time -> Objects.toString(time, null))
+                            .toArray(String[]::new),
+                    openings.keySet().stream().mapToLong(Long::longValue).toArray());
         }
     }
 
@@ -133,7 +151,7 @@ public class SliceStarts {
 
     private List<ItemRange> freeRanges(TaskGroup group) {
         List<Slice> all = slices.of(group.key());
-        if (all.isEmpty()) {
+        if (all.isEmpty() && (!group.grows() || group.round() > 1)) {
             return List.of(new ItemRange(group.key(), 0, group.total()));
         }
         return all.stream()

@@ -8,6 +8,7 @@ import dev.sluice.bulk.action.ItemProblem;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.ItemSchema;
 import dev.sluice.bulk.http.HttpAction;
+import dev.sluice.bulk.http.OnDemand;
 import dev.sluice.bulk.item.Chunker;
 import dev.sluice.bulk.item.ItemFields;
 import dev.sluice.bulk.item.SourceLayout;
@@ -73,7 +74,9 @@ public final class ItemReader {
     private final long maxChars;
     private final ReadOptions options;
     private final ItemSink sink;
-    private final boolean checked;
+    private boolean checked;
+    private @Nullable String uniqueBy;
+    private boolean mayBeEmpty;
     private final List<InputError> errors = new ArrayList<>();
     private int invalid;
     private int count;
@@ -88,8 +91,17 @@ public final class ItemReader {
         this.maxChars = limits.maxUpload().toBytes();
         this.sink = sink;
         // Building a tree of each item would double the time of an upload that nothing checks.
-        this.checked =
-                action.itemSchema() != null || action.orderBy() != null || !(action.handler() instanceof HttpAction);
+        this.checked = action.itemSchema() != null
+                || action.orderBy() != null
+                || !(action.handler() instanceof HttpAction || action.handler() instanceof OnDemand);
+    }
+
+    /** {@code field} is one that each item must have, or null. A group that stays open may get no item. */
+    public ItemReader forGroup(@Nullable String field, boolean open) {
+        uniqueBy = field;
+        checked |= field != null;
+        mayBeEmpty = open;
+        return this;
     }
 
     /** Throws a {@link Problem} that lists the faults. {@code tap} wraps the inflated bytes, for a digest. */
@@ -166,7 +178,7 @@ public final class ItemReader {
         if (invalid > 0 && !options.skipsInvalid()) {
             throw Problem.invalidRows(errors, invalid);
         }
-        if (count == 0) {
+        if (count == 0 && !mayBeEmpty) {
             throw Problem.invalid(1, null, "the upload holds no items." + hintIfEmpty);
         }
         return new Summary(count, invalid, errors, layout);
@@ -238,6 +250,9 @@ public final class ItemReader {
             return List.of(new ItemProblem(
                     orderBy,
                     "needs text or a number, since the action keeps the items of each record in order by it."));
+        }
+        if (uniqueBy != null && ItemFields.recordOf(item, uniqueBy).isBlank()) {
+            return List.of(new ItemProblem(uniqueBy, "needs text or a number, since repeats are found by it."));
         }
         ItemSchema schema = action.itemSchema();
         try {

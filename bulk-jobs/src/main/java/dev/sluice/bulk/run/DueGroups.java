@@ -4,11 +4,14 @@ import dev.sluice.bulk.IndexedQueries;
 import dev.sluice.bulk.group.GroupSignals;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroupStatus;
+import dev.sluice.bulk.group.Window;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
@@ -18,10 +21,23 @@ import org.springframework.stereotype.Component;
 class DueGroups {
 
     /** {@code home} is the partition that the group was given, and {@code idle} whether no partition holds a slice of it. */
-    record Entry(Admission.Candidate candidate, TaskGroupStatus status, int home, boolean small, boolean idle) {}
+    record Entry(
+            Admission.Candidate candidate,
+            TaskGroupStatus status,
+            int home,
+            int total,
+            boolean small,
+            boolean idle,
+            @Nullable Window window,
+            boolean awaitsWindow) {
+
+        boolean isInWindowAt(Instant time) {
+            return window == null || window.isOpenAt(time);
+        }
+    }
 
     private static final String COLUMNS =
-            "key, tenant_id, action, size_class, priority, status, partition, total, executing";
+            "key, tenant_id, action, size_class, priority, status, partition, total, executing, grows, window_opens_at, window_hours, time_zone, expires_at";
 
     /** A line is a tenant's waiting groups of one action and size class. The recursion leaps from each to the next. */
     private static final String ENTRIES =
@@ -39,7 +55,7 @@ class DueGroups {
                     WHERE (waits_for, tenant_id, action, size_class) = (l.waits_for, l.tenant_id, l.action, l.size_class)
                     ORDER BY priority DESC, key LIMIT %3$d) front
                 UNION ALL
-                SELECT %1$s FROM task_groups WHERE executing AND total > %4$d
+                SELECT %1$s FROM task_groups WHERE executing AND (total > %4$d OR grows)
                   AND EXISTS (SELECT FROM task_slices s WHERE group_key = key AND s.partition IS NULL OFFSET 0)
                 UNION ALL
                 (SELECT %1$s FROM task_groups WHERE partition = ? AND attend_at <= now() ORDER BY attend_at LIMIT 1000)
@@ -72,8 +88,11 @@ class DueGroups {
                                 row.getInt(5)),
                         WireNames.parse(TaskGroupStatus.class, row.getString(6)),
                         row.getInt(7),
-                        row.getInt(8) <= TaskGroup.MOST_ITEMS_IF_SMALL,
-                        !row.getBoolean(9)))
+                        row.getInt(8),
+                        row.getInt(8) <= TaskGroup.MOST_ITEMS_IF_SMALL && !row.getBoolean(10),
+                        !row.getBoolean(9),
+                        Window.of(row),
+                        row.getObject(11) != null))
                 .list());
     }
 }

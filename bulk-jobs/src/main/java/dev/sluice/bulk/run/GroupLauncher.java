@@ -6,15 +6,19 @@ import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroupStatus;
+import dev.sluice.bulk.group.Window;
 import dev.sluice.bulk.lifecycle.SliceStarts;
 import dev.sluice.bulk.lifecycle.StoppedGroups;
 import dev.sluice.bulk.limit.LimitScope;
 import dev.sluice.bulk.limit.Resources;
 import dev.sluice.bulk.slice.Slice;
+import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,23 +63,47 @@ class GroupLauncher {
         // A limit that was set just before a group was submitted must hold from the group's first call.
         resources.fresh();
         Map<String, Action> known = actions.fresh().stream().collect(Collectors.toMap(Action::name, action -> action));
-        Map<Long, Integer> weights = new HashMap<>();
+        Instant now = InstallationTime.now();
+        Map<Long, DueGroups.Entry> runnable = new LinkedHashMap<>();
         entries.stream()
                 .filter(entry -> entry.status().isRunnable())
-                .forEach(entry ->
-                        weights.put(entry.candidate().key(), entry.candidate().weight()));
-        running.all().forEach(run -> steer(run, weights.getOrDefault(run.group.key(), 0), known));
+                .forEach(entry -> runnable.put(entry.candidate().key(), entry));
+        followWindows(runnable.values(), now);
+        runnable.values().removeIf(entry -> !entry.isInWindowAt(now) || entry.awaitsWindow());
+        running.all().forEach(run -> steer(running, run, runnable.get(run.group.key()), known));
         stopped.settle(keysOf(entries, Set.of(TaskGroupStatus.PAUSED, TaskGroupStatus.CANCELLED)));
         starts.queueDue(keysOf(entries, Set.of(TaskGroupStatus.SCHEDULED)));
         if (running.dispatcher.hasQueues()) {
-            launch(running, entries, known);
+            launch(running, runnable.values(), known);
         }
     }
 
-    /** A group that has come under other limits or another priority stops too, and starts again under them. One that must stop has no weight. */
-    private void steer(GroupRun run, int weight, Map<String, Action> known) {
+    /** A group that has come under other limits or another priority stops too, and starts again under them. One that must stop has no entry. */
+    private void steer(
+            RunningGroups running, GroupRun run, DueGroups.@Nullable Entry entry, Map<String, Action> known) {
         LimitScope scope = scopeOf(run.group, known.getOrDefault(run.group.action(), run.action));
-        run.feed.status().want(weight == run.group.priority().weight() && scope.equals(run.feed.scope()));
+        run.feed
+                .status()
+                .want(entry != null
+                        && entry.candidate().weight() == run.group.priority().weight()
+                        && scope.equals(run.feed.scope()));
+        if (entry != null && run.hasGrownTo(entry.total())) {
+            running.dispatcher.askAgain(run.feed);
+        }
+    }
+
+    /** A group outside its window leaves its line until that opens, so that it holds no place and no memory. */
+    private void followWindows(Collection<DueGroups.Entry> entries, Instant now) {
+        Map<Long, @Nullable Instant> openings = new HashMap<>();
+        for (DueGroups.Entry entry : entries) {
+            Window window = entry.window();
+            if (window != null && !window.isOpenAt(now) && (entry.idle() || !entry.awaitsWindow())) {
+                openings.put(entry.candidate().key(), window.opensAfter(now));
+            } else if (entry.awaitsWindow() && entry.isInWindowAt(now)) {
+                openings.put(entry.candidate().key(), null);
+            }
+        }
+        starts.awaitWindows(openings);
     }
 
     private LimitScope scopeOf(TaskGroup group, Action action) {
@@ -86,7 +114,7 @@ class GroupLauncher {
         return LimitScope.ofTenants(action.resourceKey(), apart ? group.tenantId() : null);
     }
 
-    private void launch(RunningGroups running, List<DueGroups.Entry> entries, Map<String, Action> known) {
+    private void launch(RunningGroups running, Collection<DueGroups.Entry> entries, Map<String, Action> known) {
         Map<Admission.Candidate, DueGroups.Entry> waiting = new LinkedHashMap<>();
         entries.stream()
                 .filter(entry -> mayStart(
@@ -112,7 +140,6 @@ class GroupLauncher {
     /** A group whose action type this node lacks stays queued. */
     private boolean mayStart(RunningGroups running, DueGroups.Entry entry, @Nullable Action action) {
         return action != null
-                && entry.status().isRunnable()
                 && !running.keys().contains(entry.candidate().key())
                 && spreading.mayTake(running.partition, entry.home(), action);
     }
@@ -131,7 +158,8 @@ class GroupLauncher {
 
     private void startAlone(RunningGroups running, Admission.Candidate chosen, Action action) {
         spreading.takeFirst(running.lease, chosen.key(), action).ifPresent(taken -> {
-            int partitions = taken.group().runsWhole() ? 1 : spreading.partitionsFor(action);
+            int partitions =
+                    taken.group().runsWhole() || taken.group().orderBy() != null ? 1 : spreading.partitionsFor(action);
             GroupRun run = running.add(chosen, taken.group(), action, scopeOf(taken.group(), action), partitions);
             run.hold(new HeldSlice(taken.slice().id(), taken.slice().end()));
             run.hasSteps = true;

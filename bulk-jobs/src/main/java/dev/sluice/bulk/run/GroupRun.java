@@ -35,6 +35,7 @@ final class GroupRun {
     private boolean reasonNoted = true;
     private int scan;
     private int itemsTaken;
+    private int total;
     private long suppliedAt;
 
     GroupRun(Admission.Candidate candidate, TaskGroup group, Action action, GroupFeed feed) {
@@ -42,12 +43,20 @@ final class GroupRun {
         this.group = group;
         this.action = action;
         this.feed = feed;
+        this.total = group.total();
     }
 
     void hold(HeldSlice slice) {
         slices.add(slice);
         itemsTaken += slice.size();
         reasonNoted = notedReason == null;
+    }
+
+    /** True once for each append that it hears of. */
+    boolean hasGrownTo(int now) {
+        boolean grown = now > total;
+        total = now;
+        return grown;
     }
 
     int itemsTaken() {

@@ -61,7 +61,9 @@ class Spreading {
         return starts.take(
                 lease,
                 key,
-                acceptable.and(group -> mayTake(partition, group.partition(), action)),
+                acceptable.and(group -> group.orderBy() == null
+                        ? mayTake(partition, group.partition(), action)
+                        : partition == group.partition()),
                 free -> SliceSizes.next(partitionsFor(action), had, free));
     }
 }

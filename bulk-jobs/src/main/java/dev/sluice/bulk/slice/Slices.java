@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.OffsetDateTime;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
@@ -51,6 +52,15 @@ public class Slices {
                 .params(free.groupKey(), free.first(), cut, partition)
                 .query(Slices::read)
                 .single();
+    }
+
+    /** Adds free items at the group's end. Those that follow a free slice join it, so that many small appends make few steps. */
+    public void addFree(long groupKey, int first, int end) {
+        jdbc.sql("""
+                WITH joined AS (UPDATE task_slices SET end_index = :end WHERE group_key = :key AND end_index = :first AND partition IS NULL RETURNING 1)
+                INSERT INTO task_slices SELECT :key, :first, :end WHERE :end > :first AND NOT EXISTS (TABLE joined)""")
+                .params(Map.of("key", groupKey, "first", first, "end", end))
+                .update();
     }
 
     public void setStep(Slice.Id slice, long stepId) {

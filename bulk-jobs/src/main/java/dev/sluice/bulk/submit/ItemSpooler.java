@@ -17,13 +17,15 @@ final class ItemSpooler implements ItemSink {
     private static final int BATCH_CHARS = 256 * 1024;
 
     private final Chunker chunker;
+    private final @Nullable String uniqueBy;
     private final Consumer<ItemBatch> store;
     private final List<Outcome> invalid = new ArrayList<>();
     private final List<Chunk> batch = new ArrayList<>();
     private int chars;
     private long storedAt = SteadyClock.SYSTEM.millis();
 
-    ItemSpooler(int batchSize, Consumer<ItemBatch> store) {
+    ItemSpooler(int batchSize, @Nullable String uniqueBy, Consumer<ItemBatch> store) {
+        this.uniqueBy = uniqueBy;
         this.store = store;
         this.chunker = new Chunker(batchSize, chunk -> {
             batch.add(chunk);
@@ -56,7 +58,8 @@ final class ItemSpooler implements ItemSink {
         int end = batch.isEmpty() ? 0 : batch.get(batch.size() - 1).endIndex();
         ItemBatch taken = new ItemBatch(
                 List.copyOf(batch),
-                invalid.stream().filter(outcome -> outcome.index() < end).toList());
+                invalid.stream().filter(outcome -> outcome.index() < end).toList(),
+                uniqueBy);
         invalid.subList(0, taken.invalid().size()).clear();
         batch.clear();
         return taken;

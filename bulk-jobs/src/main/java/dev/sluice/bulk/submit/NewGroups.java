@@ -63,16 +63,18 @@ class NewGroups {
     private static final String INSERT = """
             INSERT INTO task_groups AS g (key, id, tenant_id, action, partition, priority, batch_size, status, total,
                                           submitted_by, name, start_at, idempotency_key, fingerprint,
-                order_by, traceparent, pause_at_failures, expires_at, invalid, failed, excused_failures, due_at, account)
+                order_by, traceparent, pause_at_failures, expires_at, invalid, failed, excused_failures, due_at, account,
+                open, grows, window_hours, time_zone, unique_by)
             SELECT coalesce(key, nextval('task_group_keys')), id, ?, action, partition, priority, batch_size,
                    CASE WHEN start_at > now() THEN 'scheduled' ELSE 'queued' END, total, submitted_by, name, start_at,
                    idempotency_key, fingerprint,
                 order_by, traceparent, pause_at_failures, expires_at, invalid, invalid, invalid,
-                coalesce(due_at, CASE WHEN start_at > now() THEN start_at END), account
+                coalesce(due_at, CASE WHEN start_at > now() THEN start_at END), account, open, open, window_hours, time_zone, unique_by
             FROM unnest(?::bigint[], ?::uuid[], ?::text[], ?::int[], ?::int[], ?::int[], ?::int[], ?::text[], ?::text[],
-                        ?::timestamptz[], ?::text[], ?::text[], ?::text[], ?::text[], ?::int[], ?::timestamptz[], ?::int[], ?::timestamptz[], ?::text[])
-              AS new (key, id, action, partition, priority, batch_size, total, submitted_by, name, start_at, idempotency_key, fingerprint,
-                    order_by, traceparent, pause_at_failures, expires_at, invalid, due_at, account)""";
+                        ?::timestamptz[], ?::text[], ?::text[], ?::text[], ?::text[], ?::int[], ?::timestamptz[], ?::int[], ?::timestamptz[], ?::text[],
+                ?::bool[], ?::text[], ?::text[], ?::text[])
+            AS new (key, id, action, partition, priority, batch_size, total, submitted_by, name, start_at, idempotency_key, fingerprint,
+                    order_by, traceparent, pause_at_failures, expires_at, invalid, due_at, account, open, window_hours, time_zone, unique_by)""";
 
     private final IndexedQueries queries;
     private final Actions actions;
@@ -82,6 +84,7 @@ class NewGroups {
     private final Partitionings partitionings;
     private final TaskGroups groups;
     private final AuditLog audit;
+    private final Appends appends;
     private final LoadingCache<TenantId, SharedCommits<Draft, TaskGroup>> commits = Caffeine.newBuilder()
             .weakValues()
             .build(tenant -> new SharedCommits<>(this::createAll, NewGroups::isRefusal));
@@ -94,7 +97,8 @@ class NewGroups {
             PendingQuota quota,
             Partitionings partitionings,
             TaskGroups groups,
-            AuditLog audit) {
+            AuditLog audit,
+            Appends appends) {
         this.queries = queries;
         this.actions = actions;
         this.uploads = uploads;
@@ -103,6 +107,7 @@ class NewGroups {
         this.partitionings = partitionings;
         this.groups = groups;
         this.audit = audit;
+        this.appends = appends;
     }
 
     TaskGroup create(Draft draft) {
@@ -121,11 +126,18 @@ class NewGroups {
             for (int i = 0; i < drafts.size(); i++) {
                 long key = created.get(i).key();
                 rests.put(key, drafts.get(i).rest());
-                Optional.ofNullable(drafts.get(i).summary().layout()).ifPresent(layout -> layouts.insert(key, layout));
+                // What is appended later may have other columns.
+                Optional.ofNullable(
+                                created.get(i).grows()
+                                        ? null
+                                        : drafts.get(i).summary().layout())
+                        .ifPresent(layout -> layouts.insert(key, layout));
             }
             uploads.store(rests);
-            audit(drafts, created);
-            return created;
+            List<TaskGroup> ready =
+                    created.stream().map(group -> appends.admit(group, 0)).toList();
+            audit(drafts, ready);
+            return ready;
         });
     }
 
@@ -182,7 +194,11 @@ class NewGroups {
                         column(
                                 submissions,
                                 submission ->
-                                        actions.latest(submission.action()).accountNameOf(tenant.id())))
+                                        actions.latest(submission.action()).accountNameOf(tenant.id())),
+                        column(submissions, submission -> submission.terms().opens()),
+                        column(submissions, submission -> submission.terms().window()),
+                        column(submissions, submission -> submission.terms().timeZone()),
+                        column(submissions, submission -> submission.terms().uniqueBy()))
                 .stream()
                 .collect(Collectors.toMap(TaskGroup::id, group -> group));
         return ids.stream().map(id -> requireNonNull(created.get(id))).toList();

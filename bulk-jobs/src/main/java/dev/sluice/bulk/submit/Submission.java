@@ -29,7 +29,8 @@ public record Submission(
         @Nullable Instant dueAt,
         @Nullable Instant expiresAt,
         boolean tentative,
-        @Nullable RequestEntry audit) {
+        @Nullable RequestEntry audit,
+        Terms terms) {
 
     /** For items that Sluice submits itself. They count as due at {@code dueAt}, and no call starts once {@code expireAfter} has passed since. */
     public static Submission own(
@@ -54,6 +55,7 @@ public record Submission(
                 dueAt,
                 dueAt.plus(expireAfter),
                 false,
-                null);
+                null,
+                Terms.NONE);
     }
 }

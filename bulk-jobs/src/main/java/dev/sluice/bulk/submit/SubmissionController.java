@@ -12,6 +12,7 @@ import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Needs;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.audit.RequestEntry;
+import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
@@ -32,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -55,11 +57,13 @@ class SubmissionController {
     private final Submissions submissions;
     private final Actions actions;
     private final BulkSettings settings;
+    private final Appends appends;
 
-    SubmissionController(Submissions submissions, Actions actions, BulkSettings settings) {
+    SubmissionController(Submissions submissions, Actions actions, BulkSettings settings, Appends appends) {
         this.submissions = submissions;
         this.actions = actions;
         this.settings = settings;
+        this.appends = appends;
     }
 
     @Operation(summary = "Submit items as NDJSON, CSV, .xlsx or a JSON array")
@@ -74,11 +78,20 @@ class SubmissionController {
             @RequestParam(defaultValue = "normal") Priority priority,
             @RequestParam(required = false) @Nullable Instant startAt,
             @ParameterObject ReadOptions reading,
+            @ParameterObject Terms terms,
             @Parameter(description = PAUSE_AT) @RequestParam(required = false) @Nullable String pauseAtFailures,
             @RequestHeader(required = false) @Nullable String traceparent,
             @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey,
             HttpServletRequest request)
             throws IOException {
+        Terms checked = terms.checked();
+        if (checked.opens()
+                && pauseAtFailures != null
+                && pauseAtFailures.strip().endsWith("%")) {
+            throw Problem.invalid("pauseAtFailures", "must be a count for an open group, whose total isn't known.");
+        }
+        Instant start = startAt == null || startAt.isBefore(InstallationTime.now()) ? InstallationTime.now() : startAt;
+        Upload body = checked.opens() && Upload.isAbsent(request) ? Upload.empty() : upload(request);
         RequestEntry audit = (RequestEntry) request.getAttribute(RequestEntry.ATTRIBUTE);
         BiFunction<Action, Boolean, Submission> asked = (chosen, tentative) -> new Submission(
                 caller.tenant(),
@@ -93,16 +106,32 @@ class SubmissionController {
                 // The standard has a malformed one ignored.
                 traceparent != null && TRACEPARENT.matcher(traceparent).matches() ? traceparent : null,
                 null,
-                null,
+                checked.expireAfter() == null ? null : start.plus(checked.expireAfter()),
                 tentative,
-                audit);
+                audit,
+                checked);
         long length = request.getContentLengthLong();
         boolean small = length >= 0 && length <= SMALL_BODY && idempotencyKey == null;
         Optional<Action> recalled = small ? actions.recall(caller.tenant(), action) : Optional.empty();
         TaskGroup group = recalled.isPresent()
-                ? submitSmall(caller, recalled.get(), asked, upload(request).repeatable())
-                : submit(caller, asked.apply(actions.require(caller.tenant(), action), false), upload(request));
+                ? submitSmall(caller, recalled.get(), asked, body.repeatable())
+                : submit(caller, asked.apply(actions.require(caller.tenant(), action), false), body);
         return ResponseEntity.accepted().location(URI.create(locationOf(group))).body(group);
+    }
+
+    @Operation(summary = "Append items to an open group, once for each Idempotency-Key")
+    @ItemsBody
+    @PostMapping("/{id}/items")
+    @Needs(Scope.SUBMIT)
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    TaskGroup appendItems(
+            Caller caller,
+            @PathVariable String id,
+            @ParameterObject ReadOptions reading,
+            @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey,
+            HttpServletRequest request)
+            throws IOException {
+        return appends.append(caller, id, reading, Labels.check("Idempotency-Key", idempotencyKey), upload(request));
     }
 
     static String locationOf(TaskGroup group) {
@@ -136,6 +165,7 @@ class SubmissionController {
             Caller caller,
             @RequestParam String action,
             @ParameterObject ReadOptions reading,
+            @ParameterObject Terms terms,
             @Parameter(description = PAUSE_AT) @RequestParam(required = false) @Nullable String pauseAtFailures,
             @Parameter(description = "Gives every item, up to 1 MB of them, as for a schedule")
                     @RequestParam(defaultValue = "false")
@@ -147,6 +177,7 @@ class SubmissionController {
         chosen.handler().requiredScopes().forEach(caller::require);
         Previewer previewer = new Previewer(caller.tenant(), chosen, all);
         return previewer.preview(new ItemReader(caller.tenant(), chosen, settings, reading, previewer)
+                .forGroup(terms.checked().uniqueBy(), terms.opens())
                 .read(upload(request), UnaryOperator.identity()));
     }
 

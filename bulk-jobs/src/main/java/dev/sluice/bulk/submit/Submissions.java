@@ -10,8 +10,6 @@ import dev.sluice.bulk.read.ItemReader;
 import dev.sluice.bulk.read.ItemSink;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.problem.Problem;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,50 +17,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
 /** Accepts an upload whole or not at all, and only once for each idempotency key. */
 @Component
 public class Submissions {
-
-    private static final Logger log = LoggerFactory.getLogger(Submissions.class);
-
-    /** An upload's row, which is made only when it is needed. */
-    private final class UploadRow {
-        private final Submission submission;
-        private @Nullable Long key;
-        private long room;
-
-        UploadRow(Submission submission) {
-            this.submission = submission;
-        }
-
-        long begin() {
-            if (key == null) {
-                room = quota.room(submission.tenant().id());
-                key = uploads.begin(submission.tenant().id(), submission.idempotencyKey());
-            }
-            return key;
-        }
-
-        void append(ItemBatch batch) {
-            long begun = begin();
-            if (batch.chunks().stream().anyMatch(chunk -> chunk.endIndex() > room)) {
-                throw quota.exceeded(submission.tenant().id());
-            }
-            uploads.append(begun, batch);
-        }
-
-        void discard() {
-            try {
-                Optional.ofNullable(key).ifPresent(uploads::discard);
-            } catch (RuntimeException e) {
-                log.warn("A refused upload will be deleted later: {}", e.getMessage());
-            }
-        }
-    }
 
     private final Uploads uploads;
     private final NewGroups newGroups;
@@ -80,7 +39,7 @@ public class Submissions {
 
     TaskGroup submit(Submission submission, Upload upload) {
         Fingerprint fingerprint = new Fingerprint(submission, upload.format());
-        UploadRow row = new UploadRow(submission);
+        UploadRow row = new UploadRow(uploads, quota, submission.tenant().id(), submission.idempotencyKey());
         Optional<TaskGroup> earlier = earlier(submission);
         try {
             if (earlier.isEmpty() && submission.idempotencyKey() != null) {
@@ -97,12 +56,7 @@ public class Submissions {
             throw e;
         }
         row.discard();
-        try {
-            upload.bytes(fingerprint::tap).transferTo(OutputStream.nullOutputStream());
-        } catch (IOException e) {
-            throw Upload.unreadable(e);
-        }
-        return requireSame(earlier.get(), fingerprint.value());
+        return requireSame(earlier.get(), fingerprint.ofRest(upload));
     }
 
     /** Refuses what {@link #submitStored} would refuse for its items, and stores nothing. */
@@ -119,8 +73,8 @@ public class Submissions {
                 .readJson(new StringReader(array), true);
         chunker.flush();
         return newGroups
-                .createAll(
-                        List.of(new NewGroups.Draft(submission, null, new ItemBatch(chunks, List.of()), summary, null)))
+                .createAll(List.of(
+                        new NewGroups.Draft(submission, null, new ItemBatch(chunks, List.of(), null), summary, null)))
                 .get(0);
     }
 
@@ -131,14 +85,17 @@ public class Submissions {
 
     private NewGroups.Draft read(UploadRow row, Submission submission, Upload upload, Fingerprint fingerprint) {
         boolean idempotent = submission.idempotencyKey() != null;
-        ItemSpooler items = new ItemSpooler(submission.action().batchSize(), row::append);
+        ItemSpooler items = new ItemSpooler(
+                submission.action().batchSize(), submission.terms().uniqueBy(), row::append);
         ItemReader.Summary summary =
                 reader(submission, items).read(upload, idempotent ? fingerprint::tap : UnaryOperator.identity());
-        return new NewGroups.Draft(submission, row.key, items.rest(), summary, idempotent ? fingerprint.value() : null);
+        return new NewGroups.Draft(
+                submission, row.key(), items.rest(), summary, idempotent ? fingerprint.value() : null);
     }
 
     private ItemReader reader(Submission submission, ItemSink sink) {
-        return new ItemReader(submission.tenant(), submission.action(), settings, submission.reading(), sink);
+        return new ItemReader(submission.tenant(), submission.action(), settings, submission.reading(), sink)
+                .forGroup(submission.terms().uniqueBy(), submission.terms().opens());
     }
 
     private static TaskGroup requireSame(TaskGroup earlier, @Nullable String fingerprint) {

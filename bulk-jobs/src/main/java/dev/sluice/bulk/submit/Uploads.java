@@ -25,11 +25,13 @@ public class Uploads {
     private final JdbcClient jdbc;
     private final ItemStore items;
     private final OutcomeStore outcomes;
+    private final Duplicates duplicates;
 
-    Uploads(JdbcClient jdbc, ItemStore items, OutcomeStore outcomes) {
+    Uploads(JdbcClient jdbc, ItemStore items, OutcomeStore outcomes, Duplicates duplicates) {
         this.outcomes = outcomes;
         this.jdbc = jdbc;
         this.items = items;
+        this.duplicates = duplicates;
     }
 
     /** Deletes what failed uploads, dead nodes and purges have left. */
@@ -74,10 +76,22 @@ public class Uploads {
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, batch -> batch.getValue().chunks())));
         byKey.forEach((key, batch) -> {
+            duplicates.note(key, batch);
             if (!batch.invalid().isEmpty()) {
                 outcomes.writeFirst(Map.of(key, batch.invalid()));
             }
         });
+    }
+
+    /** Ends an upload, and puts its items at the end of a group. Call it in the transaction that has locked the group. */
+    void moveTo(long key, long groupKey, int firstIndex) {
+        finish(key);
+        jdbc.sql("""
+                WITH chunks AS (UPDATE task_chunks SET group_key = :group, first_index = first_index + :shift WHERE group_key = :key),
+                outcomes AS (UPDATE task_outcomes SET group_key = :group, item_index = item_index + :shift WHERE group_key = :key)
+                UPDATE task_item_digests SET group_key = :group, item_index = item_index + :shift WHERE group_key = :key""")
+                .params(Map.of("key", key, "group", groupKey, "shift", firstIndex))
+                .update();
     }
 
     /** Gives up the tenant's uploads, and returns whether it had any. */

@@ -101,6 +101,13 @@ final class SimulatedGroup {
                 Instant.EPOCH,
                 Instant.EPOCH,
                 null,
+                null,
+                false,
+                null,
+                null,
+                null,
+                null,
+                false,
                 null);
         feed = dispatcher.open(
                 row,

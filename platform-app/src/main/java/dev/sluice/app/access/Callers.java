@@ -2,6 +2,7 @@ package dev.sluice.app.access;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
@@ -41,7 +42,7 @@ class Callers {
             Map<String, Key> keysByDigest,
             Map<UUID, Key> keysById,
             Map<String, Session> sessions,
-            Map<String, Caller> sitesByDigest,
+            Map<String, Caller> machinesByDigest,
             Map<String, Person> people) {}
 
     private final String adminKey;
@@ -51,16 +52,16 @@ class Callers {
     Callers(@Value("${sluice.admin-key:}") String adminKey, Tenants tenants, ConfigVersions versions) {
         this.adminKey = adminKey;
         this.tenants = tenants;
-        this.cache = versions.cache(Set.of(TOPIC, Tenants.TOPIC), (jdbc, changes) -> load(jdbc));
+        this.cache = versions.cache(Set.of(TOPIC, Tenants.TOPIC, Actions.TOPIC), (jdbc, changes) -> load(jdbc));
     }
 
     Caller ofKey(String secret, @Nullable String tenantName) {
         if (isAdminKey(secret)) {
             return admin(tenantName);
         }
-        if (secret.startsWith(SiteController.KEY_PREFIX)) {
+        if (secret.startsWith(MachineKeys.Kind.SITE.prefix) || secret.startsWith(MachineKeys.Kind.WORKER.prefix)) {
             String digest = Digests.of(secret);
-            return cache.find(index -> index.sitesByDigest().get(digest)).orElseThrow(Callers::unknown);
+            return cache.find(index -> index.machinesByDigest().get(digest)).orElseThrow(Callers::unknown);
         }
         return caller(key(secret), tenantName);
     }
@@ -147,10 +148,21 @@ class Callers {
         return caller;
     }
 
-    private static Index load(JdbcClient jdbc) {
+    private Index load(JdbcClient jdbc) {
         Index index = new Index(new HashMap<>(), new HashMap<>(), new HashMap<>(), new HashMap<>(), Person.all(jdbc));
         jdbc.sql("SELECT sha256, id, site FROM site_keys").query(row -> {
-            index.sitesByDigest().put(row.getString(1), Caller.ofSite(row.getObject(2, UUID.class), row.getString(3)));
+            index.machinesByDigest()
+                    .put(row.getString(1), Caller.ofSite(row.getObject(2, UUID.class), row.getString(3)));
+        });
+        jdbc.sql("SELECT sha256, id, action FROM action_keys").query(row -> {
+            String digest = row.getString(1);
+            index.machinesByDigest()
+                    .put(
+                            digest,
+                            Caller.ofWorker(
+                                    row.getObject(2, UUID.class),
+                                    row.getString(3),
+                                    () -> cache.get().machinesByDigest().containsKey(digest)));
         });
         jdbc.sql("SELECT k.id, t.id, t.name, k.scopes, k.sha256 FROM api_keys k JOIN tenants t ON t.id = k.tenant_id")
                 .query(row -> {

@@ -1,15 +1,21 @@
 package dev.sluice.app.access;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.ForWorkers;
 import dev.sluice.core.access.Needs;
 import dev.sluice.core.access.Scope;
 import dev.sluice.iot.pipeline.push.LineProtocolController;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.Map;
 import org.springframework.stereotype.Component;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerInterceptor;
+import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.config.annotation.InterceptorRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 
@@ -20,6 +26,9 @@ public class ScopeCheck implements HandlerInterceptor, WebMvcConfigurer {
         Needs stated = route.getMethodAnnotation(Needs.class);
         if (stated != null) {
             return stated.value();
+        }
+        if (route.hasMethodAnnotation(ForWorkers.class)) {
+            return Scope.CONSUME;
         }
         return route.hasMethodAnnotation(GetMapping.class) ? Scope.READ : Scope.CONFIGURE;
     }
@@ -32,7 +41,14 @@ public class ScopeCheck implements HandlerInterceptor, WebMvcConfigurer {
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
         if (handler instanceof HandlerMethod route && request.getDispatcherType() == DispatcherType.REQUEST) {
-            SignedIn.caller().orElseThrow().require(neededBy(route));
+            Caller caller = SignedIn.caller().orElseThrow();
+            if (route.hasMethodAnnotation(ForWorkers.class)) {
+                caller.requireWorkerOf(String.valueOf(((Map<?, ?>)
+                                requireNonNull(request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE)))
+                        .get("name")));
+            } else {
+                caller.require(neededBy(route));
+            }
         }
         return true;
     }

@@ -2,6 +2,7 @@ package dev.sluice.app.web;
 
 import dev.sluice.app.access.ScopeCheck;
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.ForWorkers;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
@@ -40,6 +41,7 @@ import org.springframework.util.StringUtils;
 @ConditionalOnRole(Role.API)
 class OpenApiConfiguration {
     private static final String SCOPE = "x-scope";
+    private static final String WORKER = "worker";
 
     static {
         SpringDocUtils.getConfig().addRequestWrapperToIgnore(Caller.class, PageRequest.class);
@@ -67,7 +69,9 @@ class OpenApiConfiguration {
     @Bean
     OperationCustomizer scopesAndPaging() {
         return (operation, route) -> {
-            operation.addExtension(SCOPE, WireNames.of(ScopeCheck.neededBy(route)));
+            operation.addExtension(
+                    SCOPE,
+                    route.hasMethodAnnotation(ForWorkers.class) ? WORKER : WireNames.of(ScopeCheck.neededBy(route)));
             if (List.of(route.getMethod().getParameterTypes()).contains(PageRequest.class)) {
                 operation.addParametersItem(new QueryParameter()
                         .name("limit")
@@ -133,7 +137,9 @@ class OpenApiConfiguration {
         }
         String needs = adminOnly
                 ? "Needs an admin key."
-                : "Needs the `" + operation.getExtensions().get(SCOPE) + "` scope.";
+                : WORKER.equals(operation.getExtensions().get(SCOPE))
+                        ? "Needs a worker key of the action."
+                        : "Needs the `" + operation.getExtensions().get(SCOPE) + "` scope.";
         operation.setDescription(
                 operation.getDescription() == null ? needs : operation.getDescription() + "\n\n" + needs);
         operation.getResponses().addApiResponse("default", new ApiResponse().$ref("Problem"));

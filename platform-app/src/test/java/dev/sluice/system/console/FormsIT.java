@@ -171,6 +171,28 @@ class FormsIT {
     }
 
     @Test
+    void aPullActionGetsAKeyAndListsTheWorkerThatUsesIt() {
+        console.open("settings/actions")
+                .press("Add an action")
+                .fill("Name", name)
+                .choose("Type", "Your own workers (pull)")
+                .tick("Every tenant")
+                .finish("Save");
+        api.post("/actions/" + name + "/pull", Map.of("worker", "mailer-7")).expect(200);
+
+        console.press(console.row("Actions", name), "Workers")
+                .sees("mailer-7")
+                .press("Make a key")
+                .fill("Name of the key", "mailers")
+                .press("Make key")
+                .sees("SLUICE_WORKER_KEY=");
+
+        assertThat(api.get("/admin/actions/" + name + "/keys").items())
+                .extracting(key -> key.required("name").asString())
+                .containsExactly("mailers");
+    }
+
+    @Test
     void aBlankPasswordStaysAndAFieldThatWasHiddenComesBackAsItWasLeft() {
         put(
                 "/admin/actions/" + name,

@@ -11,6 +11,7 @@ import dev.sluice.testing.Response;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,6 +56,29 @@ class RouteAccessIT {
         assertThat(routes)
                 .allSatisfy(route -> route.call(edge.withHeader("Sluice-Tenant", "x"), name -> "x", "{}")
                         .expect(403));
+    }
+
+    @Test
+    void aWorkersKeyOpensOnlyItsOwnActionsJobs() {
+        sluice.admin()
+                .put("/admin/actions/walked", Map.of("type", "pull", "tenants", List.of()))
+                .ok();
+        Api worker = sluice.node()
+                .anonymous()
+                .withKey(sluice.admin()
+                        .post("/admin/actions/walked/keys")
+                        .expect(201)
+                        .json()
+                        .get("key")
+                        .asString());
+
+        assertThat(routes)
+                .allSatisfy(route -> route.call(worker, name -> "x", "{}").expect(403));
+        assertThat(routes)
+                .allSatisfy(route -> route.call(worker, name -> "walked", "{}")
+                        .expect(route.scope().equals("worker") ? 400 : 403));
+        sluice.admin().delete("/admin/actions/walked").ok();
+        worker.post("/actions/walked/pull", Map.of("worker", "w")).expect(401);
     }
 
     @Test
@@ -126,7 +150,7 @@ class RouteAccessIT {
             UnaryOperator<String> names =
                     kind -> requireNonNull(owned.get(kind), () -> "Make Belongings create one of: " + kind);
             List<Route> open = routes.stream()
-                    .filter(route -> !route.scope().equals("admin"))
+                    .filter(route -> !Set.of("admin", "worker").contains(route.scope()))
                     .toList();
             List<Route> reads = open.stream()
                     .filter(route -> route.method().equals("GET")
@@ -160,6 +184,8 @@ class RouteAccessIT {
         String path = route.path().substring("/api/v1".length());
         if (path.startsWith("/admin/")) {
             return "admin";
+        } else if (path.matches("/actions/.*/(pull|results|extend)")) {
+            return "worker";
         } else if (route.method().equals("GET") || path.equals("/values/query")) {
             return "read";
         } else if (path.startsWith("/task-groups") || path.endsWith("/run")) {

@@ -25,6 +25,7 @@ public final class Caller {
     private final Set<Scope> scopes;
     private final BooleanSupplier active;
     private final @Nullable SiteKeyId site;
+    private @Nullable String workerOf;
 
     private Caller(
             String actor,
@@ -58,6 +59,22 @@ public final class Caller {
     /** It has no scope, so every route of the REST API refuses it. */
     public static Caller ofSite(UUID keyId, String site) {
         return new Caller("site key " + keyId, false, null, Set.of(), () -> true, new SiteKeyId(site, keyId));
+    }
+
+    /** It has no scope, and opens only the routes by which workers take this action's jobs. */
+    public static Caller ofWorker(UUID keyId, String action, BooleanSupplier active) {
+        var caller = new Caller("worker key " + keyId, false, null, Set.of(), active, null);
+        caller.workerOf = action;
+        return caller;
+    }
+
+    public void requireWorkerOf(String action) {
+        if (!admin && !action.equals(workerOf)) {
+            throw Problem.of(
+                    403,
+                    "worker-key-required",
+                    "This needs a worker key of this action. An admin makes one under Settings, Actions.");
+        }
     }
 
     /** Refuses any key but a site's. */
@@ -109,10 +126,11 @@ public final class Caller {
 
     /** Whose allowances the request draws on.  */
     public TenantId account() {
-        if (site != null) {
+        if (site != null || workerOf != null) {
+            String holder = site != null ? site.site() : "action/" + workerOf;
             // Far below every tenant's id.
             return new TenantId(
-                    UUID.nameUUIDFromBytes(site.site().getBytes(UTF_8)).getMostSignificantBits() | Long.MIN_VALUE);
+                    UUID.nameUUIDFromBytes(holder.getBytes(UTF_8)).getMostSignificantBits() | Long.MIN_VALUE);
         }
         return tenant == null ? NO_TENANT : tenant.id();
     }

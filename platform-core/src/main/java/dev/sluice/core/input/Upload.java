@@ -64,6 +64,15 @@ public final class Upload {
         }
     }
 
+    /** Whether the request has no body at all. */
+    public static boolean isAbsent(HttpServletRequest request) {
+        return request.getContentLengthLong() <= 0 && request.getHeader("Transfer-Encoding") == null;
+    }
+
+    public static Upload empty() {
+        return new Upload(InputStream.nullInputStream(), MediaType.APPLICATION_NDJSON, false, 0);
+    }
+
     public enum Format {
         JSON,
         NDJSON,

@@ -2,12 +2,12 @@ package dev.sluice.iot.subscription.durable;
 
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.loop.Loop;
+import dev.sluice.core.redis.ChannelListener;
 import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.stream.WaitingLines;
 import dev.sluice.iot.subscription.Channel;
-import dev.sluice.iot.subscription.ChannelListener;
 import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.Subscriptions;
 import java.time.Duration;
@@ -26,7 +26,7 @@ import org.springframework.web.context.request.async.DeferredResult;
 /** Pulls that wait for values, in a line for each group. A Pub/Sub message wakes a subscription's lines. */
 @Component
 @ConditionalOnRole(Role.API)
-class LongPolls implements ChannelListener.Audience {
+class LongPolls implements Channel.Audience {
 
     static final Pulled NOTHING = new Pulled(List.of(), null, false);
 
@@ -39,11 +39,11 @@ class LongPolls implements ChannelListener.Audience {
 
     private final WaitingLines<GroupId, Pulled> lines = new WaitingLines<>("pulls", NOTHING);
     private final Subscriptions subscriptions;
-    private final ChannelListener wakeUps;
+    private final ChannelListener<SubscriptionId> wakeUps;
 
     LongPolls(Subscriptions subscriptions, RedisConnectionFactory connections, KeyPrefix stage) {
         this.subscriptions = subscriptions;
-        this.wakeUps = new ChannelListener(connections, stage, Channel.WAKE, this);
+        this.wakeUps = Channel.WAKE.listener(connections, stage, this);
     }
 
     @Bean

@@ -7,6 +7,7 @@ import dev.sluice.core.budget.MemoryBudget;
 import dev.sluice.core.budget.MemoryUse;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.core.redis.ChannelListener;
 import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
@@ -18,7 +19,6 @@ import dev.sluice.iot.device.catalog.KnownDevice;
 import dev.sluice.iot.device.catalog.VisiblePoint;
 import dev.sluice.iot.pipeline.latest.LatestValues;
 import dev.sluice.iot.subscription.Channel;
-import dev.sluice.iot.subscription.ChannelListener;
 import dev.sluice.iot.subscription.Subscription;
 import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.Subscriptions;
@@ -38,7 +38,7 @@ import org.springframework.stereotype.Component;
 /** Keeps a feed for each subscription that has clients on this node. */
 @Component
 @ConditionalOnRole(Role.API)
-class LiveFeeds implements ChannelListener.Audience {
+class LiveFeeds implements Channel.Audience {
 
     /** Pub/Sub can lose a message, so feeds take a snapshot now and then. */
     private static final Duration REFRESH = Duration.ofSeconds(10);
@@ -53,7 +53,7 @@ class LiveFeeds implements ChannelListener.Audience {
     private final EventStreams streams;
     private final Map<SubscriptionId, InUse> feeds = new ConcurrentHashMap<>();
     private final MemoryBudget budget;
-    private final ChannelListener listener;
+    private final ChannelListener<SubscriptionId> listener;
     private final Set<SubscriptionId> behind = ConcurrentHashMap.newKeySet();
     private final Queue<Runnable> published = new ConcurrentLinkedQueue<>();
     private final Loop dispatch = Loop.every("live-dispatch", Duration.ofMinutes(1), this::dispatch);
@@ -68,7 +68,7 @@ class LiveFeeds implements ChannelListener.Audience {
             MemoryBudget budget,
             RedisConnectionFactory connections,
             KeyPrefix stage) {
-        this.listener = new ChannelListener(connections, stage, Channel.LIVE, this);
+        this.listener = Channel.LIVE.listener(connections, stage, this);
         this.budget = budget;
         this.subscriptions = subscriptions;
         this.catalogs = catalogs;

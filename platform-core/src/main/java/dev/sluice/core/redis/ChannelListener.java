@@ -1,11 +1,9 @@
-package dev.sluice.iot.subscription;
+package dev.sluice.core.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.loop.Loop;
-import dev.sluice.core.redis.KeyPrefix;
-import dev.sluice.core.wire.WireNames;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,41 +16,46 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.SubscriptionListener;
 
 /**
- * Listens to one kind of channel for the subscriptions that this node has clients for. Each is named, since some hosted servers take
+ * Listens to those channels of one kind that this node needs for now. Each is named, since some hosted servers take
  * no pattern. The callbacks run in order on the Redis client's own thread, so they must not block.
  */
-public final class ChannelListener implements MessageListener, SubscriptionListener {
+public final class ChannelListener<K> implements MessageListener, SubscriptionListener {
 
-    /** No subscription has it. Spring closes a connection that is left without any channel. */
-    private static final SubscriptionId NOBODY = new SubscriptionId(0);
+    /** Spring closes a connection that is left without any channel. */
+    private static final String ANCHOR = "0";
 
     /** Clients come and go, so a channel is not dropped at once. */
     private static final Duration LINGER = Duration.ofSeconds(10);
 
     /** Whoever has clients. */
-    public interface Audience {
+    public interface Audience<K> {
 
-        Set<SubscriptionId> wanted();
+        /** What follows the prefix in its channel's name. */
+        String nameOf(K id);
 
-        void receive(SubscriptionId id, byte[] message);
+        K idOf(String name);
+
+        Set<K> wanted();
+
+        void receive(K id, byte[] message);
 
         /** It has begun to listen, also after a reconnection, so messages may have been missed. */
-        void catchUp(SubscriptionId id);
+        void catchUp(K id);
     }
 
     private final RedisConnectionFactory connections;
     private final String prefix;
-    private final Audience audience;
-    private final Set<SubscriptionId> subscribed = ConcurrentHashMap.newKeySet();
+    private final Audience<K> audience;
+    private final Set<K> subscribed = ConcurrentHashMap.newKeySet();
     private final Loop loop;
     private @Nullable RedisConnection connection;
     private long dropAt = System.nanoTime();
 
-    public ChannelListener(RedisConnectionFactory connections, KeyPrefix stage, Channel channel, Audience audience) {
+    public ChannelListener(RedisConnectionFactory connections, String name, String prefix, Audience<K> audience) {
         this.connections = connections;
-        this.prefix = channel.prefix(stage);
+        this.prefix = prefix;
         this.audience = audience;
-        this.loop = Loop.every("listen-" + WireNames.of(channel), LINGER, this::follow);
+        this.loop = Loop.every("listen-" + name, LINGER, this::follow);
     }
 
     /** The connection closes with its factory. Unsubscribing first would wait for a Redis that may be away. */
@@ -60,8 +63,8 @@ public final class ChannelListener implements MessageListener, SubscriptionListe
         return loop;
     }
 
-    /** Call it once the subscription is among the wanted. */
-    public void listenTo(SubscriptionId id) {
+    /** Call it once it is among the wanted. */
+    public void listenTo(K id) {
         if (!subscribed.contains(id)) {
             loop.wake();
         }
@@ -81,12 +84,12 @@ public final class ChannelListener implements MessageListener, SubscriptionListe
         var channels = requireNonNull(connect().getSubscription());
         if (System.nanoTime() - dropAt >= 0) {
             dropAt = System.nanoTime() + LINGER.toNanos();
-            Set<SubscriptionId> unwanted = without(subscribed, audience.wanted());
+            Set<K> unwanted = without(subscribed, audience.wanted());
             if (subscribed.removeAll(unwanted)) {
                 channels.unsubscribe(namesOf(unwanted));
             }
         }
-        Set<SubscriptionId> missing = without(audience.wanted(), subscribed);
+        Set<K> missing = without(audience.wanted(), subscribed);
         if (!missing.isEmpty()) {
             channels.subscribe(namesOf(missing));
             subscribed.addAll(missing);
@@ -98,7 +101,7 @@ public final class ChannelListener implements MessageListener, SubscriptionListe
         if (connection == null) {
             RedisConnection opened = connections.getConnection();
             try {
-                opened.subscribe(this, namesOf(Set.of(NOBODY)));
+                opened.subscribe(this, (prefix + ANCHOR).getBytes(UTF_8));
             } catch (RuntimeException e) {
                 opened.close();
                 throw e;
@@ -108,15 +111,17 @@ public final class ChannelListener implements MessageListener, SubscriptionListe
         return connection;
     }
 
-    private static Set<SubscriptionId> without(Set<SubscriptionId> all, Set<SubscriptionId> some) {
+    private Set<K> without(Set<K> all, Set<K> some) {
         return all.stream().filter(id -> !some.contains(id)).collect(Collectors.toSet());
     }
 
-    private byte[][] namesOf(Set<SubscriptionId> ids) {
-        return ids.stream().map(id -> (prefix + id.value()).getBytes(UTF_8)).toArray(byte[][]::new);
+    private byte[][] namesOf(Set<K> ids) {
+        return ids.stream()
+                .map(id -> (prefix + audience.nameOf(id)).getBytes(UTF_8))
+                .toArray(byte[][]::new);
     }
 
-    private SubscriptionId idOf(byte[] channel) {
-        return new SubscriptionId(Long.parseLong(new String(channel, UTF_8).substring(prefix.length())));
+    private K idOf(byte[] channel) {
+        return audience.idOf(new String(channel, UTF_8).substring(prefix.length()));
     }
 }

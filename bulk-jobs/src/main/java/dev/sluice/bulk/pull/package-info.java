@@ -1,0 +1,4 @@
+@NullMarked
+package dev.sluice.bulk.pull;
+
+import org.jspecify.annotations.NullMarked;

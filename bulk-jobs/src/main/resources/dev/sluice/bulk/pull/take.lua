@@ -1,0 +1,24 @@
+-- Gives a worker the oldest offers, or notes that it waits for some.
+-- ARGV: worker, most jobs, most bytes, timeout, the ask's name, how long it stands, and the channel for asks.
+-- Returns the jobs' JSON.
+local worker, most, budget, timeout, ask = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4], ARGV[5]
+redis.call('ZADD', workers, now, worker)
+redis.call('ZREMRANGEBYRANK', workers, 0, -1001)
+
+local tokens, taken, deadlines = redis.call('ZRANGEBYSCORE', offers, now, '+inf', 'LIMIT', 0, most), {}, {}
+for i, token in ipairs(tokens) do
+  if budget <= 0 then break end
+  taken[i], deadlines[2 * i - 1], deadlines[2 * i] = redis.call('HGET', jobs, token), now + timeout, token
+  budget = budget - #taken[i]
+end
+
+if #taken > 0 then
+  redis.call('ZREM', offers, unpack(tokens, 1, #taken))
+  redis.call('HDEL', jobs, unpack(tokens, 1, #taken))
+  redis.call('ZADD', running, unpack(deadlines))
+  redis.call('ZREM', asks, ask)
+elseif redis.call('ZADD', asks, now + ARGV[6], ask) == 1 then
+  redis.call('PUBLISH', ARGV[7], '')
+end
+keep(workers, running, asks)
+return taken
