@@ -15,9 +15,10 @@ import { routes } from './workloads/routes.mjs';
 import { scale } from './workloads/scale.mjs';
 import { soak } from './workloads/soak.mjs';
 import { spread } from './workloads/spread.mjs';
+import { source } from './workloads/source.mjs';
 import { store } from './workloads/store.mjs';
 
-const workloads = { bulk, tiny, pull, ten, backlog, routes, spread, large, idle, promises, push, store, mqtt, poll, edge, latency, catchUp, history, query, scale, neighbours, soak };
+const workloads = { bulk, tiny, pull, source, ten, backlog, routes, spread, large, idle, promises, push, store, mqtt, poll, edge, latency, catchUp, history, query, scale, neighbours, soak };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
 if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
   console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);

@@ -16,6 +16,12 @@
       <groupId>tools.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>
+    <!-- Only a plug-in that is a source needs it. -->
+    <dependency>
+      <groupId>org.springframework.batch</groupId>
+      <artifactId>spring-batch-infrastructure</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <profiles>

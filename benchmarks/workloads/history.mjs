@@ -13,6 +13,7 @@ let seed = 1;
 const next = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 const time = (seconds) => new Date(seconds * 1000).toISOString();
 
+const MOST_BYTES = [1.35, 1.35, 2.35, 12];
 const SHAPES = {
   'temperature, one decimal': (second) => Math.round(215 + 30 * Math.sin(second / 9000) + 2 * next()) / 10,
   'energy counter, 64 bits': (second) => 5_000_000_000 + 40 * second + Math.floor(30 * next()),
@@ -34,7 +35,7 @@ export function history() {
     const rows = {};
     for (const one of series) rows[one.name] = await measure(sluice, tenant, one);
     console.table(rows);
-    atMost('bytes a value', Math.max(...Object.values(rows).map((row) => row.bytesPerValue)), 12);
+    Object.entries(rows).forEach(([shape, row], place) => atMost(`bytes a value, ${shape}`, row.bytesPerValue, MOST_BYTES[place]));
     atMost('median ms to chart a day', Math.max(...Object.values(rows).map((row) => row.medianMs)), 200);
   });
 }

@@ -2,6 +2,8 @@ ALTER TABLE task_groups
     -- It was made open. Its first round runs only the slices that appends have left.
     ADD grows boolean NOT NULL DEFAULT false,
     ADD open boolean NOT NULL DEFAULT false,
+    -- Nothing runs while it is open.
+    ADD held boolean NOT NULL DEFAULT false,
     ADD closed_reason text,
     ADD unique_by text,
     ADD window_hours text,
@@ -15,7 +17,7 @@ ALTER TABLE task_groups
     -- The partition that is to start it, or -1 for any. Null unless it waits for that.
     ADD waits_for integer GENERATED ALWAYS AS (
         CASE WHEN executing OR status NOT IN ('queued', 'running') OR window_opens_at IS NOT NULL THEN NULL
-             WHEN open AND total = succeeded + failed THEN NULL
+             WHEN open AND (held OR total = succeeded + failed) THEN NULL
              WHEN (total > 1000 OR grows) AND order_by IS NULL THEN -1
              ELSE partition END) STORED,
     -- When its partition is to queue it, or to settle its pause or cancel.

@@ -51,6 +51,13 @@ public final class Main {
                 null,
                 null,
                 null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
                 null);
         TaskGroup finished = groups.getTaskGroupsById(submitted.getId().toString(), "60s", null);
         System.out.println(finished.getSucceeded() + " succeeded");

@@ -33,7 +33,7 @@ const signsIn =
     ownsCredentials(form) && types.includes(form['auth.type']);
 const rest = ofType('rest');
 const hasResults = (form) => rest(form) && form.eachResult;
-const heading = (label, when) => ({ name: label, label, type: 'heading', when });
+export const heading = (label, when) => ({ name: label, label, type: 'heading', when });
 
 /** Each kind of credentials, with the auth types that take it. */
 export const CREDENTIALS = [
@@ -54,7 +54,7 @@ export function wholeCredentials(typed, keepsPassword) {
 const hasPassword = (action) => action?.hasCredentials && action.auth?.type === 'basic';
 
 /** Rows where they can hold the template, which one that is an array, say, they can't. */
-const template = (given) =>
+export const template = (given) =>
   given == null || fitsRows(given) ? { type: 'pairs', typed: true, nested: true, examples: ['Field', '{{item.name}}'] } : { type: 'json' };
 
 function requestFields(field, existing) {
@@ -106,7 +106,7 @@ function requestFields(field, existing) {
   ];
 }
 
-const credentialFields = (field, existing, others) => [
+export const credentialFields = (field, existing, others) => [
   heading('Credentials', ofType('http', 'rest', 'java')),
   field('credentialsOf', 'Uses the credentials of', { options: [['', 'Its own'], ...others], when: ofType('http', 'rest', 'java') }),
   field('allowedHosts', 'Hosts that tenants may name', {
@@ -165,6 +165,12 @@ const replyFields = (field, existing) => [
     when: rest,
     hint: 'Besides a 2xx status, each of these places in the reply must have its value.',
   }),
+  field('keep', 'Keep for a later group', {
+    type: 'pairs',
+    examples: ['id', '/data/id'],
+    when: rest,
+    hint: 'A field, and its place in the reply.',
+  }),
   field('errorFrom', 'Reason for a failure', { when: rest, hint: 'Its place in the reply, such as /error/message.' }),
   { name: 'eachResult', label: 'The reply has a result for each item', type: 'checkbox', value: Boolean(existing?.results), when: rest },
   field('results.from', 'List of results', { when: hasResults, hint: 'Such as /results; blank if the reply is the list.' }),
@@ -192,7 +198,7 @@ const runFields = (field, resources) => [
 /** A choice that was left to its default stays unstated. */
 const stated = (value, usual, before) => (value === usual && before == null ? undefined : value);
 
-function registration({ javaType, eachResult, dropCredentials, ...form }, existing) {
+export function registration({ javaType, eachResult, dropCredentials, ...form }, existing) {
   return {
     ...form,
     method: stated(form.method, 'POST', existing?.method),

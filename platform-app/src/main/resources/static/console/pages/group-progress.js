@@ -15,12 +15,22 @@ const REASONS = {
   'credentials-refused': 'Its credentials are missing or refused, or are now for another account',
   'too-many-failures': 'Too many items have failed',
   retrying: 'Waiting to retry',
+  loading: 'Its items are being loaded',
+  'earlier-group': 'Waiting for the items of an earlier group',
+  'load-failed': 'Its items could not all be loaded. Resume it to try again from there',
   'no-worker': 'No worker is pulling its jobs',
   'outside-window': 'Outside the hours in which it may send',
   restored: 'The database went back in time, so these writes may have run already. Check the equipment before you resume',
 };
 
-export function GroupStatus({ group: { status, waitingReason, waitingUntil, startAt, open, pending, closedReason } }) {
+function intake({ open, pending, closedReason, source, after, loadError, total }) {
+  if (!open) return closedReason && 'Sluice closed it, because it was left open for too long';
+  if (!source && !after) return `Open for more items${pending === 0 ? ', and waiting for them' : ''}`;
+  return `${count(total)} loaded from ${source ?? 'the earlier group'} so far${loadError ? `. Then ${loadError}` : ''}`;
+}
+
+export function GroupStatus({ group }) {
+  const { status, waitingReason, waitingUntil, startAt } = group;
   // The stored reason is from before the outage.
   if (session.down.length > 0 && ['running', 'queued'].includes(status))
     return html`${badge(status)}<small>Held up: ${session.down.join(' and ')} not answering</small>`;
@@ -28,10 +38,7 @@ export function GroupStatus({ group: { status, waitingReason, waitingUntil, star
     status === 'scheduled'
       ? html`Starts ${ago(startAt)}`
       : waitingReason && html`${REASONS[waitingReason] ?? words(waitingReason)}${waitingUntil && html`. It goes on ${ago(waitingUntil)}`}`;
-  const more = open
-    ? `Open for more items${pending === 0 ? ', and waiting for them' : ''}`
-    : closedReason && 'Sluice closed it, because it was left open for too long';
-  return html`${badge(status)}${[why, more].map((note) => note && html`<small>${note}</small>`)}`;
+  return html`${badge(status)}${[why, intake(group)].map((note) => note && html`<small>${note}</small>`)}`;
 }
 
 export function Progress({ group }) {

@@ -71,8 +71,9 @@ export function filePreviewer() {
   };
 }
 
-export function Preview({ total, items, requests = [], invalid, errors }) {
-  return html`<p>The file has ${plural(total, 'item')}. It starts with:</p>
+export function Preview({ total, items, requests = [], invalid, errors, more }) {
+  const whole = { undefined: 'The file', false: 'The source', true: 'The source has more pages, and the first' }[more];
+  return html`<p>${whole} has ${plural(total, 'item')}. It starts with:</p>
     <${Table} rows=${items.slice(0, SHOWN).map((item) => ({ item }))} columns=${[['Item', ({ item }) => literal(item), 'code']]} empty="No valid row." />
     ${
       invalid &&

@@ -8,6 +8,7 @@ import { act } from '../ui/notices.js';
 import { badge, Card, Heading } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
 import { filePreviewer, Preview } from './item-file.js';
+import { sourceFields } from './source-fields.js';
 import { actionField, groupAddress } from './submit-file.js';
 
 const route = (name) => path`/schedules/${name}`;
@@ -24,14 +25,16 @@ function inZone(time, timeZone) {
 async function editSchedule(listed) {
   const existing = listed && (await api(listed.tenant).get(route(listed.name)));
   const previewFile = filePreviewer();
+  const { fields: fromSource, paramsIn } = await sourceFields(existing, 'None: the items of a file');
   const save = ({ tenant, name, body }, dryRun) => api(tenant).save(route(name), body, existing, { dryRun });
   async function review(values, { offer, settle }) {
-    const { tenant = existing?.tenant, name, file, action, cron, timeZone, expireAfter, priority, enabled } = values;
+    const { tenant = existing?.tenant, name, file, action, cron, timeZone, expireAfter, priority, enabled, source } = values;
     const read = file?.name && (await previewFile({ ...values, tenant }, offer, { all: true })).preview;
-    const body = { action, cron, timeZone, expireAfter, priority, enabled, items: (read || existing).items };
+    const content = source ? { source, params: paramsIn(values) } : { items: (read || existing).items };
+    const body = { action, cron, timeZone, expireAfter, priority, enabled, ...content };
     const { itemCount, nextTimes } = await save({ tenant, name, body: { ...body, enabled: true } }, true);
     settle({ tenant, name, body });
-    return html`<p>It sends ${plural(itemCount, 'item')}${enabled ? '' : ', once it is enabled,'} at:</p>
+    return html`<p>It sends ${source ? `what ${source} then gives` : plural(itemCount, 'item')}${enabled ? '' : ', once it is enabled,'} at:</p>
       <ol>${nextTimes.map((time) => html`<li>${inZone(time, timeZone)}</li>`)}</ol>
       ${read && html`<${Preview} ...${read} />`}`;
   }
@@ -61,12 +64,14 @@ async function editSchedule(listed) {
       },
       { name: 'priority', label: 'Priority', options: ['low', 'normal', 'high'], value: existing?.priority ?? 'normal' },
       { name: 'enabled', label: 'Enabled', type: 'checkbox', value: existing?.enabled ?? true },
+      ...fromSource,
       {
         name: 'file',
         label: 'File',
         type: 'file',
-        required: !existing,
-        hint: existing && `Leave it empty to keep the ${plural(existing.itemCount, 'item')}.`,
+        required: !existing?.items,
+        when: (form) => !form.source,
+        hint: existing?.items && `Leave it empty to keep the ${plural(existing.itemCount, 'item')}.`,
       },
     ],
     review: { label: 'Show next times', action: review },

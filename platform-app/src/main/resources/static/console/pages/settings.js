@@ -9,6 +9,7 @@ import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
 import { Actions, Limits } from './settings-actions.js';
 import { Credentials } from './settings-credentials.js';
 import { People } from './settings-people.js';
+import { Sources } from './settings-sources.js';
 import { Tenants } from './settings-tenants.js';
 import { Usage } from './settings-usage.js';
 
@@ -77,6 +78,7 @@ const TABS = [
   { at: 'tenants', title: 'Tenants and keys', Tab: Tenants, admin: true },
   { at: 'people', title: 'People', Tab: People, admin: true },
   { at: 'actions', title: 'Actions', Tab: Actions, admin: true },
+  { at: 'sources', title: 'Sources', Tab: Sources, admin: true },
   { at: 'limits', title: 'Limits', Tab: Limits, admin: true },
   { at: 'webhooks', title: 'Webhooks', Tab: Webhooks },
   { at: 'credentials', title: 'Credentials', Tab: Credentials },

@@ -18,6 +18,18 @@ export async function actionField(value) {
   };
 }
 
+export const groupFields = async () => [
+  await tenantField(),
+  await actionField(),
+  { name: 'name', label: 'Name' },
+  { name: 'priority', label: 'Priority', options: ['low', 'normal', 'high'], value: 'normal' },
+  { name: 'startAt', label: 'Start at', type: 'datetime-local', future: 'Leave it empty to send at once.' },
+  { name: 'window', label: 'Send only during', hint: 'Such as Mon-Fri 08:00-18:00, Sat 09:00-12:00. Leave it empty for any hour.' },
+  { name: 'timeZone', label: 'Time zone of those hours', value: Intl.DateTimeFormat().resolvedOptions().timeZone },
+  { name: 'expireAfter', label: 'Give up after', hint: 'Such as 12h or 2d. Items that are not sent by then fail.' },
+  { name: 'uniqueBy', label: 'Send once for each', hint: 'A column, such as email. Rows that repeat its value fail.' },
+];
+
 export async function submitFile() {
   const previewFile = filePreviewer();
   async function preview(values, { offer, settle }) {
@@ -30,15 +42,7 @@ export async function submitFile() {
   ask({
     title: 'Submit a file',
     fields: [
-      await tenantField(),
-      await actionField(),
-      { name: 'name', label: 'Name' },
-      { name: 'priority', label: 'Priority', options: ['low', 'normal', 'high'], value: 'normal' },
-      { name: 'startAt', label: 'Start at', type: 'datetime-local', future: 'Leave it empty to send at once.' },
-      { name: 'window', label: 'Send only during', hint: 'Such as Mon-Fri 08:00-18:00, Sat 09:00-12:00. Leave it empty for any hour.' },
-      { name: 'timeZone', label: 'Time zone of those hours', value: Intl.DateTimeFormat().resolvedOptions().timeZone },
-      { name: 'expireAfter', label: 'Give up after', hint: 'Such as 12h or 2d. Items that are not sent by then fail.' },
-      { name: 'uniqueBy', label: 'Send once for each', hint: 'A column, such as email. Rows that repeat its value fail.' },
+      ...(await groupFields()),
       { name: 'pauseAtFailures', label: 'Pause at failures', hint: 'A count of failed items, or a share such as 10%.' },
       {
         name: 'onInvalid',

@@ -90,7 +90,7 @@ function Controls({ group, client, route }) {
     open &&
     group.status !== 'cancelled' && [
       group.status === 'paused' ? button('Resume', 'resume') : button('Pause', 'pause'),
-      group.open && html`<button key="close" onClick=${close}>Close</button>`,
+      group.open && !group.source && !group.after && html`<button key="close" onClick=${close}>Close</button>`,
       html`<button key="cancel" onClick=${cancel}>Cancel</button>`,
     ]
   }${mayRetry && button('Retry failed', 'retry-failed')}

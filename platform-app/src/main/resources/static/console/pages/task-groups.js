@@ -8,6 +8,7 @@ import { Card, Choice, Heading, Search } from '../ui/parts.js';
 import { PagedTable, tenantColumn } from '../ui/table.js';
 import { GroupStatus, Progress } from './group-progress.js';
 import { groupAddress, submitFile } from './submit-file.js';
+import { submitFromSource } from './submit-source.js';
 
 export const listGroups = (parameters) => api().get(currentTenant() ? '/task-groups' : '/admin/task-groups', parameters);
 
@@ -34,7 +35,7 @@ export function TaskGroups() {
     q || status || action
       ? 'No group matches.'
       : 'No groups yet. Once an admin has added an action in Settings, submit a file here or POST it to /api/v1/task-groups.';
-  return html`<${Heading} title="Task groups">${can('submit') && html`<button class="primary" onClick=${() => act(submitFile)}>Submit a file</button>`}<//>
+  return html`<${Heading} title="Task groups">${can('submit') && html`<button onClick=${() => act(submitFromSource)}>Submit from a source</button><button class="primary" onClick=${() => act(submitFile)}>Submit a file</button>`}<//>
     <${Card} title="Newest first" tools=${tools}>
       <${PagedTable} load=${listGroups} filter=${{ q, status, action }} columns=${groupColumns()} empty=${empty} />
     <//>`;

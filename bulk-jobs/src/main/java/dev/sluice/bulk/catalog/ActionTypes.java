@@ -67,9 +67,8 @@ class ActionTypes {
      * @param own the tenants' credentials for the owner
      */
     Action build(String name, Registration given, Registration owner, Map<TenantId, Credentials> own) {
-        Accounts connection = connectionOf(given, owner, own);
-        Map<String, String> secrets = secrets(given);
-        BulkAction handler = handlers.build(name, given, secrets, connection);
+        Action.Secrets secrets = secretsOf(given, owner, own);
+        BulkAction handler = handlers.build(name, given, secrets.named(), secrets.connection());
         JsonNode schema = Registration.present(given.itemSchema());
         JsonNode settings =
                 requireNonNullElse(Registration.present(given.settings()), JsonNodeFactory.instance.objectNode());
@@ -93,10 +92,15 @@ class ActionTypes {
                 settings,
                 requireNonNullElse(given.retry(), Retry.USUAL).checked(),
                 orderBy(given),
-                new Action.Secrets(secrets, redactor(given, secrets), connection),
+                secrets,
                 given.maxWait() == null
                         ? null
                         : Durations.within("maxWait", given.maxWait(), Duration.ofSeconds(1), Duration.ofDays(7)));
+    }
+
+    Action.Secrets secretsOf(Registration given, Registration owner, Map<TenantId, Credentials> own) {
+        Map<String, String> secrets = secrets(given);
+        return new Action.Secrets(secrets, redactor(given, secrets), connectionOf(given, owner, own));
     }
 
     private @Nullable Accounts connectionOf(Registration given, Registration owner, Map<TenantId, Credentials> own) {
@@ -163,7 +167,7 @@ class ActionTypes {
         return secrets.isEmpty() ? Redactor.NONE : new Redactor(secrets);
     }
 
-    private static Set<String> tenants(Registration given) {
+    static Set<String> tenants(Registration given) {
         List<@Nullable String> names = given.tenants();
         if (names == null) {
             throw Problem.invalid("tenants", "is required. List who may use the action, or give [\"*\"] for all.");
@@ -174,7 +178,7 @@ class ActionTypes {
         return tenants;
     }
 
-    private static int upTo(int max, String field, int value) {
+    static int upTo(int max, String field, int value) {
         if (value < 1 || value > max) {
             throw Problem.invalid(field, value + " is outside 1 to " + max + ".");
         }

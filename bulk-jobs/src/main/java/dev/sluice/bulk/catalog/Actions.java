@@ -115,6 +115,7 @@ public class Actions {
     List<Registration> registrations() {
         Catalog catalog = cache.fresh();
         return catalog.registrations().entrySet().stream()
+                .filter(entry -> !entry.getKey().startsWith(Sources.PREFIX))
                 .map(entry -> entry.getValue().forReply(catalog.actions().get(entry.getKey())))
                 .toList();
     }
@@ -192,8 +193,7 @@ public class Actions {
 
     private void refuseIfUsed(String owner) {
         usersOf(owner).stream().filter(name -> !name.equals(owner)).findFirst().ifPresent(user -> {
-            throw Problem.conflict(
-                    "The action " + Problem.quote(user) + " uses this one's credentials. Change that first.");
+            throw Problem.conflict(Problem.quote(user) + " uses this one's credentials. Change that first.");
         });
     }
 
@@ -201,7 +201,7 @@ public class Actions {
     void delete(String name) {
         refuseIfUsed(name);
         // Deleting first waits for a group that is being made, which the check then sees.
-        jdbc.sql("DELETE FROM bulk_actions WHERE name = ?").param(name).update();
+        stored.delete(name);
         if (jdbc.sql("SELECT FROM task_groups WHERE action = ? AND finished_at IS NULL LIMIT 1")
                 .param(name)
                 .query(ResultSet::next)) {
@@ -231,6 +231,9 @@ public class Actions {
         try {
             Registration registration = stored.registration(rows);
             catalog.registrations().put(name, registration);
+            if (name.startsWith(Sources.PREFIX)) {
+                return;
+            }
             StoredActions.Sealed owner =
                     registration.credentialsOf() == null ? rows : all.getOrDefault(registration.credentialsOf(), rows);
             catalog.actions()

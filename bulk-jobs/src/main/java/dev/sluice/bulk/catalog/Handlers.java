@@ -13,6 +13,7 @@ import dev.sluice.bulk.http.HeaderRules;
 import dev.sluice.bulk.http.HttpAction;
 import dev.sluice.bulk.http.ReplyRules;
 import dev.sluice.bulk.pull.PullActions;
+import dev.sluice.bulk.rest.KeptFields;
 import dev.sluice.bulk.rest.ReplyJudge;
 import dev.sluice.bulk.rest.RequestTemplate;
 import dev.sluice.bulk.rest.RestAction;
@@ -46,7 +47,7 @@ class Handlers {
     private static final List<String> OWN_TYPES =
             List.of(HttpAction.TYPE, RestAction.TYPE, EmailAction.TYPE, PullActions.TYPE);
     private static final List<String> REST_FIELDS =
-            List.of("method", "body", "itemBody", "bodyFormat", "succeedsWhen", "errorFrom", "results");
+            List.of("method", "body", "itemBody", "bodyFormat", "succeedsWhen", "errorFrom", "results", "keep");
     private static final List<String> EMAIL_FIELDS = List.of("from", "to", "subject", "text", "html");
     private static final JsonMapper JSON = WireFormat.mapper();
 
@@ -81,6 +82,7 @@ class Handlers {
 
     /** A bean goes first, since one that is called rest or email may be older than Sluice's own type of that name. */
     BulkAction build(String name, Registration given, Map<String, String> secrets, @Nullable Accounts connection) {
+        refuse(given, List.of("itemsFrom", "nextFrom", "query", "key", "loadFirst"), "sources");
         Optional<BulkAction> bean = beans.stream()
                 .filter(candidate -> candidate.type().equals(given.type()))
                 .findAny();
@@ -126,6 +128,9 @@ class Handlers {
         refuse(given, List.of("settings"), "actions written in Java");
         refuse(given, List.of("secret"), "the http type. A rest action takes auth and credentials");
         refuse(given, EMAIL_FIELDS, "the email type");
+        if (given.keep() != null && given.results() == null && requireNonNullElse(given.batchSize(), 1) > 1) {
+            throw Problem.invalid("keep", "needs results in a batch, to know which part of the reply is whose.");
+        }
         RequestTemplate.Source source = new RequestTemplate.Source(
                 given.method(),
                 required("url", given.url(), "a rest action"),
@@ -138,6 +143,7 @@ class Handlers {
                 caller,
                 new RequestTemplate(source, secrets.keySet()),
                 new ReplyJudge(given.replies(), given.succeedsWhen(), given.errorFrom(), given.results()),
+                new KeptFields(requireNonNullElse(given.keep(), Map.of())),
                 connection,
                 secrets);
     }
@@ -218,7 +224,7 @@ class Handlers {
         }
     }
 
-    private static String required(String field, @Nullable String value, String kind) {
+    static String required(String field, @Nullable String value, String kind) {
         if (value == null) {
             throw Problem.invalid(field, "is required for " + kind + ".");
         }

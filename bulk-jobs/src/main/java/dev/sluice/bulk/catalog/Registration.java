@@ -31,7 +31,7 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * An action as an admin writes and reads it. {@code name}, {@code hasSecret} and {@code hasCredentials} are ignored in a request,
+ * An action or a source as an admin writes and reads it. {@code name}, {@code hasSecret} and {@code hasCredentials} are ignored in a request,
  * so that a reply can be sent back.
  *
  * @param secret text; absent keeps the stored one, and JSON null clears it. So it is with {@code credentials}
@@ -80,7 +80,13 @@ record Registration(
         @JsonInclude(NON_NULL) @Nullable List<String> allowedHosts,
         @JsonInclude(NON_NULL) @Nullable String credentialsOf,
         @JsonInclude(NON_NULL) @Nullable List<ReplyRule> replies,
-        @JsonInclude(NON_NULL) @Nullable Duration maxWait) {
+        @JsonInclude(NON_NULL) @Nullable Duration maxWait,
+        @JsonInclude(NON_NULL) @Nullable Map<String, @Nullable String> keep,
+        @JsonInclude(NON_NULL) @Nullable String itemsFrom,
+        @JsonInclude(NON_NULL) @Nullable String nextFrom,
+        @JsonInclude(NON_NULL) @Nullable String query,
+        @JsonInclude(NON_NULL) @Nullable String key,
+        @JsonInclude(NON_NULL) @Nullable Boolean loadFirst) {
 
     /** A later release may store fields that this one doesn't know. */
     private static final JsonMapper JSON = WireFormat.mapper()
@@ -202,7 +208,7 @@ record Registration(
         return value != null && HeaderRules.isShown(header, value);
     }
 
-    private static Registration of(ObjectNode fields) {
+    static Registration of(ObjectNode fields) {
         return JSON.treeToValue(fields, Registration.class);
     }
 

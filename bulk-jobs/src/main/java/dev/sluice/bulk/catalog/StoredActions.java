@@ -67,6 +67,34 @@ class StoredActions {
                 .optional();
     }
 
+    /** By name. */
+    List<Registration> startingWith(String prefix) {
+        return jdbc.sql("SELECT registration FROM bulk_actions WHERE starts_with(name, ?) ORDER BY name")
+                .param(prefix)
+                .query((row, n) -> Registration.parse(box.open(row.getString(1))))
+                .list();
+    }
+
+    Optional<Registration> find(String name) {
+        return jdbc.sql("SELECT registration FROM bulk_actions WHERE name = ?")
+                .param(name)
+                .query((row, n) -> Registration.parse(box.open(row.getString(1))))
+                .optional();
+    }
+
+    /** Of that tenant alone. */
+    Map<TenantId, Credentials> credentials(String action, TenantId tenant) {
+        return jdbc.sql("SELECT credentials FROM action_credentials WHERE action = ? AND tenant_id = ?")
+                .params(action, tenant.value())
+                .query((row, n) -> Map.of(tenant, JSON.readValue(box.open(row.getString(1)), Credentials.class)))
+                .optional()
+                .orElse(Map.of());
+    }
+
+    void delete(String name) {
+        jdbc.sql("DELETE FROM bulk_actions WHERE name = ?").param(name).update();
+    }
+
     List<Registration> lockAll() {
         return jdbc.sql("SELECT registration FROM bulk_actions ORDER BY name FOR UPDATE")
                 .query((row, n) -> Registration.parse(box.open(row.getString(1))))

@@ -11,6 +11,8 @@ public enum Ending {
     CANCELLED(BatchStatus.STOPPED, "CANCELLED", "The group was cancelled."),
     HANDED_OVER(BatchStatus.STOPPED, "STOPPED", "The partition handed this over, and the work goes on."),
     LOST(BatchStatus.FAILED, "FAILED", "The node that ran this stopped or lost the partition."),
+    LOAD_WAITS(BatchStatus.STOPPED, "STOPPED", "The load goes on from here later."),
+    LOAD_FAILED(BatchStatus.FAILED, "FAILED", "The load failed."),
     NO_JOBS(BatchStatus.FAILED, "FAILED", "Items are pending, but no job was found for them. The group was paused.");
 
     final BatchStatus status;

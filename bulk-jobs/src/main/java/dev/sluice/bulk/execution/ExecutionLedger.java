@@ -10,7 +10,9 @@ import java.sql.Timestamp;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.batch.core.BatchStatus;
+import org.springframework.batch.core.ExitStatus;
 import org.springframework.batch.core.job.JobExecution;
 import org.springframework.batch.core.job.JobInstance;
 import org.springframework.batch.core.job.parameters.JobParameters;
@@ -32,6 +34,10 @@ public class ExecutionLedger {
     static final String JOB_NAME = "task-group";
     static final String PROCESS = "process";
     static final String REPORT = "report";
+    public static final String LOAD = "load";
+
+    /** A load is a job instance of its own, before the first round. */
+    private static final int LOAD_ROUND = 0;
 
     private final JobRepository repository;
     private final JdbcClient jdbc;
@@ -66,7 +72,7 @@ public class ExecutionLedger {
 
     /** Ends the group's open execution, if it has one. No slice may be running. */
     public void interrupt(TaskGroup group, Ending ending) {
-        findOpen(group).ifPresent(job -> end(job.getId(), ending));
+        findOpen(group, group.round()).ifPresent(job -> end(job.getId(), ending));
     }
 
     /** Records the end of a round, in an execution of its own if none is open, as for a cancel after a pause. */
@@ -76,42 +82,75 @@ public class ExecutionLedger {
         end(job.getId(), ending);
     }
 
+    /** A step that is ready to be executed, in an execution of its own. */
+    public StepExecution startLoad(TaskGroup group) {
+        endLostLoad(group);
+        StepExecution step = repository.createStepExecution(LOAD, create(group, LOAD_ROUND, InstallationTime.now()));
+        noteStart("step", step.getId(), InstallationTime.now());
+        return step;
+    }
+
+    public void endLostLoad(TaskGroup group) {
+        findOpen(group, LOAD_ROUND).ifPresent(job -> end(job.getId(), Ending.LOST));
+    }
+
+    /** Gives the step the state that it is about to end in. */
+    public static void markLoad(StepExecution step, Ending ending, @Nullable String error) {
+        step.setStatus(ending.status);
+        step.setExitStatus(
+                error == null
+                        ? ending.exitStatus()
+                        : new ExitStatus(ending.exitStatus().getExitCode(), error));
+    }
+
+    public void endLoad(StepExecution step, Ending ending) {
+        noteEnd("step", step.getId());
+        end(step.getJobExecution().getId(), ending);
+    }
+
     static JobParameters parameters(TaskGroup group) {
+        return parameters(group, group.round());
+    }
+
+    private static JobParameters parameters(TaskGroup group, int round) {
         return new JobParametersBuilder()
                 .addString("taskGroupId", group.id().toString())
-                .addLong("round", (long) group.round())
+                .addLong("round", (long) round)
                 .toJobParameters();
     }
 
     private JobExecution open(TaskGroup group, Instant startedAt) {
-        return findOpen(group).orElseGet(() -> create(group, startedAt));
+        return findOpen(group, group.round()).orElseGet(() -> {
+            JobExecution job = create(group, group.round(), startedAt);
+            start(PROCESS, job, startedAt);
+            return job;
+        });
     }
 
     /** The repository's own lookup would load every step of the execution, for each slice that starts. */
-    private Optional<JobExecution> findOpen(TaskGroup group) {
+    private Optional<JobExecution> findOpen(TaskGroup group, int round) {
         return jdbc.sql("""
                 SELECT job_execution_id, job_instance_id FROM task_group_rounds JOIN batch_job_execution USING (job_instance_id)
                 WHERE group_key = ? AND round = ? AND status NOT IN ('COMPLETED', 'STOPPED', 'FAILED') ORDER BY 1 DESC LIMIT 1""")
-                .params(group.key(), group.round())
-                .query((row, n) ->
-                        new JobExecution(row.getLong(1), new JobInstance(row.getLong(2), JOB_NAME), parameters(group)))
+                .params(group.key(), round)
+                .query((row, n) -> new JobExecution(
+                        row.getLong(1), new JobInstance(row.getLong(2), JOB_NAME), parameters(group, round)))
                 .optional();
     }
 
-    private JobExecution create(TaskGroup group, Instant startedAt) {
-        JobParameters parameters = parameters(group);
+    private JobExecution create(TaskGroup group, int round, Instant startedAt) {
+        JobParameters parameters = parameters(group, round);
         JobInstance instance = repository.getJobInstance(JOB_NAME, parameters);
         if (instance == null) {
             instance = repository.createJobInstance(JOB_NAME, parameters);
             jdbc.sql("INSERT INTO task_group_rounds VALUES (?, ?, ?)")
-                    .params(group.key(), group.round(), instance.getId())
+                    .params(group.key(), round, instance.getId())
                     .update();
         }
         JobExecution job = repository.createJobExecution(instance, parameters, new ExecutionContext());
         job.setStatus(BatchStatus.STARTED);
         repository.update(job);
         noteStart("job", job.getId(), startedAt);
-        start(PROCESS, job, startedAt);
         return job;
     }
 

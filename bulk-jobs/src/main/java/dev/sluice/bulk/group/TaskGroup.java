@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param waitingUntil when the quota, the pause or the wait for its window ends
  * @param open whether it takes more items
  * @param grows whether it was made open
+ * @param after the group whose succeeded items it takes
+ * @param loadError why its load is waiting or has failed
  */
 public record TaskGroup(
         UUID id,
@@ -66,7 +68,10 @@ public record TaskGroup(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String timeZone,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String uniqueBy,
         @JsonIgnore boolean grows,
-        @JsonIgnore @Nullable Window hours) {
+        @JsonIgnore @Nullable Window hours,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String source,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID after,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String loadError) {
 
     /** Why a group was closed that nobody closed. */
     public enum ClosedReason {
@@ -79,6 +84,11 @@ public record TaskGroup(
     /** A small group, or one that keeps an order, is one slice on its own partition, unless it grows. */
     public boolean runsWhole() {
         return !grows && (total <= MOST_ITEMS_IF_SMALL || orderBy != null);
+    }
+
+    /** Whether Sluice fetches its items. */
+    public boolean loads() {
+        return source != null || after != null;
     }
 
     public boolean isInWindowAt(Instant time) {

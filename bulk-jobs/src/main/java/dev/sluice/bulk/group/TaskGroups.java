@@ -103,6 +103,11 @@ public class TaskGroups {
         return list(statement + RETURNING, parameters);
     }
 
+    /** Those that are yet to take this one's items. */
+    public Stream<TaskGroup> lockFollowers(UUID id) {
+        return lockEach("after_id = ? AND open AND status <> 'cancelled'", id);
+    }
+
     public Stream<TaskGroup> lockRunning(String action) {
         return lockEach("action = ? AND status IN ('queued', 'running')", action);
     }
@@ -193,7 +198,7 @@ public class TaskGroups {
         Instant windowOpensAt = status.isRunnable() ? time(row, "window_opens_at") : null;
         String closedReason = row.getString("closed_reason");
         String reason = switch (status) {
-            case QUEUED -> row.getBoolean("open") && row.getInt("total") == 0 ? null : "queued";
+            case QUEUED -> whyQueued(row);
             case RUNNING -> row.getString("reason");
             case PAUSED -> row.getString("pause_reason");
             default -> null;
@@ -247,7 +252,20 @@ public class TaskGroups {
                 row.getString("time_zone"),
                 row.getString("unique_by"),
                 row.getBoolean("grows"),
-                Window.of(row));
+                Window.of(row),
+                row.getString("source"),
+                row.getObject("after_id", UUID.class),
+                row.getString("load_error"));
+    }
+
+    private static @Nullable String whyQueued(ResultSet row) throws SQLException {
+        if (!row.getBoolean("open") || (row.getInt("total") > 0 && !row.getBoolean("held"))) {
+            return "queued";
+        }
+        if (row.getObject("after_id") != null) {
+            return "earlier-group";
+        }
+        return row.getString("source") == null ? null : "loading";
     }
 
     private static @Nullable Instant time(ResultSet row, String column) throws SQLException {

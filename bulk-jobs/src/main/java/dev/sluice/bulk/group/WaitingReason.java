@@ -14,5 +14,8 @@ public enum WaitingReason {
     RESTORED,
     QUOTA,
     OUTSIDE_WINDOW,
-    NO_WORKER
+    NO_WORKER,
+    LOADING,
+    EARLIER_GROUP,
+    LOAD_FAILED
 }

@@ -18,6 +18,7 @@ import dev.sluice.core.http.OutboundRequest;
 import dev.sluice.core.http.Reply;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.net.URI;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -125,7 +126,7 @@ public final class Exchange {
         String baseUrl = account.fields().get(Credentials.BASE_URL);
         OutboundRequest request = filled.withPublicOnly(account.publicOnly()
                 && baseUrl != null
-                && filled.url().toString().startsWith(baseUrl));
+                && URI.create(baseUrl).getHost().equalsIgnoreCase(filled.url().getHost()));
         return account.signIn()
                 .thenCompose(signIn -> signIn.isEmpty()
                         ? ask(request, items, account.fields())

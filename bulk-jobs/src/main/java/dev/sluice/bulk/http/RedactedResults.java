@@ -25,7 +25,9 @@ public final class RedactedResults {
     private static ItemResult redact(ItemResult result, Redactor redactor) {
         String error = result.error();
         JsonNode response = result.response();
+        JsonNode kept = result.kept();
         return result.withError(error == null ? null : redactor.text(error))
-                .withResponse(response == null ? null : redactor.json(response));
+                .withResponse(response == null ? null : redactor.json(response))
+                .withKept(kept == null ? null : redactor.json(kept));
     }
 }

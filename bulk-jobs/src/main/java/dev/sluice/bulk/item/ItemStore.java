@@ -169,7 +169,7 @@ public class ItemStore {
         // OFFSET 0 keeps the subquery a range scan for each chunk.
         jdbc.sql("""
                 SELECT o.* FROM unnest(?::bigint[], ?::int[], ?::int[]) c (group_key, first_index, item_count),
-                LATERAL (SELECT item_index, status, attempts, error_code, error, response, due_at, deferred_since, group_key
+                LATERAL (SELECT item_index, status, attempts, error_code, error, response, due_at, deferred_since, group_key, kept
                          %s OFFSET 0) o""".formatted(OUTCOMES_OF_CHUNK))
                 .params(
                         GroupKeys.ofEach(byGroup),
@@ -187,7 +187,8 @@ public class ItemStore {
                                             row.getString(5),
                                             row.getString(6),
                                             row.getLong(7),
-                                            row.getLong(8)));
+                                            row.getLong(8),
+                                            row.getString(10)));
                 });
         return outcomes;
     }

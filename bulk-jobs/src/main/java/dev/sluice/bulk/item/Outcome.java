@@ -1,6 +1,7 @@
 package dev.sluice.bulk.item;
 
 import dev.sluice.bulk.action.ItemResult;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.StringNode;
@@ -8,7 +9,7 @@ import tools.jackson.databind.node.StringNode;
 /**
  * Where an item stands after an attempt. A pending one is attempted again at {@code dueAt}.
  *
- * @param response JSON text
+ * @param response JSON text, as is {@code kept}
  * @param deferredSince when Retry-After first put the item off, or 0
  */
 public record Outcome(
@@ -19,10 +20,22 @@ public record Outcome(
         @Nullable String error,
         @Nullable String response,
         long dueAt,
-        long deferredSince) {
-
+        long deferredSince,
+        @Nullable String kept) {
     private static final int MAX_ERROR_CHARS = 1000;
     private static final int MAX_RESPONSE_CHARS = 4096;
+
+    public Outcome(
+            int index,
+            ItemStatus status,
+            int attempts,
+            @Nullable String errorCode,
+            @Nullable String error,
+            @Nullable String response,
+            long dueAt,
+            long deferredSince) {
+        this(index, status, attempts, errorCode, error, response, dueAt, deferredSince, null);
+    }
 
     public static Outcome ended(int index, ItemResult result, int attempts) {
         ItemStatus status = result.kind() == ItemResult.Kind.SUCCEEDED ? ItemStatus.SUCCEEDED : ItemStatus.FAILED;
@@ -34,7 +47,8 @@ public record Outcome(
                 storable(result.error()),
                 storable(result.response()),
                 0,
-                0);
+                0,
+                Objects.toString(result.kept(), null));
     }
 
     public static Outcome pending(int index, ItemResult result, int attempts, long dueAt, long deferredSince) {

@@ -13,9 +13,9 @@ public class OutcomeStore {
 
     private static final String UNLESS_FINAL = """
             ON CONFLICT (group_key, item_index) DO UPDATE
-            SET (status, attempts, error_code, error, response, due_at, deferred_since, failed_attempts) = (
+            SET (status, attempts, error_code, error, response, due_at, deferred_since, kept, failed_attempts) = (
                 excluded.status, greatest(o.attempts, excluded.attempts), excluded.error_code, excluded.error, excluded.response,
-                excluded.due_at, excluded.deferred_since,
+                excluded.due_at, excluded.deferred_since, excluded.kept,
                 CASE WHEN excluded.failed_attempts IS NULL OR excluded.due_at = o.due_at THEN o.failed_attempts
                      WHEN jsonb_array_length(o.failed_attempts) >= 100 THEN (o.failed_attempts - 0) || excluded.failed_attempts
                      ELSE coalesce(o.failed_attempts, '[]') || excluded.failed_attempts END)
@@ -53,9 +53,9 @@ public class OutcomeStore {
                 INSERT INTO task_outcomes AS o
                 SELECT key, index, status::item_status, attempts, code, error, response, nullif(due, 0), nullif(deferred, 0),
                     CASE WHEN code IS NOT NULL AND (attempts > 0 OR status = 'pending')
-                        THEN jsonb_build_array(jsonb_build_object('at', now(), 'errorCode', code, 'error', left(error, 300))) END
-                FROM unnest(?::bigint[], ?::int[], ?::text[], ?::int[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[])
-                     AS new (key, index, status, attempts, code, error, response, due, deferred)
+                        THEN jsonb_build_array(jsonb_build_object('at', now(), 'errorCode', code, 'error', left(error, 300))) END, kept
+                FROM unnest(?::bigint[], ?::int[], ?::text[], ?::int[], ?::text[], ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::text[])
+                     AS new (key, index, status, attempts, code, error, response, due, deferred, kept)
                 """ + onConflict)
                 .params(
                         GroupKeys.ofEach(byGroup),
@@ -66,7 +66,8 @@ public class OutcomeStore {
                         all.stream().map(Outcome::error).toArray(String[]::new),
                         all.stream().map(Outcome::response).toArray(String[]::new),
                         all.stream().mapToLong(Outcome::dueAt).toArray(),
-                        all.stream().mapToLong(Outcome::deferredSince).toArray());
+                        all.stream().mapToLong(Outcome::deferredSince).toArray(),
+                        all.stream().map(Outcome::kept).toArray(String[]::new));
     }
 
     /** Makes a group's failed items pending again, with fresh attempts, and counts them. Invalid rows had none, and stay failed. */

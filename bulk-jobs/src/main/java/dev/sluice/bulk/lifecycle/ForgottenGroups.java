@@ -24,7 +24,7 @@ class ForgottenGroups {
                 Collections.min(List.of(Duration.ofSeconds(10), settings.maxOpen())),
                 () -> Loop.forEach(
                         jdbc.sql(
-                                        "SELECT key FROM task_groups WHERE open AND created_at < now() - make_interval(secs => ?) LIMIT 1000")
+                                        "SELECT key FROM task_groups WHERE open AND source IS NULL AND after_id IS NULL AND created_at < now() - make_interval(secs => ?) LIMIT 1000")
                                 .param(settings.maxOpen().toSeconds())
                                 .query((row, n) -> row.getLong(1))
                                 .list(),

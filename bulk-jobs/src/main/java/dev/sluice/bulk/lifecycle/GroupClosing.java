@@ -11,6 +11,7 @@ import dev.sluice.bulk.item.Tally;
 import dev.sluice.bulk.slice.Slice;
 import dev.sluice.bulk.slice.Slices;
 import dev.sluice.core.outbox.Outbox;
+import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
 import java.sql.Types;
 import java.util.ArrayList;
@@ -79,6 +80,17 @@ public class GroupClosing {
         } else {
             closeCancelled(key);
         }
+    }
+
+    /** For its tenant. A load that has not ended must not pass for a whole one. */
+    @Transactional
+    public TaskGroup close(long key) {
+        TaskGroup group = groups.lock(key);
+        if (group.open() && group.loads()) {
+            throw Problem.conflict(
+                    "The group closes by itself once all its items are loaded. To end it sooner, cancel it.");
+        }
+        return takeNoMore(key, null);
     }
 
     /** Lets an open group end, and ends one that has no item left. {@code reason} is null if its tenant asked. */

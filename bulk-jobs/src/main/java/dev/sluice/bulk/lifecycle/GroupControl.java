@@ -18,6 +18,7 @@ import dev.sluice.core.outbox.Outbox;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -123,7 +124,14 @@ public class GroupControl {
         if (group.status() == TaskGroupStatus.CANCELLED) {
             return group;
         }
-        return stop(lockOpen(key, "cancelled"), TaskGroupStatus.CANCELLED);
+        TaskGroup cancelled = stop(lockOpen(key, "cancelled"), TaskGroupStatus.CANCELLED);
+        var earlier = new ArrayDeque<>(List.of(group.id()));
+        while (!earlier.isEmpty()) {
+            groups.lockFollowers(earlier.remove())
+                    .forEach(follower -> earlier.add(
+                            stop(follower, TaskGroupStatus.CANCELLED).id()));
+        }
+        return cancelled;
     }
 
     /** Their calls stop at once. Their partitions close them, since there may be many. */

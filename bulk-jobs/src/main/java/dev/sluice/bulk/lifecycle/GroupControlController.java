@@ -83,7 +83,7 @@ class GroupControlController {
     @PostMapping("/close")
     @Needs(Scope.SUBMIT)
     TaskGroup close(Caller caller, @PathVariable String id) {
-        return closing.takeNoMore(groups.require(caller, id).key(), null);
+        return closing.close(groups.require(caller, id).key());
     }
 
     @Operation(summary = "Attempt an ended group's failed items again, in a new round")

@@ -145,6 +145,13 @@ public final class ItemReader {
         return summary(null, "");
     }
 
+    /** Each text is one JSON value. */
+    public Summary readEach(List<String> items) {
+        // Only as white space can a line break stand in JSON.
+        items.forEach(item -> accept(count + 1L, item.replace('\n', ' ').replace('\r', ' '), null));
+        return summary(null, "");
+    }
+
     private <T> T withRows(
             Upload upload, UnaryOperator<InputStream> tap, BiFunction<Rows, Optional<Workbook>, T> reader) {
         TableColumns naming = new TableColumns(action, options);

@@ -39,6 +39,8 @@ public record ReadOptions(
         SKIP
     }
 
+    public static final ReadOptions SKIPPING =
+            new ReadOptions(null, null, null, null, null, OnInvalid.SKIP, null, null);
     public static final ReadOptions NONE = new ReadOptions(null, null, null, null, null, null, null, null);
 
     /** A line for each that is given. It is stored in fingerprints, so it must not change. */

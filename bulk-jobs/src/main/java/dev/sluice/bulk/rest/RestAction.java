@@ -39,6 +39,7 @@ public final class RestAction implements BulkAction, NonBlocking, Previewable, E
     private final HttpCaller caller;
     private final RequestTemplate template;
     private final ReplyJudge judge;
+    private final KeptFields kept;
     private final @Nullable Accounts connection;
     private final Map<String, String> secrets;
 
@@ -46,11 +47,13 @@ public final class RestAction implements BulkAction, NonBlocking, Previewable, E
             HttpCaller caller,
             RequestTemplate template,
             ReplyJudge judge,
+            KeptFields kept,
             @Nullable Accounts connection,
             Map<String, String> secrets) {
         this.caller = caller;
         this.template = template;
         this.judge = judge;
+        this.kept = kept;
         this.connection = connection;
         this.secrets = secrets;
     }
@@ -124,7 +127,9 @@ public final class RestAction implements BulkAction, NonBlocking, Previewable, E
 
     @Override
     public List<ItemResult> judge(ActionCall call, Reply reply, List<Item> items, Map<String, String> credentials) {
-        return judge.judge(reply, items.size(), () -> valuesOf(call, items, credentials));
+        return judge.judge(reply, items.size(), () -> valuesOf(call, items, credentials)).stream()
+                .map(kept::addTo)
+                .toList();
     }
 
     private static List<Values> valuesOf(ActionCall call, List<Item> items, Map<String, String> credentials) {

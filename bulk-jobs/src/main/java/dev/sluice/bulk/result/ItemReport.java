@@ -31,6 +31,9 @@ record ItemReport(
         @JsonRawValue @Schema(implementation = JsonNode.class)
         String item,
 
+        @JsonInclude(JsonInclude.Include.NON_NULL) @JsonRawValue @Schema(implementation = JsonNode.class) @Nullable
+        String kept,
+
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Failures.FailedAttempt> failedAttempts) {
     static final List<String> COLUMNS =
             List.of("index", "status", "attempts", "errorCode", "error", "response", "item");
@@ -48,6 +51,7 @@ record ItemReport(
                     succeeded ? outcome.error() : null,
                     outcome.response(),
                     item,
+                    outcome.kept(),
                     null);
         }
         // Only a cancel ends the first round with items that were never attempted.
@@ -61,11 +65,12 @@ record ItemReport(
                 null,
                 null,
                 item,
+                null,
                 null);
     }
 
     ItemReport with(List<Failures.FailedAttempt> failed) {
-        return new ItemReport(index, line, status, attempts, errorCode, error, rule, response, item, failed);
+        return new ItemReport(index, line, status, attempts, errorCode, error, rule, response, item, kept, failed);
     }
 
     List<@Nullable Object> cells() {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nextAt null while it is disabled
  * @param stoppedBecause why Sluice disabled it
+ * @param source null if it has items of its own
  */
 record Schedule(
         long id,
@@ -24,7 +25,8 @@ record Schedule(
         int itemCount,
         String savedBy,
         @Nullable Instant nextAt,
-        @Nullable String stoppedBecause) {
+        @Nullable String stoppedBecause,
+        @Nullable String source) {
     CronTimes times() {
         return CronTimes.parse(cron, timeZone);
     }

@@ -39,17 +39,27 @@ record ScheduleBody(
         @Nullable List<Instant> nextTimes,
         @Nullable String stoppedBecause,
         @Nullable List<ScheduleRun> runs,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean dryRun) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean dryRun,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String source,
+
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable
+        @JsonDeserialize(using = ExactJson.Deserializer.class)
+        @Schema(type = "object")
+        JsonNode params) {
 
     private static final int TIMES_SHOWN = 5;
 
-    static ScheduleBody of(Schedule schedule, @Nullable List<JsonNode> items, List<ScheduleRun> runs, boolean dryRun) {
+    /** {@code content} is its items or its source's parameters. */
+    static ScheduleBody of(Schedule schedule, @Nullable JsonNode content, List<ScheduleRun> runs, boolean dryRun) {
         Instant next = schedule.nextAt();
         return new ScheduleBody(
                 schedule.action(),
                 schedule.cron(),
                 schedule.timeZone(),
-                items,
+                content == null || !content.isArray()
+                        ? null
+                        : content.valueStream().toList(),
                 schedule.priority(),
                 next != null,
                 schedule.expireAfter(),
@@ -60,6 +70,8 @@ record ScheduleBody(
                 next == null ? List.of() : schedule.times().from(next, TIMES_SHOWN),
                 schedule.stoppedBecause(),
                 runs,
-                dryRun ? true : null);
+                dryRun ? true : null,
+                schedule.source(),
+                schedule.source() == null ? null : content);
     }
 }

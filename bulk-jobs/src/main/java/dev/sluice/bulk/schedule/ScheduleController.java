@@ -6,6 +6,7 @@ import dev.sluice.bulk.BulkSettings;
 import dev.sluice.bulk.ExactJson;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.Actions;
+import dev.sluice.bulk.catalog.Sources;
 import dev.sluice.bulk.group.Priority;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.read.ItemReader;
@@ -28,6 +29,7 @@ import java.io.StringReader;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -40,6 +42,8 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 @RestController
 @ConditionalOnRole(Role.API)
@@ -50,8 +54,11 @@ class ScheduleController {
     private final ScheduleFiring firing;
     private final Actions actions;
     private final BulkSettings settings;
+    private final Sources sources;
 
-    ScheduleController(Schedules schedules, ScheduleFiring firing, Actions actions, BulkSettings settings) {
+    ScheduleController(
+            Schedules schedules, ScheduleFiring firing, Actions actions, BulkSettings settings, Sources sources) {
+        this.sources = sources;
         this.schedules = schedules;
         this.firing = firing;
         this.actions = actions;
@@ -72,10 +79,12 @@ class ScheduleController {
                 .after(InstallationTime.now())
                 .filter(time -> !Boolean.FALSE.equals(body.enabled()))
                 .orElse(null);
-        String items = ScheduledItems.textOf(required("items", body.items()));
-        int count = new ItemReader(caller.tenant(), action, settings, ReadOptions.NONE, (line, json, fault) -> {})
-                .readJson(new StringReader(items), true)
-                .total();
+        String items = contentOf(caller, body);
+        int count = body.source() != null
+                ? 0
+                : new ItemReader(caller.tenant(), action, settings, ReadOptions.NONE, (line, json, fault) -> {})
+                        .readJson(new StringReader(items), true)
+                        .total();
         Duration expireAfter = Durations.within(
                 "expireAfter",
                 requireNonNullElse(body.expireAfter(), Duration.ofHours(1)),
@@ -93,7 +102,8 @@ class ScheduleController {
                 count,
                 caller.actor(),
                 nextAt,
-                null);
+                null,
+                body.source());
         if (dryRun) {
             return ScheduleBody.of(schedule, null, List.of(), true);
         }
@@ -107,8 +117,7 @@ class ScheduleController {
         Schedule schedule = schedules.require(caller.tenant(), name);
         String items = schedules.itemsOf(schedule);
         RequestMemory.holdAtLeast(16L * items.length());
-        return ScheduleBody.of(
-                schedule, ExactJson.parse(items).valueStream().toList(), schedules.runsOf(schedule), false);
+        return ScheduleBody.of(schedule, ExactJson.parse(items), schedules.runsOf(schedule), false);
     }
 
     @Operation(summary = "List the schedules, without their items")
@@ -133,6 +142,24 @@ class ScheduleController {
         Schedule schedule = schedules.require(caller.tenant(), name);
         usable(caller, schedule.action());
         return firing.runNow(schedule, caller.actor());
+    }
+
+    private String contentOf(Caller caller, ScheduleBody body) {
+        JsonNode params = Optional.ofNullable(body.params())
+                .filter(given -> !given.isNull())
+                .orElse(null);
+        if (body.source() == null) {
+            if (params != null) {
+                throw Problem.invalid("params", "are for a source, and there is none.");
+            }
+            return ScheduledItems.textOf(required("items", body.items()));
+        }
+        if (body.items() != null) {
+            throw Problem.invalid("items", "come from the source. Give one of the two.");
+        }
+        JsonNode given = requireNonNullElse(params, JsonNodeFactory.instance.objectNode());
+        sources.require(caller.tenant(), body.source()).check(given);
+        return given.toString();
     }
 
     /** A schedule takes the same rights as submitting its items. */

@@ -2,11 +2,13 @@ package dev.sluice.bulk.schedule;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.sluice.bulk.ExactJson;
 import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.lifecycle.RestoredGroups;
 import dev.sluice.bulk.submit.Submission;
 import dev.sluice.bulk.submit.Submissions;
+import dev.sluice.bulk.submit.Terms;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
@@ -93,7 +95,11 @@ class ScheduleFiring {
                 throw e;
             }
             boolean lost = e.status() == 404;
-            skip(seen, lost ? null : next, e.detail(), lost ? Schedules.ACTION_LOST : null);
+            skip(
+                    seen,
+                    lost ? null : next,
+                    e.detail(),
+                    lost ? Schedules.ACTION_LOST + (seen.source() == null ? "" : " or the source") : null);
         }
     }
 
@@ -108,8 +114,12 @@ class ScheduleFiring {
                 schedule.name(),
                 schedule.priority(),
                 dueAt,
-                schedule.expireAfter());
-        TaskGroup group = submissions.submitStored(submission, schedules.itemsOf(schedule));
+                schedule.expireAfter(),
+                Terms.ofSource(schedule.source()));
+        String content = schedules.itemsOf(schedule);
+        TaskGroup group = schedule.source() == null
+                ? submissions.submitStored(submission, content)
+                : submissions.submitLoad(submission, ExactJson.parse(content));
         schedules.record(schedule, ScheduleRun.of(dueAt, group.id(), null));
         return group;
     }

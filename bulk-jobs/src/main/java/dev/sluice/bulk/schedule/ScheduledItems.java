@@ -22,7 +22,8 @@ public class ScheduledItems {
 
     /** {@code edit} changes an item in place, and says whether it did. It joins the caller's transaction. */
     public void edit(TenantId tenant, String action, Predicate<ObjectNode> edit) {
-        List<Long> ids = jdbc.sql("SELECT id FROM schedules WHERE tenant_id = ? AND action = ? ORDER BY id FOR UPDATE")
+        List<Long> ids = jdbc.sql(
+                        "SELECT id FROM schedules WHERE tenant_id = ? AND action = ? AND source IS NULL ORDER BY id FOR UPDATE")
                 .params(tenant.value(), action)
                 .query((row, n) -> row.getLong(1))
                 .list();

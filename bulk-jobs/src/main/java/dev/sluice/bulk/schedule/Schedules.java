@@ -33,7 +33,7 @@ class Schedules {
     private static final int RUNS_KEPT = 20;
     private static final String SELECT = """
             SELECT id, tenant_id, (SELECT t.name FROM tenants t WHERE t.id = tenant_id), name, action, cron, time_zone, priority,
-                expire_after_ms, item_count, saved_by, next_at, stopped_because
+                expire_after_ms, item_count, saved_by, next_at, stopped_because, source
             FROM schedules WHERE\s""";
 
     private final JdbcClient jdbc;
@@ -70,7 +70,7 @@ class Schedules {
         return where("id = ? FOR UPDATE", id).stream().findAny();
     }
 
-    /** A JSON array. */
+    /** A JSON array, or the object of its source's parameters. */
     String itemsOf(Schedule schedule) {
         return jdbc.sql("SELECT items FROM schedules WHERE id = ?")
                 .param(schedule.id())
@@ -87,11 +87,11 @@ class Schedules {
                 .param(schedule.tenant().id().value())
                 .query(ResultSet::next);
         jdbc.sql("""
-                INSERT INTO schedules AS s (tenant_id, name, action, cron, time_zone, priority, expire_after_ms, item_count, items, saved_by, next_at)
-                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::timestamptz) ON CONFLICT (tenant_id, name) DO UPDATE
-                SET (action, cron, time_zone, priority, expire_after_ms, item_count, items, saved_by, stopped_because, next_at) = (
+                INSERT INTO schedules AS s (tenant_id, name, action, cron, time_zone, priority, expire_after_ms, item_count, items, saved_by, next_at, source)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?::timestamptz, ?) ON CONFLICT (tenant_id, name) DO UPDATE
+                SET (action, cron, time_zone, priority, expire_after_ms, item_count, items, saved_by, source, stopped_because, next_at) = (
                     excluded.action, excluded.cron, excluded.time_zone, excluded.priority, excluded.expire_after_ms,
-                    excluded.item_count, excluded.items, excluded.saved_by, NULL,
+                    excluded.item_count, excluded.items, excluded.saved_by, excluded.source, NULL,
                     CASE WHEN (s.cron, s.time_zone) = (excluded.cron, excluded.time_zone) AND excluded.next_at IS NOT NULL
                         THEN coalesce(s.next_at, excluded.next_at) ELSE excluded.next_at END)""")
                 .params(Arrays.asList(
@@ -105,7 +105,8 @@ class Schedules {
                         schedule.itemCount(),
                         items,
                         schedule.savedBy(),
-                        Objects.toString(schedule.nextAt(), null)))
+                        Objects.toString(schedule.nextAt(), null),
+                        schedule.source()))
                 .update();
         if (list(schedule.tenant().id().value(), 0, MOST_PER_TENANT + 1).size() > MOST_PER_TENANT) {
             throw Problem.conflict("A tenant has at most " + MOST_PER_TENANT + " schedules. Delete one first.");
@@ -186,7 +187,8 @@ class Schedules {
                         Optional.ofNullable(row.getTimestamp(12))
                                 .map(Timestamp::toInstant)
                                 .orElse(null),
-                        row.getString(13)))
+                        row.getString(13),
+                        row.getString(14)))
                 .list();
     }
 }

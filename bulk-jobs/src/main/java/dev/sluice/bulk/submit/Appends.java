@@ -10,6 +10,7 @@ import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroupStatus;
 import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.read.ItemReader;
+import dev.sluice.bulk.read.ItemSink;
 import dev.sluice.bulk.read.ReadOptions;
 import dev.sluice.bulk.slice.Slices;
 import dev.sluice.core.access.Caller;
@@ -17,6 +18,7 @@ import dev.sluice.core.input.Upload;
 import dev.sluice.core.problem.Problem;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -24,7 +26,7 @@ import org.springframework.stereotype.Component;
 
 /** Adds an upload to an open group whole or not at all, and only once for each idempotency key. */
 @Component
-class Appends {
+public class Appends {
 
     private final JdbcClient jdbc;
     private final IndexedQueries queries;
@@ -68,13 +70,14 @@ class Appends {
         if (isRepeat(group, idempotencyKey, () -> fingerprint.ofRest(upload))) {
             return group;
         }
+        if (group.loads()) {
+            throw Problem.conflict("The group loads its own items, and takes no others.");
+        }
         requireOpen(group);
         var row = new UploadRow(uploads, quota, group.tenantId(), null);
         try {
             var items = new ItemSpooler(group.batchSize(), group.uniqueBy(), row::append);
-            ItemReader.Summary summary = new ItemReader(group.owner(), action, settings, reading, items)
-                    .forGroup(group.uniqueBy(), true)
-                    .read(upload, fingerprint::tap);
+            ItemReader.Summary summary = reader(group, action, reading, items).read(upload, fingerprint::tap);
             row.append(items.rest());
             String digest = fingerprint.value();
             return queries.inTransaction(
@@ -82,6 +85,33 @@ class Appends {
         } finally {
             row.discard();
         }
+    }
+
+    /** Adds a page of a load, whose invalid items fail. {@code around} runs in the transaction, and is given the adding to do. */
+    public void appendLoaded(TaskGroup group, List<String> page, Consumer<Runnable> around) {
+        Action action = actions.require(group.owner(), group.action());
+        var row = new UploadRow(uploads, quota, group.tenantId(), null);
+        try {
+            var items = new ItemSpooler(group.batchSize(), group.uniqueBy(), row::append);
+            ItemReader.Summary summary = reader(
+                            group,
+                            action,
+                            ReadOptions.SKIPPING,
+                            (line, json, fault) -> items.add(group.total() + line, json, fault))
+                    .readEach(page);
+            row.append(items.rest());
+            queries.inTransaction(() -> {
+                TaskGroup locked = groups.lock(group.key());
+                around.accept(() -> commit(locked, row.begin(), summary, null, ""));
+                return locked;
+            });
+        } finally {
+            row.discard();
+        }
+    }
+
+    private ItemReader reader(TaskGroup group, Action action, ReadOptions reading, ItemSink sink) {
+        return new ItemReader(group.owner(), action, settings, reading, sink).forGroup(group.uniqueBy(), true);
     }
 
     /** Lets the items from an index on run, and fails the duplicates among them. Call it in the transaction that added them. */

@@ -11,6 +11,7 @@ import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.item.SourceLayouts;
+import dev.sluice.bulk.load.Loads;
 import dev.sluice.bulk.partition.Partitionings;
 import dev.sluice.bulk.read.ItemReader;
 import dev.sluice.core.access.Tenant;
@@ -28,10 +29,12 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
 
 /** Makes groups of uploads that have been read to their end. A tenant's uploads that end together share a transaction. */
 @Component
@@ -42,13 +45,15 @@ class NewGroups {
      *
      * @param key null if none of its items has been stored
      * @param rest the items that have not
+     * @param params null unless its items are to be loaded
      */
     record Draft(
             Submission submission,
             @Nullable Long key,
             ItemBatch rest,
             ItemReader.Summary summary,
-            @Nullable String fingerprint) {
+            @Nullable String fingerprint,
+            @Nullable JsonNode params) {
         int total() {
             return summary.total();
         }
@@ -85,6 +90,7 @@ class NewGroups {
     private final TaskGroups groups;
     private final AuditLog audit;
     private final Appends appends;
+    private final Loads loads;
     private final LoadingCache<TenantId, SharedCommits<Draft, TaskGroup>> commits = Caffeine.newBuilder()
             .weakValues()
             .build(tenant -> new SharedCommits<>(this::createAll, NewGroups::isRefusal));
@@ -98,7 +104,9 @@ class NewGroups {
             Partitionings partitionings,
             TaskGroups groups,
             AuditLog audit,
-            Appends appends) {
+            Appends appends,
+            Loads loads) {
+        this.loads = loads;
         this.queries = queries;
         this.actions = actions;
         this.uploads = uploads;
@@ -134,11 +142,19 @@ class NewGroups {
                         .ifPresent(layout -> layouts.insert(key, layout));
             }
             uploads.store(rests);
-            List<TaskGroup> ready =
-                    created.stream().map(group -> appends.admit(group, 0)).toList();
+            List<TaskGroup> ready = IntStream.range(0, drafts.size())
+                    .mapToObj(i -> begin(created.get(i), drafts.get(i)))
+                    .toList();
             audit(drafts, ready);
             return ready;
         });
+    }
+
+    private TaskGroup begin(TaskGroup group, Draft draft) {
+        Terms terms = draft.submission().terms();
+        return draft.params() == null
+                ? appends.admit(group, 0)
+                : loads.add(group, terms.source(), terms.after(), draft.params());
     }
 
     private void holdActions(Tenant tenant, List<Draft> drafts) {

@@ -38,7 +38,10 @@ final class Previewer implements ItemSink {
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             Integer invalid,
 
-            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InputError> errors) {}
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InputError> errors,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Boolean more) {}
 
     private static final int ITEMS = 20;
     private static final int MAX_CHARS_OF_ALL = 1 << 20;
@@ -84,13 +87,15 @@ final class Previewer implements ItemSink {
         }
     }
 
-    Preview preview(ItemReader.Summary summary) {
+    /** {@code more} is whether a source has further pages, and null for an upload. */
+    Preview preview(ItemReader.Summary summary, @Nullable Boolean more) {
         return new Preview(
                 summary.total(),
                 items,
                 requests(),
                 summary.invalid() == 0 ? null : summary.invalid(),
-                summary.errors());
+                summary.errors(),
+                more);
     }
 
     private List<JsonNode> requests() {

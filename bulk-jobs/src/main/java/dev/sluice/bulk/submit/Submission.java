@@ -41,6 +41,18 @@ public record Submission(
             Priority priority,
             Instant dueAt,
             Duration expireAfter) {
+        return own(tenant, submittedBy, action, name, priority, dueAt, expireAfter, Terms.NONE);
+    }
+
+    public static Submission own(
+            Tenant tenant,
+            String submittedBy,
+            Action action,
+            String name,
+            Priority priority,
+            Instant dueAt,
+            Duration expireAfter,
+            Terms terms) {
         return new Submission(
                 tenant,
                 submittedBy,
@@ -56,6 +68,6 @@ public record Submission(
                 dueAt.plus(expireAfter),
                 false,
                 null,
-                Terms.NONE);
+                terms);
     }
 }

@@ -6,8 +6,10 @@ import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.bulk.group.Labels;
 import dev.sluice.bulk.group.Priority;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.load.SourceReaders;
 import dev.sluice.bulk.read.ItemReader;
 import dev.sluice.bulk.read.ReadOptions;
+import dev.sluice.bulk.source.SourcePage;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Needs;
 import dev.sluice.core.access.Scope;
@@ -58,8 +60,11 @@ class SubmissionController {
     private final Actions actions;
     private final BulkSettings settings;
     private final Appends appends;
+    private final SourceReaders sources;
 
-    SubmissionController(Submissions submissions, Actions actions, BulkSettings settings, Appends appends) {
+    SubmissionController(
+            Submissions submissions, Actions actions, BulkSettings settings, Appends appends, SourceReaders sources) {
+        this.sources = sources;
         this.submissions = submissions;
         this.actions = actions;
         this.settings = settings;
@@ -85,6 +90,9 @@ class SubmissionController {
             HttpServletRequest request)
             throws IOException {
         Terms checked = terms.checked();
+        if (checked.after() != null) {
+            caller.require(Scope.READ);
+        }
         if (checked.opens()
                 && pauseAtFailures != null
                 && pauseAtFailures.strip().endsWith("%")) {
@@ -176,9 +184,22 @@ class SubmissionController {
         Action chosen = actions.require(caller.tenant(), action);
         chosen.handler().requiredScopes().forEach(caller::require);
         Previewer previewer = new Previewer(caller.tenant(), chosen, all);
-        return previewer.preview(new ItemReader(caller.tenant(), chosen, settings, reading, previewer)
-                .forGroup(terms.checked().uniqueBy(), terms.opens())
-                .read(upload(request), UnaryOperator.identity()));
+        Terms checked = terms.checked();
+        if (checked.after() != null) {
+            throw Problem.invalid("after", "has no preview. See the earlier group's results.");
+        }
+        var reader = new ItemReader(
+                        caller.tenant(), chosen, settings, checked.loads() ? ReadOptions.SKIPPING : reading, previewer)
+                .forGroup(checked.uniqueBy(), checked.opens());
+        if (checked.source() == null) {
+            return previewer.preview(reader.read(upload(request), UnaryOperator.identity()), null);
+        }
+        SourcePage first = sources.firstPage(
+                caller.tenant(),
+                checked.source(),
+                Submissions.paramsIn(
+                        Upload.isAbsent(request) ? Upload.empty() : upload(request), UnaryOperator.identity()));
+        return previewer.preview(reader.readEach(first.items()), !first.last());
     }
 
     @Operation(summary = "List an upload's columns and sheets, and the fields that the action expects")

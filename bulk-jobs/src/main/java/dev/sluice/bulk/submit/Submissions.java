@@ -1,6 +1,7 @@
 package dev.sluice.bulk.submit;
 
 import dev.sluice.bulk.BulkSettings;
+import dev.sluice.bulk.ExactJson;
 import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
@@ -10,18 +11,25 @@ import dev.sluice.bulk.read.ItemReader;
 import dev.sluice.bulk.read.ItemSink;
 import dev.sluice.core.input.Upload;
 import dev.sluice.core.problem.Problem;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringReader;
+import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
+import tools.jackson.databind.JsonNode;
 
 /** Accepts an upload whole or not at all, and only once for each idempotency key. */
 @Component
 public class Submissions {
+
+    private static final int MOST_PARAMS_CHARS = 64 * 1024;
 
     private final Uploads uploads;
     private final NewGroups newGroups;
@@ -73,9 +81,41 @@ public class Submissions {
                 .readJson(new StringReader(array), true);
         chunker.flush();
         return newGroups
-                .createAll(List.of(
-                        new NewGroups.Draft(submission, null, new ItemBatch(chunks, List.of(), null), summary, null)))
+                .createAll(List.of(new NewGroups.Draft(
+                        submission, null, new ItemBatch(chunks, List.of(), null), summary, null, null)))
                 .get(0);
+    }
+
+    /** Makes a group that a source is to fill, in the caller's transaction. */
+    public TaskGroup submitLoad(Submission submission, JsonNode params) {
+        return newGroups
+                .createAll(List.of(draftOfLoad(submission, null, null, params)))
+                .get(0);
+    }
+
+    /** No body means no parameters. */
+    static JsonNode paramsIn(Upload upload, UnaryOperator<InputStream> tap) {
+        var text = new StringWriter();
+        try {
+            IOUtils.copyLarge(upload.reader(null, tap), text, 0, MOST_PARAMS_CHARS + 1);
+        } catch (IOException e) {
+            throw Upload.unreadable(e);
+        }
+        if (text.getBuffer().length() > MOST_PARAMS_CHARS) {
+            throw Problem.tooLarge("A source's parameters are at most 64 KB.");
+        }
+        return ExactJson.parseOrQuote(text.toString().isBlank() ? "{}" : text.toString());
+    }
+
+    private static NewGroups.Draft draftOfLoad(
+            Submission submission, @Nullable Long key, @Nullable String fingerprint, JsonNode params) {
+        return new NewGroups.Draft(
+                submission,
+                key,
+                new ItemBatch(List.of(), List.of(), null),
+                new ItemReader.Summary(0, 0, List.of(), null),
+                fingerprint,
+                params);
     }
 
     private Optional<TaskGroup> earlier(Submission submission) {
@@ -85,12 +125,16 @@ public class Submissions {
 
     private NewGroups.Draft read(UploadRow row, Submission submission, Upload upload, Fingerprint fingerprint) {
         boolean idempotent = submission.idempotencyKey() != null;
+        if (submission.terms().loads()) {
+            JsonNode params = paramsIn(upload, fingerprint::tap);
+            return draftOfLoad(submission, row.key(), idempotent ? fingerprint.value() : null, params);
+        }
         ItemSpooler items = new ItemSpooler(
                 submission.action().batchSize(), submission.terms().uniqueBy(), row::append);
         ItemReader.Summary summary =
                 reader(submission, items).read(upload, idempotent ? fingerprint::tap : UnaryOperator.identity());
         return new NewGroups.Draft(
-                submission, row.key(), items.rest(), summary, idempotent ? fingerprint.value() : null);
+                submission, row.key(), items.rest(), summary, idempotent ? fingerprint.value() : null, null);
     }
 
     private ItemReader reader(Submission submission, ItemSink sink) {

@@ -6,9 +6,11 @@ import dev.sluice.core.wire.Hours;
 import dev.sluice.core.wire.Times;
 import io.swagger.v3.oas.annotations.Parameter;
 import java.time.Duration;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The query parameters that say when, and how often, a group's items may be sent. */
+/** The query parameters that say where a group's items come from, and when and how often they may be sent. */
 public record Terms(
         @Parameter(description = "true makes a group that takes more items until it is closed, and may start with none")
         @Nullable
@@ -26,12 +28,30 @@ public record Terms(
 
         @Parameter(description = "A field of the items. Those that repeat an earlier item's value fail as duplicate")
         @Nullable
-        String uniqueBy) {
+        String uniqueBy,
 
-    public static final Terms NONE = new Terms(null, null, null, null, null);
+        @Parameter(description = "The source that gives the items. The body is then a JSON object of its parameters")
+        @Nullable
+        String source,
+
+        @Parameter(description = "The id of a group whose succeeded items this one takes, once that has completed")
+        @Nullable
+        UUID after) {
+
+    public static final Terms NONE = ofSource(null);
+
+    public static Terms ofSource(@Nullable String source) {
+        return new Terms(null, null, null, null, null, source, null);
+    }
 
     /** Throws a {@link Problem} that names the parameter at fault. */
     Terms checked() {
+        if (Stream.of(Boolean.TRUE.equals(open), source != null, after != null)
+                        .filter(given -> given)
+                        .count()
+                > 1) {
+            throw Problem.invalid("source", "and after and open each say where the items come from. Give one of them.");
+        }
         if ((window == null) != (timeZone == null)) {
             throw Problem.invalid(
                     "timeZone",
@@ -51,11 +71,17 @@ public record Terms(
                 expireAfter == null
                         ? null
                         : Durations.within("expireAfter", expireAfter, Duration.ofSeconds(1), Duration.ofDays(365)),
-                uniqueBy);
+                uniqueBy,
+                source,
+                after);
     }
 
     boolean opens() {
-        return Boolean.TRUE.equals(open);
+        return Boolean.TRUE.equals(open) || loads();
+    }
+
+    boolean loads() {
+        return source != null || after != null;
     }
 
     /** Empty if none is given. It is stored in fingerprints, so it must not change. */
@@ -63,6 +89,7 @@ public record Terms(
         boolean none = !opens() && window == null && expireAfter == null && uniqueBy == null;
         return none
                 ? ""
-                : "terms " + opens() + "\n" + window + "\n" + timeZone + "\n" + expireAfter + "\n" + uniqueBy + "\n";
+                : "terms " + opens() + "\n" + window + "\n" + timeZone + "\n" + expireAfter + "\n" + uniqueBy + "\n"
+                        + source + "\n" + after + "\n";
     }
 }

@@ -108,6 +108,9 @@ final class SimulatedGroup {
                 null,
                 null,
                 false,
+                null,
+                null,
+                null,
                 null);
         feed = dispatcher.open(
                 row,

@@ -10,6 +10,7 @@ import tools.jackson.databind.node.ObjectNode;
 enum Kind {
     TENANT("tenants", "/admin/tenants"),
     ACTION("actions", "/admin/actions"),
+    SOURCE("sources", "/admin/sources"),
     LIMIT("limits", "/admin/resources"),
     TEMPLATE("templates", "/device-templates"),
     DEVICE("devices", "/devices"),
@@ -18,7 +19,7 @@ enum Kind {
     RULE("rules", "/alarm-rules"),
     SCHEDULE("schedules", "/schedules");
 
-    static final List<Kind> OF_THE_INSTALLATION = List.of(ACTION, LIMIT, TENANT);
+    static final List<Kind> OF_THE_INSTALLATION = List.of(ACTION, SOURCE, LIMIT, TENANT);
     static final List<Kind> OF_A_TENANT = List.of(TEMPLATE, DEVICE, SUBSCRIPTION, RULE, SCHEDULE);
 
     /** Fields of replies that say what a setting is called, or how it is doing. */

@@ -45,7 +45,7 @@ final class Progress {
                         group.path("failed").asLong(),
                         pace(group));
         if (terminal) {
-            int filled = (int) (BAR * done / total);
+            int filled = (int) (BAR * done / Math.max(1, total));
             out.print("\r[" + "#".repeat(filled) + "-".repeat(BAR - filled) + "] " + text + "\u001b[K"
                     + (last ? "\n" : ""));
             out.flush();

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -28,19 +29,32 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 @Command(
         name = "submit",
         sortOptions = false,
-        description = "Sends a file of items to an action, and prints the task group's id.")
+        description = "Sends the items of a file or a source to an action, and prints the task group's id.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class SubmitCommand extends ClientCommand implements Callable<Integer> {
     private static final Duration KEEP_TRYING = Duration.ofMinutes(2);
     private static final Duration PAUSE = Duration.ofSeconds(1);
-    private static final Set<String> PAUSED_ITSELF = Set.of("credentials-refused", "too-many-failures", "restored");
+    private static final Set<String> PAUSED_ITSELF =
+            Set.of("credentials-refused", "too-many-failures", "restored", "load-failed");
 
-    @Parameters(paramLabel = "FILE", description = "CSV, TSV, .xlsx, .json or .ndjson. It may end in .gz.")
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "0..1",
+            description = "CSV, TSV, .xlsx, .json or .ndjson. It may end in .gz.")
+    @Nullable
     Path file;
+
+    @Option(names = "--source", paramLabel = "NAME", description = "Take the items from this source instead of a file.")
+    @Nullable
+    String source;
+
+    @Option(names = "--with", paramLabel = "NAME=VALUE", description = "A parameter of the source.")
+    Map<String, String> sourceParameters = new LinkedHashMap<>();
 
     @Option(names = "--action", required = true, paramLabel = "NAME", description = "What to do with each item.")
     String action;
@@ -88,20 +102,38 @@ final class SubmitCommand extends ClientCommand implements Callable<Integer> {
         if (failed != null) {
             download(client, id, failed);
         }
-        return group.path("succeeded").asInt() == group.path("total").asInt() ? 0 : 1;
+        Optional.ofNullable(group.path("loadError").stringValue(null))
+                .ifPresent(error -> spec.commandLine().getErr().println("The load failed: " + error));
+        return group.path("status").asString().equals("completed")
+                        && group.path("succeeded").asInt()
+                                == group.path("total").asInt()
+                ? 0
+                : 1;
     }
 
     private HttpRequest.Builder upload(Client client) {
-        String name = file.toString().toLowerCase(Locale.ROOT);
+        if ((file == null) == (source == null) || (source == null && !sourceParameters.isEmpty())) {
+            throw new Failure("Give either a FILE, or --source with its --with parameters.");
+        }
         String query = parameters.entrySet().stream()
                 .map(one -> "&" + Client.encode(one.getKey()) + "=" + Client.encode(one.getValue()))
                 .collect(Collectors.joining());
         if (!idempotencyKey.matches("\\p{Graph}+")) {
             throw new Failure("--idempotency-key takes ASCII letters, digits and signs.");
         }
-        HttpRequest.Builder request = client.request("/task-groups?action=" + Client.encode(action) + query)
-                .header("Idempotency-Key", idempotencyKey)
-                .header("Content-Type", typeOf(name.replaceFirst("\\.gz$", "")));
+        HttpRequest.Builder request = client.request("/task-groups?action=" + Client.encode(action) + query
+                        + (source == null ? "" : "&source=" + Client.encode(source)))
+                .header("Idempotency-Key", idempotencyKey);
+        return file != null
+                ? withFile(request, file)
+                : request.header("Content-Type", "application/json")
+                        .POST(HttpRequest.BodyPublishers.ofString(
+                                JsonMapper.shared().writeValueAsString(sourceParameters)));
+    }
+
+    private static HttpRequest.Builder withFile(HttpRequest.Builder request, Path file) {
+        String name = file.toString().toLowerCase(Locale.ROOT);
+        request.header("Content-Type", typeOf(name.replaceFirst("\\.gz$", "")));
         try {
             // A pipe could not be read again for a second try.
             if (Files.isRegularFile(file)) {

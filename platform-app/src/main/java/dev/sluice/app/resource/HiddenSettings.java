@@ -1,6 +1,7 @@
 package dev.sluice.app.resource;
 
 import dev.sluice.app.access.SignedIn;
+import dev.sluice.bulk.catalog.Sources;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.secret.SecretBox;
@@ -17,7 +18,10 @@ import tools.jackson.databind.json.JsonMapper;
 class HiddenSettings {
 
     private static final String ACTION = "/api/v1/admin/actions/{name}";
+    private static final String SOURCE = "/api/v1/admin/sources/{name}";
     private static final Map<String, String> SECRETS = Map.of(
+            SOURCE,
+            "SELECT registration FROM bulk_actions WHERE name = '" + Sources.PREFIX + "' || :name",
             ACTION,
             "SELECT registration FROM bulk_actions WHERE name = :name",
             "/api/v1/admin/tenants/{name}",
@@ -47,7 +51,7 @@ class HiddenSettings {
                 .query(String.class)
                 .optional()
                 .map(box::open)
-                .map(text -> pattern.equals(ACTION) ? secretsOfAction(text) : text)
+                .map(text -> pattern.equals(ACTION) || pattern.equals(SOURCE) ? secretsOfAction(text) : text)
                 .map(box::digest)
                 .orElse("");
     }

@@ -70,7 +70,7 @@ class FormsIT {
     'headers': {'X-Api-Key': 'hush', 'X-Version': '2'}, 'secrets': {'key': 'hush'},
     'body': {'text': 'one\\ntwo ', 'n': 1.50, 'code': '007', 'a.b': null, 'deep': {'list': [1]}},
     'auth': {'type': 'oauth2', 'tokenUrl': 'http://127.0.0.1:1/t', 'scope': 'a b', 'clientAuthentication': 'body', 'header': 'X-Token', 'params': {'audience': 'x'}},
-    'credentials': {'clientId': 'id', 'clientSecret': 'hush'}, 'succeedsWhen': {'/ok': 'true'}, 'errorFrom': '/error', 'maxWait': '2h',
+    'credentials': {'clientId': 'id', 'clientSecret': 'hush'}, 'succeedsWhen': {'/ok': 'true'}, 'errorFrom': '/error', 'maxWait': '2h', 'keep': {'id': '/data/id'},
                     'allowedHosts': ['*.a.example', 'b.example'], 'replies': [{'status': [403, 409], 'when': {'/a': null}, 'then': 'wait', 'waitFrom': '/in'}]"""),
                 arguments("/admin/actions/", "settings/actions", "Actions", RUNS + """
     , 'type': 'rest', 'url': 'http://127.0.0.1:1/', 'batchSize': 5, 'body': {'all': '{{items}}'}, 'itemBody': {'t': ' a\\r\\nb'},
@@ -83,6 +83,12 @@ class FormsIT {
                         "Actions",
                         RUNS
                                 + ", 'type': 'http', 'url': 'http://127.0.0.1:1/', 'secret': 'hush', 'batchSize': 9, 'headers': {'Authorization': 'hush'}"),
+                arguments("/admin/sources/", "settings/sources", "Sources", """
+    'type': 'rest', 'tenants': ['TENANT'], 'url': 'http://127.0.0.1:1/?after={{cursor}}', 'itemsFrom': '', 'nextFrom': '/next', 'method': 'POST',
+    'body': {'q': '{{params.q}}'}, 'auth': {'type': 'bearer'}, 'credentials': {'token': 'hush'}, 'loadFirst': true, 'maxAttempts': 2"""),
+                arguments("/admin/sources/", "settings/sources", "Sources", """
+    'type': 'sql', 'tenants': ['TENANT'], 'url': 'postgresql://127.0.0.1:1/db', 'query': 'SELECT 1 AS id', 'key': 'id',
+    'credentials': {'username': 'u', 'password': 'hush'}, 'timeout': '7s'"""),
                 arguments(
                         "/admin/resources/",
                         "settings/limits",
@@ -190,6 +196,36 @@ class FormsIT {
         assertThat(api.get("/admin/actions/" + name + "/keys").items())
                 .extracting(key -> key.required("name").asString())
                 .containsExactly("mailers");
+    }
+
+    @Test
+    void aSourceIsAddedPreviewedAndRun() {
+        target.behave(call -> HttpTarget.Answer.json(200, "{'data': [{'subject': 'printer on fire'}]}"));
+        api.put(
+                        "/admin/actions/" + name,
+                        Map.of("type", "http", "url", target.url(), "tenants", List.of(customer.name())))
+                .ok();
+        console.open("settings/sources")
+                .press("Add a source")
+                .fill("Name", name)
+                .tick("Every tenant")
+                .fill("Address", target.url() + "?state={{params.state}}")
+                .fill("List of items", "/data")
+                .finish("Save");
+
+        console.open("task-groups")
+                .press("Submit from a source")
+                .choose("Tenant", customer.name())
+                .choose("Action", name)
+                .choose("Source", name)
+                .fill("state", "open")
+                .press("Preview")
+                .sees("printer on fire")
+                .finish("Submit")
+                .sees("1 of 1");
+
+        assertThat(target.calls().get(0).path()).endsWith("?state=open");
+        assertThat(target.calls().get(2).body()).contains("printer on fire");
     }
 
     @Test

@@ -30,7 +30,10 @@ final class ReplyDecoder {
     /** {@code sent} holds one byte more than {@code maxBytes} if the body went on. */
     static Reply decode(HttpResponse response, byte[] sent, int maxBytes) {
         int status = response.status().code();
-        Function<String, @Nullable String> headers = response.headers()::get;
+        Function<String, @Nullable String> headers =
+                name -> name.equalsIgnoreCase("Link") && response.headers().contains(name)
+                        ? String.join(",", response.headers().getAll(name))
+                        : response.headers().get(name);
         if (sent.length == 0) {
             return new Reply(status, "", Reply.Extent.WHOLE, headers);
         }

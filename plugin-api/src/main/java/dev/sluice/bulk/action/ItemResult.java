@@ -37,6 +37,7 @@ public final class ItemResult {
     private final @Nullable String error;
     private final @Nullable JsonNode response;
     private final Duration retryAfter;
+    private final @Nullable JsonNode kept;
 
     private ItemResult(
             Kind kind,
@@ -44,6 +45,17 @@ public final class ItemResult {
             @Nullable String error,
             @Nullable JsonNode response,
             Duration retryAfter) {
+        this(kind, errorCode, error, response, retryAfter, null);
+    }
+
+    private ItemResult(
+            Kind kind,
+            @Nullable String errorCode,
+            @Nullable String error,
+            @Nullable JsonNode response,
+            Duration retryAfter,
+            @Nullable JsonNode kept) {
+        this.kept = kept;
         this.kind = kind;
         this.errorCode = errorCode;
         this.error = error;
@@ -102,12 +114,17 @@ public final class ItemResult {
 
     /** This result with a response for the item's line in the results. */
     public ItemResult withResponse(@Nullable JsonNode response) {
-        return new ItemResult(kind, errorCode, error, response, retryAfter);
+        return new ItemResult(kind, errorCode, error, response, retryAfter, kept);
+    }
+
+    /** This result with an object of fields for the item in a group that follows. A null among them removes that field. */
+    public ItemResult withKept(@Nullable JsonNode kept) {
+        return new ItemResult(kind, errorCode, error, response, retryAfter, kept);
     }
 
     /** This result with other words for its failure. */
     public ItemResult withError(@Nullable String error) {
-        return new ItemResult(kind, errorCode, error, response, retryAfter);
+        return new ItemResult(kind, errorCode, error, response, retryAfter, kept);
     }
 
     public Kind kind() {
@@ -120,6 +137,10 @@ public final class ItemResult {
 
     public @Nullable String error() {
         return error;
+    }
+
+    public @Nullable JsonNode kept() {
+        return kept;
     }
 
     public @Nullable JsonNode response() {
