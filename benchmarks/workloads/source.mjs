@@ -9,21 +9,21 @@ const SIZES = [1_000_000, 10_000_000];
 export function source() {
   return withSluice({}, async (sluice) => {
     const { PGHOST, PGPORT, PGDATABASE, PGUSER, PGPASSWORD } = sluice.env;
-    await sluice.sql(`CREATE TABLE people AS SELECT n AS id, 'user-' || n AS name FROM generate_series(1, ${SIZES.at(-1)}) n`);
-    await sluice.sql('ALTER TABLE people ADD PRIMARY KEY (id); ANALYZE people');
-    await sluice.admin.call('PUT', '/admin/sources/people', {
+    await sluice.sql(`CREATE TABLE contacts AS SELECT n AS id, 'user-' || n AS name FROM generate_series(1, ${SIZES.at(-1)}) n`);
+    await sluice.sql('ALTER TABLE contacts ADD PRIMARY KEY (id); ANALYZE contacts');
+    await sluice.admin.call('PUT', '/admin/sources/contacts', {
       type: 'sql',
       tenants: ['*'],
       url: `postgresql://${PGHOST}:${PGPORT}/${PGDATABASE}`,
       credentials: { username: PGUSER, password: PGPASSWORD },
-      query: 'SELECT * FROM people WHERE id <= :last',
+      query: 'SELECT * FROM contacts WHERE id <= :last',
       key: 'id',
     });
     const [tenant, action] = [await sluice.admin.newTenant(), await sluice.admin.newAction((await startTarget()).url, { batchSize: 1000 })];
     const rows = {};
     for (const last of SIZES) {
       const start = performance.now();
-      const { id } = await tenant.call('POST', `/task-groups?source=people&action=${action}`, { last });
+      const { id } = await tenant.call('POST', `/task-groups?source=contacts&action=${action}`, { last });
       const reached = async (test) => {
         await until(async () => {
           const group = await tenant.call('GET', `/task-groups/${id}`);

@@ -43,7 +43,8 @@ final class NewBlocks {
 
     void insert(JdbcClient jdbc, String table, Day day) {
         var rows = new ArrayList<Row>();
-        byTimes.forEach((times, blocks) -> pack(times.array(), blocks, rows));
+        byTimes.forEach(
+                (times, blocks) -> pack(PackedBlock.timesOf(blocks.get(0).samples()), blocks, rows));
         jdbc.sql(INSERT.formatted(table))
                 .param(rows.stream().mapToLong(row -> row.span().point()).toArray())
                 .param(rows.stream().mapToLong(row -> row.span().firstAt()).toArray())

@@ -215,7 +215,6 @@ class FormsIT {
 
         console.open("task-groups")
                 .press("Submit from a source")
-                .choose("Tenant", customer.name())
                 .choose("Action", name)
                 .choose("Source", name)
                 .fill("state", "open")

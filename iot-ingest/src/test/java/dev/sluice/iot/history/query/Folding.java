@@ -70,7 +70,7 @@ record Folding(List<Sample> samples, PointTraits traits, List<Seam> seams, EdgeR
     private void play(Collection<List<Sample>> quarters, Aggregation aggregation) {
         for (List<Sample> some : quarters) {
             Quarter quarter = Quarter.of(SampleColumns.of(some));
-            boolean more = summarized && aggregation.canUse(quarter)
+            boolean more = (summarized && aggregation.canUse(quarter))
                     ? quarter.play(aggregation)
                     : some.stream().allMatch(aggregation);
             if (!more) {
