@@ -50,11 +50,20 @@ public class Sources {
     List<UsableSource> usable(Optional<Tenant> tenant) {
         return stored.startingWith(PREFIX).stream()
                 .filter(one -> tenant.map(its -> isOpenTo(one, its)).orElse(true))
-                .map(one -> new UsableSource(
-                        nameOf(one),
-                        requireNonNull(one.type()),
-                        build(one, Map.of()).type().params()))
+                .flatMap(one -> asUsable(one).stream())
                 .toList();
+    }
+
+    /** One whose plug-in is gone must not hide the others. */
+    private Optional<UsableSource> asUsable(Registration given) {
+        try {
+            return Optional.of(new UsableSource(
+                    nameOf(given),
+                    requireNonNull(given.type()),
+                    build(given, Map.of()).type().params()));
+        } catch (Problem unusable) {
+            return Optional.empty();
+        }
     }
 
     List<Registration> registrations() {

@@ -143,14 +143,17 @@ final class StepExecutor {
         return next;
     }
 
+    /** Until the dispatcher has looked, and has perhaps taken it back. A quick target could get a thousand calls meanwhile. */
+    private static boolean isHeldBack(Call call) {
+        return call.scope.permits.signals().isAlarmed() || (call.feed.refusals.isRefusing() && !call.probe);
+    }
+
     private @Nullable Call next() {
         int free = workers - (running.size() - stuck);
         Call oldest = null;
         for (ResourceState resource : waiting) {
             Call head = resource.prefetched.element();
-            if (free > resource.stuck
-                    && !head.scope.permits.signals().isAlarmed()
-                    && (oldest == null || head.sequence < oldest.sequence)) {
+            if (free > resource.stuck && !isHeldBack(head) && (oldest == null || head.sequence < oldest.sequence)) {
                 oldest = head;
             }
         }

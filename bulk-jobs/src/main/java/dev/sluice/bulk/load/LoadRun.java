@@ -91,8 +91,10 @@ final class LoadRun implements Runnable {
         yields = true;
     }
 
+    /** It also ends a wait for the limits once the group has stopped. */
     void renew() {
-        if (!with.loads().renew(claim)) {
+        if (!with.loads().renew(claim)
+                || !with.groups().byKey(claim.groupKey()).status().isRunnable()) {
             giveWay();
         }
     }

@@ -179,6 +179,11 @@ class SourcesIT {
                 () -> !bulk.api().get(group.path() + "/executions").items().isEmpty());
         assertThat(pages.calls()).isEmpty();
         assertThat(group.read().get("waitingReason").asString()).isEqualTo("loading");
+        Group cancelled = load(Map.of());
+        Bulk.eventually(
+                () -> !bulk.api().get(cancelled.path() + "/executions").items().isEmpty());
+        cancelled.cancel();
+        assertThat(cancelled.settledExecutions()).containsOnly("STOPPED");
 
         bulk.customer().admin().post("/admin/resources/" + source + "/resume").ok();
 

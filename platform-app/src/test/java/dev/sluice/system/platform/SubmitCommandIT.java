@@ -62,6 +62,39 @@ class SubmitCommandIT {
     }
 
     @Test
+    void aSourceTakesParametersAndALoadThatFailsGivesExitCode1() {
+        try (var pages = new HttpTarget(call -> call.path().endsWith("Graz")
+                ? HttpTarget.Answer.json(200, "[{'to': 'A'}, {'to': 'nobody'}]")
+                : HttpTarget.Answer.of(404))) {
+            sluice.admin()
+                    .put(
+                            "/admin/sources/" + action,
+                            Map.of(
+                                    "type",
+                                    "rest",
+                                    "url",
+                                    pages.url() + "{{params.town}}",
+                                    "itemsFrom",
+                                    "",
+                                    "tenants",
+                                    List.of(customer.name())))
+                    .ok();
+            String address = sluice.node().address().toString();
+
+            submit(address, "--source", action, "--with", "town=Graz", "--failed", "failed.csv")
+                    .exitsWith(1);
+            CommandRun lost = submit(address, "--source", action, "--with", "town=Atlantis", "--watch")
+                    .exitsWith(1);
+
+            assertThat(folder.resolve("failed.csv"))
+                    .content(UTF_8)
+                    .contains("nobody")
+                    .doesNotContain("A,");
+            assertThat(lost.errors()).contains("The load failed", "404");
+        }
+    }
+
+    @Test
     void aLostReplyIsAskedForAgainAndMakesOneGroup() throws IOException {
         var submissions = new AtomicInteger();
         // A proxy that passes everything on, and loses the first answer to an upload.

@@ -98,6 +98,8 @@ class ClockDrill {
 
     @Test
     void aDatabaseThatJumpsTwoYearsAheadDeletesNothingAndWhatHasTrulyExpiredIsLogged() {
+        // History is then kept by the day, so a part of it expires below on any day of the week.
+        node.setting("sluice.values.history-retention", "30d");
         Site site = withFiveDaysOfHistory();
         long audited = servers.figure("SELECT count(*) FROM audit_log");
         String limit = "SELECT until FROM retention_limits WHERE clock = 'PostgreSQL'";
@@ -121,7 +123,7 @@ class ClockDrill {
 
         node.terminate();
         node.setting("sluice.values.history-retention", "3d").start();
-        Site.eventually().until(() -> node.output().contains("Retention deleted a day of history"));
+        Site.eventually().until(() -> node.output().contains("Retention deleted a partition of history"));
     }
 
     @Test
