@@ -10,6 +10,7 @@ import dev.sluice.bulk.queue.JobQueue;
 import dev.sluice.core.access.TenantId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -121,7 +122,7 @@ final class JobClaimer {
         Map<GroupFeed, Integer> counts = new LinkedHashMap<>();
         turns.forEach(feed -> counts.merge(feed, 1, Integer::sum));
         Set<GroupFeed> probing =
-                counts.keySet().stream().filter(GroupFeed::isProbing).collect(Collectors.toSet());
+                counts.keySet().stream().filter(GroupFeed::isProbing).collect(Collectors.toCollection(HashSet::new));
         List<JobQueue.Claim> claims = new ArrayList<>();
         counts.forEach((feed, count) -> claims.add(
                 new JobQueue.Claim(feed.scores, count, probing.contains(feed) && feed.outage.startProbe(now))));
@@ -135,8 +136,9 @@ final class JobClaimer {
                     count.getKey(), jobs.subList(from, from + count.getValue()).iterator());
             from += count.getValue();
         }
+        // A feed may have begun to probe since its jobs were planned, and only its first is a probe.
         executor.submit(turns.stream()
-                .map(feed -> groups.hold(feed, requireNonNull(byFeed.get(feed)).next(), probing.contains(feed)))
+                .map(feed -> groups.hold(feed, requireNonNull(byFeed.get(feed)).next(), probing.remove(feed)))
                 .toList());
     }
 }

@@ -99,7 +99,7 @@ class ClockDrill {
     @Test
     void aDatabaseThatJumpsTwoYearsAheadDeletesNothingAndWhatHasTrulyExpiredIsLogged() {
         // History is then kept by the day, so a part of it expires below on any day of the week.
-        node.setting("sluice.values.history-retention", "30d");
+        node.environment(Map.of("SLUICE_VALUES_HISTORY_RETENTION", "30d"));
         Site site = withFiveDaysOfHistory();
         long audited = servers.figure("SELECT count(*) FROM audit_log");
         String limit = "SELECT until FROM retention_limits WHERE clock = 'PostgreSQL'";
