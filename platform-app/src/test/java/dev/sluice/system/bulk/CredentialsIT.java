@@ -58,18 +58,26 @@ class CredentialsIT {
                 .put("/admin/tenants/" + customer.name(), Map.of("webhookUrl", target.url() + "hook"))
                 .ok();
         Bulk bulk = Bulk.rest(customer, target, BEARER);
+        int workersBefore = workers();
         Group group = bulk.submit(2000);
         group.await("status", "paused");
 
         assertThat(group.read().get("waitingReason").asString()).isEqualTo("credentials-refused");
         assertThat(group.count("pending")).isEqualTo(2000);
-        assertThat(target.calls()).hasSizeLessThan(200);
+        // Earlier tests may have grown the pools, and every worker starts a call before the first refusal comes.
+        assertThat(target.calls()).hasSizeLessThan(Math.max(200, Math.max(workersBefore, workers()) + 50));
         Bulk.eventually(
                 () -> target.calls().stream().anyMatch(call -> call.body().contains("task_group.paused")));
 
         customer.api().put(credentials(bulk), Map.of("token", "own-token")).ok();
         assertThat(group.read().get("status").asString()).isNotEqualTo("paused");
         group.awaitAllSucceeded();
+    }
+
+    private int workers() {
+        return customer.admin().get("/admin/partitions").items().stream()
+                .mapToInt(partition -> partition.required("workers").asInt())
+                .sum();
     }
 
     @Test
