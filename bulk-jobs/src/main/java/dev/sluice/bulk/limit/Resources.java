@@ -132,4 +132,10 @@ public class Resources {
     private static @Nullable CallQuota quotaOf(@Nullable String json) {
         return json == null ? null : JSON.readValue(json, CallQuota.class);
     }
+
+    /** A tenant is apart if it has limits or credentials of its own. */
+    public LimitScope scopeOf(String resourceKey, TenantId tenant, boolean ownCredentials) {
+        boolean apart = ownCredentials || limitsOf(resourceKey).keepsApart(tenant);
+        return LimitScope.ofTenants(resourceKey, apart ? tenant : null);
+    }
 }

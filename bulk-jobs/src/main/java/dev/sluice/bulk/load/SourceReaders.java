@@ -77,11 +77,10 @@ public class SourceReaders {
 
             @Override
             public SourcePage read() {
-                if (!calls.awaitTurn(givesUp)) {
-                    throw new SourceFailure(ItemResult.withdrawn().withError("its limits allow no request now"));
-                }
                 try {
-                    return explained(source, reader::read);
+                    return calls.call(givesUp, () -> explained(source, reader::read))
+                            .orElseThrow(() -> new SourceFailure(
+                                    ItemResult.withdrawn().withError("its limits allow no request now")));
                 } catch (SourceFailure e) {
                     calls.noteFailure(e.result());
                     throw e;

@@ -107,11 +107,10 @@ class GroupLauncher {
     }
 
     private LimitScope scopeOf(TaskGroup group, Action action) {
-        boolean apart = resources.limitsOf(action.resourceKey()).keepsApart(group.tenantId())
-                || action.connection()
-                        .flatMap(connection -> connection.ownOf(group.tenantId()))
-                        .isPresent();
-        return LimitScope.ofTenants(action.resourceKey(), apart ? group.tenantId() : null);
+        boolean ownCredentials = action.connection()
+                .flatMap(connection -> connection.ownOf(group.tenantId()))
+                .isPresent();
+        return resources.scopeOf(action.resourceKey(), group.tenantId(), ownCredentials);
     }
 
     private void launch(RunningGroups running, Collection<DueGroups.Entry> entries, Map<String, Action> known) {

@@ -14,7 +14,30 @@ local function keep(...)
   for _, key in ipairs({...}) do redis.call('EXPIRE', key, 86400) end
 end
 
--- Whether a worker still holds the job. Only the node that offered it removes one that has timed out.
-local function is_held(token)
-  return tonumber(redis.call('ZSCORE', running, token) or 0) >= now
+-- Gives all the tokens one score. A command for each job would cost Redis several times as much.
+local function score_all(key, score, tokens)
+  local members, text = {}, string.format('%d', score)
+  for i, token in ipairs(tokens) do members[2 * i - 1], members[2 * i] = text, token end
+  if #tokens > 0 then redis.call('ZADD', key, unpack(members)) end
+end
+
+-- Every nth argument from the first on.
+local function arguments(first, n)
+  local picked = {}
+  for i = first, #ARGV, n do picked[#picked + 1] = ARGV[i] end
+  return picked
+end
+
+-- Parts the tokens into those that a worker still holds, with their places, and the others. Only the node that offered a job
+-- removes one that has timed out.
+local function part_by_held(tokens)
+  local held, places, refused = {}, {}, {}
+  for i, deadline in ipairs(#tokens > 0 and redis.call('ZMSCORE', running, unpack(tokens)) or {}) do
+    if tonumber(deadline or 0) >= now then
+      held[#held + 1], places[#places + 1] = tokens[i], i
+    else
+      refused[#refused + 1] = tokens[i]
+    end
+  end
+  return held, places, refused
 end

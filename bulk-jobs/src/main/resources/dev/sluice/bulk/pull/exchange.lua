@@ -4,11 +4,9 @@
 -- Returns the jobs that workers want, 1 if there is any worker, each overdue token's fate, and then the results. A fate is
 -- 'untaken', 'timeout', or the milliseconds after which to ask again.
 local last_overdue = 4 + ARGV[4]
-for i = last_overdue + 1, #ARGV, 2 do
-  redis.call('ZADD', offers, now + ARGV[2], ARGV[i])
-  redis.call('HSET', jobs, ARGV[i], ARGV[i + 1])
-end
 if #ARGV > last_overdue then
+  score_all(offers, now + ARGV[2], arguments(last_overdue + 1, 2))
+  redis.call('HSET', jobs, unpack(ARGV, last_overdue + 1))
   keep(offers, jobs)
   redis.call('PUBLISH', ARGV[1], '')
 end

@@ -1,13 +1,11 @@
 -- Passes results on to the node that offered their jobs. ARGV: the channel for asks, then token and JSON of each.
 -- Returns the tokens that no worker holds.
-local refused = {}
-for i = 2, #ARGV, 2 do
-  if is_held(ARGV[i]) then
-    redis.call('ZREM', running, ARGV[i])
-    redis.call('RPUSH', results, ARGV[i] .. ' ' .. ARGV[i + 1])
-  else
-    refused[#refused + 1] = ARGV[i]
-  end
+local held, places, refused = part_by_held(arguments(2, 2))
+if #held > 0 then
+  local lines = {}
+  for i, token in ipairs(held) do lines[i] = token .. ' ' .. ARGV[2 * places[i] + 1] end
+  redis.call('ZREM', running, unpack(held))
+  redis.call('RPUSH', results, unpack(lines))
 end
 -- A node that has died leaves its inbox.
 redis.call('EXPIRE', results, 600)

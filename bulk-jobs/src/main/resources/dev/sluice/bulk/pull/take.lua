@@ -5,17 +5,18 @@ local worker, most, budget, timeout, ask = ARGV[1], ARGV[2], tonumber(ARGV[3]), 
 redis.call('ZADD', workers, now, worker)
 redis.call('ZREMRANGEBYRANK', workers, 0, -1001)
 
-local tokens, taken, deadlines = redis.call('ZRANGEBYSCORE', offers, now, '+inf', 'LIMIT', 0, most), {}, {}
-for i, token in ipairs(tokens) do
-  if budget <= 0 then break end
-  taken[i], deadlines[2 * i - 1], deadlines[2 * i] = redis.call('HGET', jobs, token), now + timeout, token
-  budget = budget - #taken[i]
+local tokens, taken = redis.call('ZRANGEBYSCORE', offers, now, '+inf', 'LIMIT', 0, most), {}
+-- A few at a time, since a job may be large.
+while #taken < #tokens and budget > 0 do
+  for _, job in ipairs(redis.call('HMGET', jobs, unpack(tokens, #taken + 1, math.min(#tokens, #taken + 16)))) do
+    if budget > 0 then taken[#taken + 1], budget = job, budget - #job end
+  end
 end
 
 if #taken > 0 then
   redis.call('ZREM', offers, unpack(tokens, 1, #taken))
   redis.call('HDEL', jobs, unpack(tokens, 1, #taken))
-  redis.call('ZADD', running, unpack(deadlines))
+  score_all(running, now + timeout, {unpack(tokens, 1, #taken)})
   redis.call('ZREM', asks, ask)
 elseif redis.call('ZADD', asks, now + ARGV[6], ask) == 1 then
   redis.call('PUBLISH', ARGV[7], '')

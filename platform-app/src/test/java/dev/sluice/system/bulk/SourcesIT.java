@@ -10,6 +10,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -99,6 +102,27 @@ class SourcesIT {
                 .api()
                 .post("/task-groups?source=" + source + "&action=" + bulk.action(), Map.of())
                 .expect(404);
+    }
+
+    @Test
+    void aSlowPageKeepsItsPlaceUnderTheConcurrencyLimit() {
+        var second = new CountDownLatch(2);
+        var overlapped = new CompletableFuture<Boolean>();
+        pages.behave(call -> {
+            second.countDown();
+            // Longer than a silent holder's permits last.
+            overlapped.complete(pages.calls().size() > 1 || second.await(12, TimeUnit.SECONDS));
+            return HttpTarget.Answer.json(200, "{'data': [{'n': 1}]}");
+        });
+        rest("/list", Map.of("timeout", "30s"));
+        bulk.customer()
+                .admin()
+                .put("/admin/resources/" + source, Map.of("maxConcurrency", 1))
+                .ok();
+
+        List.of(load(Map.of()), load(Map.of())).forEach(Group::awaitAllSucceeded);
+
+        assertThat(overlapped).isCompletedWithValue(false);
     }
 
     @ParameterizedTest
