@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { backlog } from './workloads/backlog.mjs';
 import { bulk, idle, large, pull, ten, tiny } from './workloads/bulk.mjs';
+import { calculated } from './workloads/calculated.mjs';
 import { catchUp } from './workloads/catch-up.mjs';
 import { edge } from './workloads/edge.mjs';
 import { history } from './workloads/history.mjs';
@@ -18,7 +19,7 @@ import { spread } from './workloads/spread.mjs';
 import { source } from './workloads/source.mjs';
 import { store } from './workloads/store.mjs';
 
-const workloads = { bulk, tiny, pull, source, ten, backlog, routes, spread, large, idle, promises, push, store, mqtt, poll, edge, latency, catchUp, history, query, scale, neighbours, soak };
+const workloads = { bulk, tiny, pull, source, ten, backlog, routes, spread, large, idle, promises, push, store, mqtt, poll, edge, latency, calculated, catchUp, history, query, scale, neighbours, soak };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
 if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
   console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);

@@ -10,6 +10,7 @@ const KINDS = [
   ['partitions', /^partition-/],
   ['calls', /^http-calls/],
   ['pipeline', /^(router|recorder|writer|journal)-/],
+  ['calculator', /^calculator/],
   ['compactor', /^history-/],
   ['Redis client', /^lettuce/],
   ['JIT', /^C[12] Compiler/],

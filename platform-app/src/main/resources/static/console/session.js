@@ -37,5 +37,6 @@ export const grantedTenants = () => (session.user?.person && !isAdmin() ? Object
 export const currentTenant = () =>
   grantedTenants().includes(session.viewing) ? session.viewing : (session.user?.tenant ?? session.viewing);
 
-export const can = (scope) =>
-  (grantedTenants().length ? session.user.person.tenants[currentTenant()] : session.user.scopes).includes(scope);
+const scopes = () => (grantedTenants().length ? session.user.person.tenants[currentTenant()] : session.user.scopes);
+
+export const can = (scope) => scopes().includes(scope) || (scope === 'acknowledge' && can('configure'));

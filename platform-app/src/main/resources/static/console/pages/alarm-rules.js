@@ -9,6 +9,7 @@ import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
 
 export const SEVERITIES = ['critical', 'warning', 'info'];
 const MOST_STEPS = 10;
+const HOURS = 'Such as Mon-Fri 08:00-18:00. Leave it empty for always.';
 
 const warnings = (rule) => rule.warnings.map((warning) => html`<small class="wrong">${warning}</small>`);
 
@@ -44,6 +45,14 @@ function stepFields(existing, actions) {
         hint: 'What the action also needs. For a mail that is usually to, with its address.',
         when: isSet,
       },
+      { name: `notify.${index}.activeDuring`, label: `Only during${suffix}`, value: steps[index]?.activeDuring, hint: HOURS, when: isSet },
+      {
+        name: `notify.${index}.onClear`,
+        label: `Send the all-clear${suffix}`,
+        type: 'checkbox',
+        value: steps[index]?.onClear,
+        when: isSet,
+      },
     ];
   }).flat();
 }
@@ -60,7 +69,13 @@ export async function editRule(listed) {
   async function save({ tenant = existing?.tenant, name, notify = {}, ...body }) {
     const rule = await api(tenant).save(
       path`/alarm-rules/${name}`,
-      { timeZone: existing?.timeZone, ...body, notify: Object.values(notify) },
+      {
+        timeZone: existing?.timeZone,
+        ...body,
+        notify: Object.values(notify)
+          .filter(({ action }) => action)
+          .map(({ onClear, ...step }) => ({ ...step, ...(onClear && { onClear }) })),
+      },
       existing,
     );
     return rule.warnings.length > 0 && html`<p>The rule is saved, and matches ${plural(rule.matchedPoints, 'point')}.${warnings(rule)}</p>`;
@@ -79,13 +94,22 @@ export async function editRule(listed) {
       { name: 'clearAt', label: 'Clear at', type: 'number', value: existing?.clearAt, when: isOneOf('above', 'below') },
       { name: 'for', label: 'For at least', value: existing?.for, hint: 'Such as 30s.' },
       { name: 'severity', label: 'Severity', options: SEVERITIES, value: existing?.severity ?? 'warning' },
+      { name: 'activeDuring', label: 'Raise only during', value: existing?.activeDuring, hint: HOURS },
+      {
+        name: 'message',
+        label: 'What to do',
+        type: 'lines',
+        value: existing?.message,
+        hint: 'Shown with each alarm, and sent in its messages.',
+      },
       pointsField(existing),
       ...stepFields(existing, actions),
       {
         name: 'timeZone',
-        label: 'Time zone of messages',
-        value: existing?.notify.length || (existing && existing.timeZone !== 'UTC') ? existing.timeZone : timeZone,
-        when: (form) => Object.entries(form).some(([name, value]) => name.endsWith('.action') && value),
+        label: 'Time zone',
+        value:
+          existing?.notify.length || existing?.activeDuring || (existing && existing.timeZone !== 'UTC') ? existing.timeZone : timeZone,
+        when: (form) => Boolean(form.activeDuring) || Object.entries(form).some(([name, value]) => name.endsWith('.action') && value),
       },
     ],
     action: save,
@@ -98,6 +122,7 @@ const condition = (rule) =>
     rule.threshold != null && literal(rule.threshold),
     rule.for !== '0s' && `for ${rule.for}`,
     rule.clearAt != null && `(clears at ${rule.clearAt})`,
+    rule.activeDuring && `during ${rule.activeDuring}`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -16,19 +16,27 @@ const valueOf = ({ value, valueText, unit }) => valueText ?? [literal(value), va
 
 const isShelved = (alarm) => Date.parse(alarm.shelvedUntil) > Date.now();
 
+const showHeld = (cause) =>
+  ask({
+    title: `Held back by ${cause.rule} on ${cause.device}`,
+    text: 'Nobody is told of these, unless they outlast their cause.',
+    body: html`<${PagedTable} load=${(page) => api(cause.tenant).get('/alarms', page)} filter=${{ heldBy: cause.id }} limit=${10} columns=${alarmColumns()} />`,
+  });
+
 export const alarmColumns = () => [
   ['Severity', (alarm) => badge(alarm.severity)],
   [
     'Rule',
     (alarm) =>
-      html`${alarm.rule}${alarm.notifyError && html`<small class="wrong">Its message was not delivered: ${alarm.notifyError}</small>`}`,
+      html`${alarm.rule}${alarm.late && html` ${badge('late')}`}<small>${alarm.message}</small>${alarm.notifyError && html`<small class="wrong">Its message was not delivered: ${alarm.notifyError}</small>`}`,
     'text',
   ],
   tenantColumn(),
   [
     'Point',
     (alarm) =>
-      html`<a href=${path`#/devices/${alarm.tenant}/${alarm.device}`}>${alarm.device}</a>${alarm.point != null && ` / ${alarm.point}`}`,
+      html`${alarm.site ? `Site ${alarm.site}` : html`<a href=${path`#/devices/${alarm.tenant}/${alarm.device}`}>${alarm.device}</a>`}${alarm.point != null && ` / ${alarm.point}`}
+      ${alarm.holdsBack && html`<small><button type="button" class="link" onClick=${() => showHeld(alarm)}>Holds back ${plural(alarm.holdsBack.count, 'alarm')}</button></small>`}`,
     'text',
   ],
   ['Value', valueOf, 'text'],
@@ -52,7 +60,7 @@ function handlingColumns() {
       ${isShelved(alarm) && html`<small>Shelf ends ${ago(alarm.shelvedUntil)}</small>`}`;
   return [
     ['Handling', handling, 'text'],
-    can('configure') &&
+    can('acknowledge') &&
       buttonColumn((alarm) => [
         !alarm.acknowledgedAt && ['Acknowledge', () => acknowledge(alarm)],
         isShelved(alarm) ? ['Unshelve', () => send(alarm, 'unshelve')] : ['Shelve', () => shelve(alarm)],
@@ -80,7 +88,7 @@ function Active({ filter }) {
     });
   const box = (label, checked, set) =>
     html`<input type="checkbox" aria-label=${label} checked=${checked} onChange=${(event) => set(event.target.checked)} />`;
-  const ticks = can('configure') && [
+  const ticks = can('acknowledge') && [
     box('Select all on this page', ids.length > 0 && ids.length === onPage.length, (all) => tick(all ? onPage : [])),
     (alarm) =>
       !alarm.acknowledgedAt &&
@@ -94,7 +102,7 @@ function Active({ filter }) {
       ' · ',
     );
   const tools = html`<span class="muted">${summary}</span>
-    ${can('configure') && html`<button disabled=${!ids.length} onClick=${acknowledge}>Acknowledge selected</button>`}`;
+    ${can('acknowledge') && html`<button disabled=${!ids.length} onClick=${acknowledge}>Acknowledge selected</button>`}`;
   return html`<${Card} title="Active" tools=${tools}>
     <${PagedTable} load=${load} filter=${{ ...filter, sort: 'severity' }} limit=${100} columns=${[ticks, ...alarmColumns(), ...handlingColumns()]}
       empty=${filter.q || filter.severity || filter.acknowledged ? 'No active alarm matches.' : 'No alarm is active.'} />

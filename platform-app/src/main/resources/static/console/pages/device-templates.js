@@ -9,10 +9,11 @@ import { charsetField, offeringRowChoices } from '../ui/file-settings.js';
 import { act } from '../ui/notices.js';
 import { Card, Heading, shown } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
+import { editCalculated } from './calculated-points.js';
 import { editPoint, pointName, warningList, wireAddress } from './point-forms.js';
 import { importPoints } from './point-import.js';
 
-export const PROTOCOLS = ['modbus-tcp', 'modbus-rtu-over-tcp', 'modbus-rtu', 'bacnet-ip', 'mqtt', 'push'];
+export const PROTOCOLS = ['modbus-tcp', 'modbus-rtu-over-tcp', 'modbus-rtu', 'bacnet-ip', 'mqtt', 'push', 'calculated'];
 export const templateLink = (tenant, name) => path`#/templates/${tenant}/${name}`;
 
 const SHOWN = 1000;
@@ -93,7 +94,13 @@ export function Template({ at: [tenant, name] }) {
     ['Wire address', wireAddress, 'code'],
     ['Scale', (point) => literal(point.scale), 'number'],
     ['Unit', (point) => point.unit],
-    can('configure') && buttonColumn((point) => [['Change', () => editPoint(client, route, template, point)]]),
+    can('configure') &&
+      buttonColumn((point) => [
+        [
+          'Change',
+          () => (point.expression ? editCalculated(client, tenant, route, null, point) : editPoint(client, route, template, point)),
+        ],
+      ]),
   ];
   return shown(
     useLive(() => Promise.all([client.get(route), client.get(`${route}/points`)]), [], 15_000),
@@ -104,7 +111,8 @@ export function Template({ at: [tenant, name] }) {
           can('configure') &&
           html`<button onClick=${remove}>Delete</button>
           <button onClick=${() => act(() => importDevices(template))}>Import devices</button>
-          <button class="primary" onClick=${() => importPoints(client, route, template)}>Import point list</button>`
+          <button onClick=${() => act(() => editCalculated(client, tenant, route, null))}>Add a calculated point</button>
+<button class="primary" onClick=${() => importPoints(client, route, template)}>Import point list</button>`
         }
       <//>
       <${Card} title=${items.length > SHOWN ? `The first ${plural(SHOWN, 'point')}` : 'Points'}>

@@ -9,10 +9,11 @@ import { confirmDelete } from '../ui/dialog.js';
 import { act } from '../ui/notices.js';
 import { badge, Card, Choice, deviceBadge, Empty, Failure, Heading, Search, shown } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
+import { editCalculated, recalculate, Recalculations } from './calculated-points.js';
 import { templateLink } from './device-templates.js';
 import { editDevice } from './devices.js';
 import { isAtExtreme } from './point-extremes.js';
-import { editPoint, pointName, warningList, wireAddress } from './point-forms.js';
+import { editPoint, isPolled, pointName, warningList, wireAddress } from './point-forms.js';
 import { importObjects, importPoints, importStateTexts } from './point-import.js';
 import { writePoint } from './point-write.js';
 import { isTestable, testPoint, testRead } from './test-read.js';
@@ -68,14 +69,14 @@ async function pointsWithValues(client, device, page) {
 /** Nothing renews the values of a device that nobody polls, so their quality says nothing about now. */
 const quality = (device) => (point) =>
   point.latest &&
-  html`${badge(device.protocol === 'push' || ['online', 'offline'].includes(device.status) ? point.latest.quality : 'stale')}<small>${point.latest.reason}</small>
+  html`${badge(!isPolled(device) || ['online', 'offline'].includes(device.status) ? point.latest.quality : 'stale')}<small>${point.latest.reason}</small>
     ${isAtExtreme(point) && html`<small class="wrong">At the extreme of ${point.type}. If that means no data, add it to the no-data markers under Change.</small>`}`;
 
 function Tools({ client, device }) {
   const route = path`/devices/${device.name}`;
   const remove = () =>
     confirmDelete(`${device.name} and its history`, () => client.delete(route).then(() => void (location.hash = '#/devices')));
-  return html`${(isAdmin() || device.protocol === 'push') && html`<button onClick=${() => act(() => editDevice(device))}>Edit</button><button onClick=${remove}>Delete</button>`}
+  return html`${(isAdmin() || !isPolled(device)) && html`<button onClick=${() => act(() => editDevice(device))}>Edit</button><button onClick=${remove}>Delete</button>`}
     <button onClick=${() => importValues(client, device.name)}>Import past values</button>
     ${isTestable(device) && html`<button onClick=${() => testRead(client, device)}>Test read</button>`}
     ${
@@ -85,7 +86,8 @@ function Tools({ client, device }) {
             device.protocol === 'bacnet-ip' &&
             html`<button onClick=${() => importObjects(client, device)}>Import objects</button><button onClick=${() => importStateTexts(client, device)}>Import state texts</button>`
           }
-        <button class="primary" onClick=${() => importPoints(client, route, device)}>Import point list</button>`
+        <button onClick=${() => act(() => editCalculated(client, device.tenant, route, device.name))}>Add a calculated point</button>
+<button class="primary" onClick=${() => importPoints(client, route, device)}>Import point list</button>`
     }`;
 }
 
@@ -111,11 +113,20 @@ export function Device({ at: [tenant, name] }) {
     ['Unit', (point) => point.unit],
     ['Quality', quality(device), 'text'],
     ['Measured', ({ latest }) => ago(latest?.at)],
-    device.protocol !== 'push' && ['Wire address', wireAddress, 'code'],
+    [isPolled(device) ? 'Wire address' : 'Expression', wireAddress, 'code'],
     buttonColumn((point) => [
       point.writable && owned && can('control') && can('submit') && ['Write', () => writePoint(client, device, point)],
-      owned && can('configure') && !device.template && ['Change', () => editPoint(client, path`/devices/${name}`, device, point)],
-      owned && can('configure') && isTestable(device) && ['Test', () => testPoint(client, device, point)],
+      owned &&
+        can('configure') &&
+        !device.template && [
+          'Change',
+          () =>
+            point.expression
+              ? editCalculated(client, tenant, path`/devices/${name}`, name, point)
+              : editPoint(client, path`/devices/${name}`, device, point),
+        ],
+      owned && can('configure') && point.expression && ['Recalculate', () => recalculate(client, name, point)],
+      owned && can('configure') && isTestable(device) && !point.expression && ['Test', () => testPoint(client, device, point)],
       ['History', () => chart(point.name)],
     ]),
   ];
@@ -124,7 +135,7 @@ export function Device({ at: [tenant, name] }) {
   return shown(
     useLive(() => client.get(path`/devices/${name}`)),
     (device) =>
-      html`<${Heading} title=${html`${device.name} ${device.protocol !== 'push' && deviceBadge(device)}`} back=${['#/devices', 'Devices']}
+      html`<${Heading} title=${html`${device.name} ${isPolled(device) && deviceBadge(device)}`} back=${['#/devices', 'Devices']}
         note=${[tenant, device.protocol, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${plural(device.pointCount, 'point')}`].filter(Boolean).join(' · ')}>
         ${owned && can('configure') && html`<${Tools} client=${client} device=${device} />`}
       <//>
@@ -133,7 +144,8 @@ export function Device({ at: [tenant, name] }) {
         ${charted && html`<${History} client=${client} tenant=${tenant} device=${name} point=${charted} opened=${chosen} />`}
       <${Card} title="Points" tools=${tools}>
         <${PagedTable} load=${load} filter=${{ q }} columns=${columns(device)}
-          empty=${q ? 'No point matches.' : device.protocol === 'push' ? 'No points yet. POST values to /api/v1/values, and their points appear.' : 'No points yet. Import a point list.'} />
-      <//>`,
+          empty=${q ? 'No point matches.' : device.protocol === 'push' ? 'No points yet. POST values to /api/v1/values, and their points appear.' : 'No points yet. Import a point list, or add a calculated point.'} />
+      <//>
+      ${owned && html`<${Recalculations} client=${client} device=${name} />`}`,
   );
 }

@@ -9,6 +9,7 @@ import { act } from '../ui/notices.js';
 import { Card, Choice, deviceBadge, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
 import { importDevices, PROTOCOLS } from './device-templates.js';
+import { isPolled } from './point-forms.js';
 
 /** A shared device is opened as the tenant that it is shared with, which knows it by this name. */
 const address = (device) => path`#/devices/${device.name.includes(':') ? currentTenant() : device.tenant}/${device.name}`;
@@ -44,7 +45,7 @@ export async function editDevice(listed, draft = {}) {
     isAdmin() ? api('').names('/admin/sites') : [],
     isAdmin() ? tenantNames() : [],
   ]);
-  const isPolled = (form) => form.protocol !== 'push';
+
   const guests = tenants.filter((one) => one !== (owner ?? currentTenant()));
   const isSerial = (form) => form.protocol === 'modbus-rtu';
   const hasAddress = (form) => isPolled(form) && !isSerial(form);
@@ -81,7 +82,7 @@ export async function editDevice(listed, draft = {}) {
         name: 'protocol',
         label: 'Protocol',
         value: protocol,
-        options: isAdmin() ? [...new Set([...PROTOCOLS, protocol ?? 'push'])] : ['push'],
+        options: isAdmin() ? [...new Set([...PROTOCOLS, protocol ?? 'push'])] : ['push', 'calculated'],
       },
       {
         name: 'template',
@@ -133,8 +134,7 @@ export function Devices() {
     ['Protocol', (device) => device.protocol],
     [
       'Status',
-      (device) =>
-        device.protocol === 'push' && device.enabled ? 'Not polled' : html`${deviceBadge(device)}<small>${device.lastError}</small>`,
+      (device) => (!isPolled(device) && device.enabled ? 'Not polled' : html`${deviceBadge(device)}<small>${device.lastError}</small>`),
       'text',
     ],
     ['Points', (device) => count(device.pointCount), 'number'],

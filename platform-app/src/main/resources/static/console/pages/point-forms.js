@@ -27,8 +27,11 @@ const joined = (...parts) => parts.filter((part) => part != null).join(' ');
 
 export const isModbus = ({ protocol }) => protocol.startsWith('modbus');
 
+export const isPolled = ({ protocol }) => !['push', 'calculated'].includes(protocol);
+
 export const wireAddress = (point) =>
   joined(
+    point.expression,
     point.objectType,
     point.instance,
     point.topic,
@@ -119,7 +122,7 @@ export function editPoint(client, route, device, point) {
       when: (form) => form.counter !== 'resetting',
     },
     ...placeFields(device),
-    ...(device.protocol === 'push' ? [] : readingFields(device)),
+    ...(isPolled(device) ? readingFields(device) : []),
   ].filter(Boolean);
   const text = (value) => String(value?.rawJSON ?? (value === false ? '' : (value ?? '')));
   const changes = (values) =>

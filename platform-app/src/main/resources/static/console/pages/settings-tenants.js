@@ -8,7 +8,7 @@ import { nameField } from '../ui/fields.js';
 import { Card } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
 
-export const SCOPES = ['read', 'submit', 'ingest', 'consume', 'configure', 'control'];
+export const SCOPES = ['read', 'submit', 'ingest', 'consume', 'acknowledge', 'configure', 'control'];
 const route = (name) => path`/admin/tenants/${name}`;
 
 const erase = (name, done) =>

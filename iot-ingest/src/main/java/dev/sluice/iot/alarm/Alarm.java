@@ -9,8 +9,10 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * An alarm as GET and the webhook show it. {@code raisedAt} and {@code clearedAt} are measurement times.
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param valueText the name of the value, where the point has states
  * @param late whether it was found in values that came after newer ones
  * @param notifyError why a message about it has not reached anyone
+ * @param site for the alarm of a whole site, whose name is then in {@code device} too
+ * @param withdrawn true if late values showed that it was none
  */
 record Alarm(
         UUID id,
@@ -39,14 +43,31 @@ record Alarm(
         @Nullable String note,
         @Nullable Instant shelvedUntil,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String acknowledgedKeyName,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String notifyError) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String notifyError,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String message,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String site,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable HeldBack holdsBack,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable UUID heldBy,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean withdrawn) {
+
+    /** {@code alarms} are the first 100. */
+    record HeldBack(int count, List<Follower> alarms) {}
+
+    record Follower(
+            UUID id, String rule, String device, @Nullable String point) {}
 
     /** Follows a definition of {@code a}, a set of rows of {@code alarms}, and gives what {@link #of} reads. */
     static final String SELECT = """
              SELECT a.*, t.name AS tenant, s.shelved_until, (SELECT traits ->> 'states' FROM points WHERE id = a.point_id) AS states,
                    (SELECT unit FROM points WHERE id = a.point_id) AS unit,
                    coalesce(a.acknowledged_key_name, key_name(a.acknowledged_by)) AS key_name,
-                   coalesce(a.notify_error, (SELECT min(error) FROM alarm_notices WHERE alarm_id = a.id)) AS undelivered
+                   coalesce(a.notify_error, (SELECT min(error) FROM alarm_notices WHERE alarm_id = a.id)) AS undelivered,
+                (SELECT message FROM alarm_rules WHERE id = a.rule_id) AS message,
+                CASE WHEN a.point_id < 0 THEN (
+                    SELECT json_build_object('count', max(total), 'alarms', json_agg(json_build_object('id', id, 'rule', rule, 'device', device, 'point', point)))
+                    FROM (SELECT id, rule, device, point, count(*) OVER () AS total FROM alarms WHERE held_by = a.id
+                        ORDER BY point IS NOT NULL, device, point, rule LIMIT 100) held
+                    HAVING count(*) > 0) END AS holds_back
             FROM a JOIN tenants t ON t.id = a.tenant_id
             LEFT JOIN alarm_shelves s ON (s.rule_id, s.point_id) = (a.rule_id, a.point_id) AND s.shelved_until > now()
             """;
@@ -57,6 +78,7 @@ record Alarm(
     }
 
     static Alarm of(ResultSet row) throws SQLException {
+        String holdsBack = row.getString("holds_back");
         Long clearedAt = row.getObject("cleared_at", Long.class);
         Object value = ValueJson.parseScalar(row.getString("value"));
         return new Alarm(
@@ -78,7 +100,12 @@ record Alarm(
                 row.getString("note"),
                 instant(row, "shelved_until"),
                 row.getString("key_name"),
-                row.getString("undelivered"));
+                row.getString("undelivered"),
+                row.getString("message"),
+                row.getString("site"),
+                holdsBack == null ? null : JsonMapper.shared().readValue(holdsBack, HeldBack.class),
+                row.getObject("held_by", UUID.class),
+                row.getBoolean("withdrawn") ? true : null);
     }
 
     /** As it was when it was raised, for an alarm that cleared before anyone could be told. */
@@ -102,7 +129,12 @@ record Alarm(
                 note,
                 shelvedUntil,
                 acknowledgedKeyName,
-                notifyError);
+                notifyError,
+                message,
+                site,
+                holdsBack,
+                heldBy,
+                withdrawn);
     }
 
     private static @Nullable Instant instant(ResultSet row, String column) throws SQLException {

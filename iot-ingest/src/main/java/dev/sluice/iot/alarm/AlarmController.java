@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Needs;
+import dev.sluice.core.access.Scope;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.problem.Names;
@@ -71,6 +73,7 @@ class AlarmController {
 
     @Operation(summary = "Acknowledge many alarms, or none if any is unknown")
     @PostMapping("/acknowledge")
+    @Needs(Scope.ACKNOWLEDGE)
     Acknowledged acknowledgeAlarms(Caller caller, @RequestBody AcknowledgeManyRequest request) {
         if (request.ids() == null || request.ids().isEmpty() || request.ids().size() > MAX_IDS) {
             throw Problem.invalid("ids", "needs 1 to " + MAX_IDS + " ids of alarms.");
@@ -85,7 +88,7 @@ class AlarmController {
                 throw Problem.notFound("alarm", id);
             }
         }
-        alarms.acknowledge(known, caller.actor(), checked(request.note()));
+        alarms.acknowledge(known, caller.actor(), checkedText("note", request.note()));
         return new Acknowledged(known.size());
     }
 
@@ -99,17 +102,21 @@ class AlarmController {
 
     @Operation(summary = "Record that someone has seen an alarm")
     @PostMapping("/{id}/acknowledge")
+    @Needs(Scope.ACKNOWLEDGE)
     Alarm acknowledgeAlarm(
             Caller caller,
             @PathVariable String id,
             @RequestBody(required = false) @Nullable AcknowledgeRequest request) {
         alarms.acknowledge(
-                List.of(getAlarm(caller, id).id()), caller.actor(), checked(request == null ? null : request.note()));
+                List.of(getAlarm(caller, id).id()),
+                caller.actor(),
+                checkedText("note", request == null ? null : request.note()));
         return getAlarm(caller, id);
     }
 
     @Operation(summary = "Silence this alarm's rule on its point for a while")
     @PostMapping("/{id}/shelve")
+    @Needs(Scope.ACKNOWLEDGE)
     Alarm shelveAlarm(Caller caller, @PathVariable String id, @RequestBody ShelveRequest request) {
         Alarm alarm = getAlarm(caller, id);
         if (request.duration() == null) {
@@ -122,15 +129,16 @@ class AlarmController {
 
     @Operation(summary = "End a shelf early")
     @PostMapping("/{id}/unshelve")
+    @Needs(Scope.ACKNOWLEDGE)
     Alarm unshelveAlarm(Caller caller, @PathVariable String id) {
         alarms.unshelve(getAlarm(caller, id).id());
         return getAlarm(caller, id);
     }
 
-    private static @Nullable String checked(@Nullable String note) {
-        if (note != null && !NOTE.matcher(note).matches()) {
-            throw Problem.invalid("note", "must be text of up to 2000 characters, with no NUL.");
+    static @Nullable String checkedText(String field, @Nullable String text) {
+        if (text != null && !NOTE.matcher(text).matches()) {
+            throw Problem.invalid(field, "must be text of up to 2000 characters, with no NUL.");
         }
-        return note;
+        return text;
     }
 }

@@ -138,7 +138,7 @@ class AlarmLog {
         return List.of(Severity.INFO, Severity.WARNING, Severity.CRITICAL).indexOf(severity) + 1;
     }
 
-    private static String[] texts(Collection<UUID> ids) {
+    static String[] texts(Collection<UUID> ids) {
         return ids.stream().map(UUID::toString).toArray(String[]::new);
     }
 }

@@ -35,12 +35,19 @@ final class AlarmMessage {
     private AlarmMessage() {}
 
     /** {@code alarms} are the first of {@code count}. */
-    static Map<String, Object> itemOf(AlarmRule rule, NotifyStep step, List<Alarm> alarms, int count, URI publicUrl) {
-        String subject = subject(rule, step, alarms.get(0), count);
+    static Map<String, Object> itemOf(
+            AlarmRule rule, NotifyStep step, NoticeKind kind, List<Alarm> alarms, int count, URI publicUrl) {
+        String subject = subject(rule, step, kind, alarms.get(0), count);
         var lines = new ArrayList<>(List.of(subject));
+        if (kind == NoticeKind.LATE) {
+            lines.add("Found in values that arrived late, and already over:");
+        }
         alarms.stream().limit(MOST_LINES).forEach(alarm -> lines.add(line(rule, alarm)));
         if (count > MOST_LINES) {
             lines.add("and " + (count - MOST_LINES) + " more.");
+        }
+        if (rule.message() != null && kind == NoticeKind.RAISED) {
+            lines.add(rule.message());
         }
         lines.add(publicUrl + "/#/alarms?q=" + UriUtils.encode(rule.name(), UTF_8));
         var item = new LinkedHashMap<String, Object>();
@@ -48,22 +55,41 @@ final class AlarmMessage {
         item.put("subject", subject);
         item.put("severity", rule.severity());
         item.put("rule", rule.name());
+        item.put("event", kind);
+        item.put("message", requireNonNullElse(rule.message(), ""));
         item.put("alarms", fitting(alarms));
         item.putAll(requireNonNullElse(step.item(), Map.of()));
         return item;
     }
 
-    private static String subject(AlarmRule rule, NotifyStep step, Alarm first, int count) {
+    private static String subject(AlarmRule rule, NotifyStep step, NoticeKind kind, Alarm first, int count) {
+        String severity = StringUtils.capitalize(WireNames.of(rule.severity()));
         String where = count == 1 ? placeOf(first) : count + (first.point() == null ? " devices" : " alarms");
         String waited = step.delay().isZero() ? "" : ", not acknowledged after " + Durations.format(step.delay());
-        return StringUtils.capitalize(WireNames.of(rule.severity())) + ": " + rule.name() + ", " + where + waited;
+        return switch (kind) {
+            case RAISED -> severity + ": " + rule.name() + ", " + where + waited;
+            case LATE -> severity + ": " + rule.name() + ", " + count + (count == 1 ? " late alarm" : " late alarms");
+            case CLEARED -> "All clear: " + rule.name() + ", " + where;
+        };
     }
 
     private static String line(AlarmRule rule, Alarm alarm) {
         DateTimeFormatter time = TIME.withZone(rule.timeZone());
         String cleared = alarm.clearedAt() == null ? "" : " It cleared at " + time.format(alarm.clearedAt()) + ".";
+        String end = alarm.withdrawn() == null ? cleared : " Values that arrived since show that it was no alarm.";
         return placeOf(alarm) + " " + finding(rule.trigger(), alarm) + ", at " + time.format(alarm.raisedAt()) + "."
-                + cleared;
+                + end + heldBack(alarm.holdsBack());
+    }
+
+    private static String heldBack(Alarm.@Nullable HeldBack held) {
+        if (held == null) {
+            return "";
+        }
+        List<String> devices =
+                held.alarms().stream().map(Alarm.Follower::device).distinct().toList();
+        return " It holds back " + held.count() + (held.count() == 1 ? " alarm, on " : " alarms, on ")
+                + String.join(", ", devices.subList(0, Math.min(devices.size(), MOST_LINES)))
+                + (devices.size() > MOST_LINES ? " and others." : ".");
     }
 
     private static String finding(Trigger trigger, Alarm alarm) {
@@ -82,7 +108,9 @@ final class AlarmMessage {
     }
 
     private static String placeOf(Alarm alarm) {
-        return alarm.device() + (alarm.point() == null ? "" : " / " + alarm.point());
+        return (alarm.site() == null ? "" : "site ")
+                + alarm.device()
+                + (alarm.point() == null ? "" : " / " + alarm.point());
     }
 
     /** A device's text stays on its line, so that it can't pass for a line of the message. */

@@ -8,10 +8,9 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.value.ValueJson;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,14 +22,19 @@ import org.springframework.stereotype.Component;
 @ConditionalOnRole(Role.PIPELINE)
 class AlarmRecorder {
 
-    /** It is not {@code announced} while a shelf keeps it from the webhook. */
-    private record Written(TenantId tenant, long rule, boolean announced, Alarm alarm) {}
+    /** It is not {@code announced} while a shelf or another alarm keeps it from the webhook. */
+    private record Written(TenantId tenant, long rule, boolean announced, boolean held, Alarm alarm) {}
+
+    private static final String UNSHELVED =
+            "NOT EXISTS (SELECT FROM alarm_shelves s WHERE (s.rule_id, s.point_id) = (%s) AND shelved_until > now())";
 
     private final JdbcClient jdbc;
     private final Outbox outbox;
     private final Notices notices;
+    private final Causes causes;
 
-    AlarmRecorder(JdbcClient jdbc, Outbox outbox, Notices notices) {
+    AlarmRecorder(JdbcClient jdbc, Outbox outbox, Notices notices, Causes causes) {
+        this.causes = causes;
         this.notices = notices;
         this.jdbc = jdbc;
         this.outbox = outbox;
@@ -39,17 +43,27 @@ class AlarmRecorder {
     void record(Findings findings) {
         clear(findings.cleared);
         insert(findings.raised);
-        insert(lateAlarms(findings.late));
+        findings.replayed.forEach(one -> amend(one.target(), one.replay()));
+    }
+
+    /** Lets people know of alarms that were held back. */
+    void release(List<UUID> ids) {
+        if (!ids.isEmpty()) {
+            announce(written(jdbc.sql("WITH a AS (UPDATE alarms SET held = false, held_by = NULL, announced = "
+                            + UNSHELVED.formatted("alarms.rule_id, alarms.point_id")
+                            + " WHERE id = ANY (?::uuid[]) AND held RETURNING *)" + Alarm.SELECT)
+                    .param(AlarmLog.texts(ids))));
+        }
     }
 
     /** Tells the webhook of alarms that are still active when their shelf ends. */
     void announceUnshelved() {
-        publish(written(jdbc.sql("""
-                WITH a AS (
-                    UPDATE alarms SET announced = true WHERE cleared_at IS NULL AND NOT announced AND NOT EXISTS (
-                        SELECT FROM alarm_shelves s
-                        WHERE (s.rule_id, s.point_id) = (alarms.rule_id, alarms.point_id) AND shelved_until > now())
-                    RETURNING *)""" + Alarm.SELECT)), alarm -> Stream.of(raised(alarm)));
+        publish(
+                written(jdbc.sql(
+                        "WITH a AS (UPDATE alarms SET announced = true WHERE cleared_at IS NULL AND NOT announced AND NOT held AND "
+                                + UNSHELVED.formatted("alarms.rule_id, alarms.point_id") + " RETURNING *)"
+                                + Alarm.SELECT)),
+                alarm -> Stream.of(raised(alarm)));
     }
 
     private void clear(Map<WatchKey, Long> times) {
@@ -78,19 +92,21 @@ class AlarmRecorder {
         var statement = WatchKey.bind(
                         jdbc.sql("""
                 WITH a AS (
-                    INSERT INTO alarms (rule_id, point_id, tenant_id, rule, device, point, severity, value, raised_at, cleared_at, late, announced)
-                    SELECT new.*, NOT EXISTS (
-                        SELECT FROM alarm_shelves WHERE (rule_id, point_id) = (new.rule, new.point) AND shelved_until > now())
-                    FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[],
-                                ?::text[]::json[], ?::bigint[], ?::bigint[], ?::boolean[]) AS new (rule, point)
-                    RETURNING *)""" + Alarm.SELECT + "ORDER BY raised_at"),
-                        targets.stream().map(WatchedPoint::alarmKey).toList())
+                    INSERT INTO alarms (rule_id, point_id, tenant_id, rule, device, point, severity, value, raised_at, cleared_at, late, site, held, announced)
+                    SELECT new.*, NOT held AND %s
+                    FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[]::json[],
+                        ?::bigint[], ?::bigint[], ?::boolean[], ?::text[], ?::boolean[])
+                        AS new (rule, point, tenant, rule_name, device, point_name, severity, value, raised_at, cleared_at, late, site, held)
+                    RETURNING *)""".formatted(UNSHELVED.formatted("new.rule, new.point")) + Alarm.SELECT
+                                + "ORDER BY raised_at"),
+                        alarms.stream().map(Findings.NewAlarm::key).toList())
                 .param(targets.stream()
                         .mapToLong(target -> target.rule().tenant().id().value())
                         .toArray())
                 .param(targets.stream().map(target -> target.rule().name()).toArray(String[]::new))
-                .param(targets.stream()
-                        .map(target -> target.point().deviceName())
+                .param(alarms.stream()
+                        .map(alarm -> requireNonNullElse(
+                                alarm.site(), alarm.target().point().deviceName()))
                         .toArray(String[]::new))
                 .param(targets.stream()
                         .map(target ->
@@ -104,59 +120,62 @@ class AlarmRecorder {
                         .toArray(String[]::new))
                 .param(alarms.stream().mapToLong(Findings.NewAlarm::raisedAt).toArray())
                 .param(alarms.stream().map(Findings.NewAlarm::clearedAt).toArray(Long[]::new))
-                .param(alarms.stream().map(Findings.NewAlarm::late).toArray(Boolean[]::new));
-        List<Written> written = written(statement);
+                .param(alarms.stream().map(Findings.NewAlarm::late).toArray(Boolean[]::new))
+                .param(alarms.stream().map(Findings.NewAlarm::site).toArray(String[]::new))
+                .param(alarms.stream().map(causes::mayHoldBack).toArray(Boolean[]::new));
+        announce(written(statement));
+    }
+
+    private void announce(List<Written> written) {
         publish(
                 written,
                 alarm -> alarm.clearedAt() == null
                         ? Stream.of(raised(alarm))
                         : Stream.of(raised(alarm), cleared(alarm)));
         notices.plan(written.stream()
+                .filter(one -> !one.held())
                 .collect(Collectors.groupingBy(
                         Written::rule, Collectors.mapping(one -> one.alarm().id(), Collectors.toList()))));
     }
 
-    private List<Findings.NewAlarm> lateAlarms(List<Findings.LateSamples> late) {
-        Map<WatchKey, List<LateBreaches.Span>> recorded = late.isEmpty() ? Map.of() : recordedAround(late);
-        var alarms = new ArrayList<Findings.NewAlarm>();
-        for (Findings.LateSamples samples : late) {
-            WatchedPoint target = samples.target();
-            var known = new ArrayList<>(recorded.getOrDefault(target.key(), List.of()));
-            if (samples.breachSince() != null) {
-                known.add(new LateBreaches.Span(
-                        samples.breachSince() + target.trigger().delay(), Long.MAX_VALUE));
-            }
-            for (LateBreaches.Found found : LateBreaches.find(target.trigger(), samples.samples(), known)) {
-                alarms.add(new Findings.NewAlarm(
-                        target, found.value(), found.span().from(), found.span().to(), true));
+    private void amend(WatchedPoint target, LateReplay replay) {
+        Amendments amendments = Amendments.of(target.trigger(), replay, recorded(target.key(), replay));
+        for (Amendments.Recorded wrong : amendments.withdrawn()) {
+            jdbc.sql("UPDATE alarms SET withdrawn = true WHERE id = ?")
+                    .param(wrong.id())
+                    .update();
+            jdbc.sql("DELETE FROM alarm_notices WHERE alarm_id = ? AND kind <> 'cleared'")
+                    .param(wrong.id())
+                    .update();
+            if (wrong.episode().isActive()) {
+                clear(Map.of(target.key(), wrong.episode().raisedAt()));
             }
         }
-        return alarms;
+        amendments.moved().forEach((old, next) -> {
+            jdbc.sql(
+                            "UPDATE alarms SET raised_at = ?, value = ?::json, cleared_at = CASE WHEN cleared_at IS NOT NULL THEN ? END WHERE id = ?")
+                    .params(next.raisedAt(), ValueJson.scalar(next.value()), next.end(), old.id())
+                    .update();
+            if (old.episode().isActive() && !next.isActive()) {
+                clear(Map.of(target.key(), next.end()));
+            }
+        });
+        insert(amendments.added().stream()
+                .map(episode -> new Findings.NewAlarm(target, episode, true))
+                .toList());
     }
 
-    private Map<WatchKey, List<LateBreaches.Span>> recordedAround(List<Findings.LateSamples> late) {
-        var spans = new HashMap<WatchKey, List<LateBreaches.Span>>();
-        WatchKey.bind(
-                        jdbc.sql("""
-                SELECT rule_id, point_id, raised_at, cleared_at
-                FROM unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[]) AS late (rule, point, earliest, latest)
-                JOIN alarms ON (rule_id, point_id) = (late.rule, late.point)
-                WHERE raised_at <= latest AND (cleared_at IS NULL OR cleared_at >= earliest)"""),
-                        late.stream().map(each -> each.target().key()).toList())
-                .param(late.stream()
-                        .mapToLong(each -> each.samples().get(0).at())
-                        .toArray())
-                .param(late.stream()
-                        .mapToLong(each ->
-                                each.samples().get(each.samples().size() - 1).at()
-                                        + each.target().trigger().delay())
-                        .toArray())
-                .query(row -> {
-                    long end = requireNonNullElse(row.getObject("cleared_at", Long.class), Long.MAX_VALUE);
-                    spans.computeIfAbsent(WatchKey.of(row), key -> new ArrayList<>())
-                            .add(new LateBreaches.Span(row.getLong("raised_at"), end));
-                });
-        return spans;
+    private List<Amendments.Recorded> recorded(WatchKey key, LateReplay replay) {
+        return jdbc.sql("""
+  SELECT id, raised_at, cleared_at, value, late FROM alarms
+  WHERE (rule_id, point_id) = (?, ?) AND NOT withdrawn AND (cleared_at IS NULL OR cleared_at > ?) AND raised_at < ? ORDER BY raised_at""")
+                .params(key.rule(), key.point(), replay.since(), replay.until())
+                .query((row, n) -> new Amendments.Recorded(
+                        row.getObject(1, UUID.class),
+                        new Episode(
+                                row.getLong(2), row.getObject(3, Long.class), ValueJson.parseScalar(row.getString(4))),
+                        row.getBoolean(5)))
+                .list();
     }
 
     private static List<Written> written(JdbcClient.StatementSpec statement) {
@@ -165,6 +184,7 @@ class AlarmRecorder {
                         new TenantId(row.getLong("tenant_id")),
                         row.getLong("rule_id"),
                         row.getBoolean("announced"),
+                        row.getBoolean("held"),
                         Alarm.of(row)))
                 .list();
     }

@@ -2,6 +2,7 @@ package dev.sluice.iot.alarm;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
@@ -52,6 +53,13 @@ class AlarmRuleController {
             Severity severity,
             @JsonProperty("notify") List<NotifyStep> steps,
             String timeZone,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String activeDuring,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String message,
+
             int matchedPoints,
             List<String> warnings) {}
 
@@ -91,8 +99,9 @@ class AlarmRuleController {
                 PointSelector.parse(request.points()),
                 request.trigger(),
                 requireNonNullElse(request.severity(), Severity.WARNING),
-                NotifyStep.check(request.steps()),
-                Times.zone(request.timeZone()));
+                NotifyStep.check(request.steps(), request::zoneOfHours),
+                Times.zone(request.timeZone()),
+                request.checkedMessage());
         if (!rule.steps().isEmpty()) {
             caller.require(Scope.SUBMIT);
             notices.check(rule);
@@ -144,6 +153,8 @@ class AlarmRuleController {
                 rule.severity(),
                 rule.steps(),
                 rule.timeZone().getId(),
+                trigger.hours() == null ? null : trigger.hours().text(),
+                rule.message(),
                 verdict.matchedPoints(),
                 Stream.of(verdict.warnings(), notices.refusals(rule), sent.failures(rule))
                         .flatMap(List::stream)

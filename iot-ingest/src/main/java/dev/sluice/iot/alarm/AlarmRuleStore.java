@@ -48,12 +48,13 @@ class AlarmRuleStore {
         }
         growth.add(footprint(rule).minus(old == null ? Footprint.NONE : footprint(old)));
         long id = jdbc.sql("""
-                INSERT INTO alarm_rules (tenant_id, name, points, condition, threshold, clear_at, for_ms, severity, notify, time_zone)
-                VALUES (?, ?, ?::jsonb, ?, ?::json, ?, ?, ?, ?::json, ?)
+                INSERT INTO alarm_rules (tenant_id, name, points, condition, threshold, clear_at, for_ms, severity, notify, time_zone, active_during, message)
+                VALUES (?, ?, ?::jsonb, ?, ?::json, ?, ?, ?, ?::json, ?, ?, ?)
                 ON CONFLICT (tenant_id, name) DO UPDATE
                 SET points = excluded.points, condition = excluded.condition, threshold = excluded.threshold,
                     clear_at = excluded.clear_at, for_ms = excluded.for_ms, severity = excluded.severity,
-                    notify = excluded.notify, time_zone = excluded.time_zone
+                    notify = excluded.notify, time_zone = excluded.time_zone,
+                    active_during = excluded.active_during, message = excluded.message
                 RETURNING id""")
                 .params(
                         tenant.value(),
@@ -67,8 +68,14 @@ class AlarmRuleStore {
                         WireNames.of(rule.severity()),
                         NotifyStep.toJson(rule.steps()),
                         rule.timeZone().getId())
+                .param(trigger.hours() == null ? null : trigger.hours().text())
+                .param(rule.message())
                 .query(Long.class)
                 .single();
+        // The hours that they wait for may have changed.
+        jdbc.sql("UPDATE alarm_notices SET due_at = now() WHERE rule_id = ? AND deferred")
+                .param(id)
+                .update();
         versions.changed(AlarmRules.TOPIC, id);
     }
 

@@ -36,6 +36,7 @@ class AlarmStage implements ValueWatcher {
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
     private final FencedLeases leases;
+    private final LateReviews reviews;
 
     AlarmStage(
             AlarmRules rules,
@@ -44,7 +45,9 @@ class AlarmStage implements ValueWatcher {
             AlarmRecorder recorder,
             JdbcClient jdbc,
             TransactionTemplate transactions,
-            FencedLeases leases) {
+            FencedLeases leases,
+            LateReviews reviews) {
+        this.reviews = reviews;
         this.rules = rules;
         this.catalogs = catalogs;
         this.targets = targets;
@@ -65,11 +68,13 @@ class AlarmStage implements ValueWatcher {
         private final WatchTable table;
         private final Map<WatchKey, StoredWatch> unsaved = new LinkedHashMap<>();
         private ShardWatches watches = new ShardWatches(Map.of());
+        private LateReviews.OfShard late;
 
         Owner(Shard shard, Lease lease) {
             this.shard = shard;
             this.lease = lease;
             this.table = new WatchTable(jdbc, shard);
+            this.late = reviews.new OfShard(shard, watches);
         }
 
         @Override
@@ -77,11 +82,13 @@ class AlarmStage implements ValueWatcher {
             if (pass.resumed()) {
                 // Memory may be ahead of a commit that failed, or behind one by the last owner.
                 watches = new ShardWatches(table.load());
+                late = reviews.new OfShard(shard, watches);
                 unsaved.clear();
             }
             var findings = new Findings();
             followSettings(pass, findings);
             watches.evaluate(pass, findings);
+            late.advance(pass.consumed(), findings);
             findings.retired.forEach(unsaved::remove);
             unsaved.putAll(findings.changed);
             if (findings.isUrgent()) {
@@ -91,7 +98,7 @@ class AlarmStage implements ValueWatcher {
 
         @Override
         public void save() {
-            if (!unsaved.isEmpty()) {
+            if (!unsaved.isEmpty() || late.hasUnsaved()) {
                 commit(new Findings());
             }
         }
@@ -102,6 +109,7 @@ class AlarmStage implements ValueWatcher {
                 table.delete(findings.retired);
                 table.save(unsaved);
                 recorder.record(findings);
+                late.save();
             });
             unsaved.clear();
         }

@@ -1,6 +1,5 @@
 package dev.sluice.iot.alarm;
 
-import dev.sluice.iot.value.Sample;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,13 +18,21 @@ final class Findings {
             @Nullable Object value,
             long raisedAt,
             @Nullable Long clearedAt,
-            boolean late) {}
+            boolean late,
+            @Nullable String site) {
 
-    /** Samples older than the watermark. {@code breachSince} is where a breach that is under way began. */
-    record LateSamples(
-            WatchedPoint target,
-            List<Sample> samples,
-            @Nullable Long breachSince) {}
+        NewAlarm(WatchedPoint target, Episode episode, boolean late) {
+            this(target, episode.value(), episode.raisedAt(), episode.clearedAt(), late, null);
+        }
+
+        WatchKey key() {
+            return site == null
+                    ? target.alarmKey()
+                    : WatchKey.ofSite(target.rule().id(), site);
+        }
+    }
+
+    record Replayed(WatchedPoint target, LateReplay replay) {}
 
     final Map<WatchKey, StoredWatch> changed = new LinkedHashMap<>();
     final Set<WatchKey> retired = new HashSet<>();
@@ -33,26 +40,28 @@ final class Findings {
     final Map<WatchKey, Long> cleared = new LinkedHashMap<>();
 
     final List<NewAlarm> raised = new ArrayList<>();
-    final List<LateSamples> late = new ArrayList<>();
+    final List<Replayed> replayed = new ArrayList<>();
     private final Map<WatchKey, Integer> stillActive = new HashMap<>();
 
     void add(WatchedPoint target, Watch.Change change) {
         if (change instanceof Watch.Change.Raised raising) {
             stillActive.put(target.key(), raised.size());
-            raised.add(new NewAlarm(target, raising.value(), raising.at(), null, false));
+            raised.add(new NewAlarm(target, new Episode(raising.at(), null, raising.value()), false));
         } else if (change instanceof Watch.Change.Cleared clearing) {
             Integer index = stillActive.remove(target.key());
             if (index == null) {
                 cleared.put(target.key(), clearing.at());
             } else {
                 NewAlarm alarm = raised.get(index);
-                raised.set(index, new NewAlarm(target, alarm.value(), alarm.raisedAt(), clearing.at(), false));
+                raised.set(
+                        index,
+                        new NewAlarm(target, new Episode(alarm.raisedAt(), clearing.at(), alarm.value()), false));
             }
         }
     }
 
     /** Whether there is more than changed watches, which can wait for a later pass's commit. */
     boolean isUrgent() {
-        return !(raised.isEmpty() && cleared.isEmpty() && retired.isEmpty() && late.isEmpty());
+        return !(raised.isEmpty() && cleared.isEmpty() && retired.isEmpty() && replayed.isEmpty());
     }
 }

@@ -10,12 +10,17 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.PublicUrl;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.WireNames;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.net.URI;
+import java.sql.Timestamp;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -44,7 +49,13 @@ class Notices {
     private static final String DUE =
             "a.id = alarm_id AND due_at <= now() AND (cleared_at IS NOT NULL OR NOT " + SHELVED + ")";
 
-    private record Due(long rule, int step) {}
+    /** Late alarms wait until the rule has no late values left to judge, or for a quarter of an hour. */
+    private static final String GATHERED = """
+ CASE kind WHEN 'late' THEN min(due_at) < now() - interval '15 minutes' OR (max(due_at) < now() - interval '3 seconds'
+     AND NOT EXISTS (SELECT FROM late_spans WHERE rule_id = n.rule_id))
+ ELSE min(due_at) <= now() - ? * interval '1 millisecond' END""";
+
+    private record Due(long rule, int step, NoticeKind kind) {}
 
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
@@ -89,6 +100,11 @@ class Notices {
                 null,
                 null,
                 null,
+                null,
+                rule.message(),
+                null,
+                null,
+                null,
                 null);
         for (int i = 0; i < rule.steps().size(); i++) {
             NotifyStep step = rule.steps().get(i);
@@ -96,7 +112,7 @@ class Notices {
                 notifier.check(
                         rule.tenant(),
                         requireNonNull(step.action()),
-                        AlarmMessage.itemOf(rule, step, List.of(sample), 1, publicUrl));
+                        AlarmMessage.itemOf(rule, step, NoticeKind.RAISED, List.of(sample), 1, publicUrl));
             } catch (Problem e) {
                 throw e.status() >= 500 ? e : Problem.invalid("notify[" + i + "]", "can't be sent. " + e.detail());
             }
@@ -122,8 +138,9 @@ class Notices {
                 .list();
         for (AlarmRule rule : notifying) {
             jdbc.sql("""
-                    INSERT INTO alarm_notices SELECT ?, number - 1, alarm, now() + delay * interval '1 millisecond'
-                    FROM unnest(?::uuid[]) alarm, unnest(?::bigint[]) WITH ORDINALITY AS step (delay, number)""")
+                    INSERT INTO alarm_notices (rule_id, step, alarm_id, due_at, kind)
+                    SELECT ?, number - 1, id, now() + delay * interval '1 millisecond', CASE WHEN late AND cleared_at IS NOT NULL THEN 'late' ELSE 'raised' END
+                    FROM unnest(?::uuid[]) id JOIN alarms USING (id), unnest(?::bigint[]) WITH ORDINALITY AS step (delay, number)""")
                     .param(rule.id())
                     .param(requireNonNull(alarms.get(rule.id())).stream()
                             .map(UUID::toString)
@@ -143,11 +160,15 @@ class Notices {
     }
 
     private List<Due> due() {
-        return jdbc.sql("SELECT n.rule_id, step FROM alarm_notices n, alarms a WHERE " + DUE
-                        + " GROUP BY 1, 2 HAVING min(due_at) <= now() - ? * interval '1 millisecond' AND (max(retry_at) > now()) IS NOT TRUE"
+        jdbc.sql(
+                        "UPDATE alarm_notices SET due_at = now() FROM alarms a WHERE due_at = 'infinity' AND a.id = alarm_id AND cleared_at IS NOT NULL")
+                .update();
+        return jdbc.sql("SELECT n.rule_id, step, kind FROM alarm_notices n, alarms a WHERE " + DUE
+                        + " GROUP BY 1, 2, 3 HAVING " + GATHERED + " AND (max(retry_at) > now()) IS NOT TRUE"
                         + " ORDER BY min(due_at)")
                 .param(GATHERING.toMillis())
-                .query((row, n) -> new Due(row.getLong(1), row.getInt(2)))
+                .query((row, n) ->
+                        new Due(row.getLong(1), row.getInt(2), WireNames.parse(NoticeKind.class, row.getString(3))))
                 .list();
     }
 
@@ -179,19 +200,24 @@ class Notices {
             return;
         }
         NotifyStep step = due.step() < rule.steps().size() ? rule.steps().get(due.step()) : null;
+        if (step != null && defer(due, step, rule.timeZone())) {
+            return;
+        }
         var alarms = new ArrayList<Alarm>();
         var all = new ArrayList<UUID>();
         jdbc.sql(
-                        "WITH taken AS (DELETE FROM alarm_notices n USING alarms a WHERE n.rule_id = :rule AND step = :step AND "
-                                + DUE + " RETURNING a.*),"
+                        "WITH taken AS (DELETE FROM alarm_notices n USING alarms a WHERE n.rule_id = :rule AND step = :step AND kind = :kind AND "
+                                + DUE + " RETURNING a.*, kind, deferred),"
                                 + " told AS (SELECT * FROM taken a"
-                                + " WHERE (cleared_at IS NULL AND acknowledged_at IS NULL)"
-                                + " OR (:atOnce AND (announced OR cleared_at IS NULL) AND NOT " + SHELVED + ")),"
+                                + " WHERE kind = 'cleared' OR (cleared_at IS NULL AND acknowledged_at IS NULL)"
+                                + " OR (:atOnce AND (kind = 'late' OR NOT deferred) AND (announced OR cleared_at IS NULL) AND NOT "
+                                + SHELVED + ")),"
                                 + " a AS (SELECT *, CASE WHEN id = (SELECT id FROM told ORDER BY raised_at, device, point, id LIMIT 1) THEN ARRAY(SELECT id FROM told) END AS everyone"
                                 + " FROM told ORDER BY raised_at, device, point, id LIMIT :most) " + Alarm.SELECT
                                 + "ORDER BY raised_at, device, point")
                 .param("rule", due.rule())
                 .param("step", due.step())
+                .param("kind", WireNames.of(due.kind()))
                 .param("atOnce", step != null && step.delay().isZero())
                 .param("most", AlarmMessage.MOST_ALARMS)
                 .query(row -> {
@@ -206,8 +232,34 @@ class Notices {
                     rule.tenant(),
                     rule.name(),
                     requireNonNull(step.action()),
-                    AlarmMessage.itemOf(rule, step, alarms, all.size(), publicUrl));
+                    AlarmMessage.itemOf(rule, step, due.kind(), alarms, all.size(), publicUrl));
             sent.add(group, due.rule(), due.step(), all);
+            if (due.kind() == NoticeKind.RAISED && Boolean.TRUE.equals(step.onClear())) {
+                planAllClear(due, all, alarms);
+            }
         }
+    }
+
+    /** Outside its hours, a step's notices wait for the next ones. */
+    private boolean defer(Due due, NotifyStep step, ZoneId zone) {
+        Instant now = InstallationTime.now();
+        Instant opening = step.opensAt(now, zone);
+        if (opening.isAfter(now)) {
+            jdbc.sql(
+                            "UPDATE alarm_notices SET due_at = ?, deferred = true WHERE rule_id = ? AND step = ? AND due_at <= now()")
+                    .params(Timestamp.from(opening), due.rule(), due.step())
+                    .update();
+        }
+        return opening.isAfter(now);
+    }
+
+    /** Not for an alarm whose message has said already that it cleared. */
+    private void planAllClear(Due due, List<UUID> told, List<Alarm> listed) {
+        var active = new HashSet<>(told);
+        listed.stream().filter(alarm -> alarm.clearedAt() != null).forEach(alarm -> active.remove(alarm.id()));
+        jdbc.sql(
+                        "INSERT INTO alarm_notices (rule_id, step, alarm_id, due_at, kind) SELECT ?, ?, unnest(?::uuid[]), 'infinity', 'cleared'")
+                .params(due.rule(), due.step(), AlarmLog.texts(active))
+                .update();
     }
 }

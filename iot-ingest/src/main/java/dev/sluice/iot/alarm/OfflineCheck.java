@@ -9,6 +9,7 @@ import dev.sluice.iot.device.inventory.DeviceStatus;
 import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -22,6 +23,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 @Component
 @ConditionalOnRole(Role.PIPELINE)
 class OfflineCheck {
+    static final String SITE_IS_SILENT = "no poller reports on its site";
+
     private static final Duration EVERY = Duration.ofSeconds(1);
 
     /** A check that was held up for longer may have missed reports for the same reason. */
@@ -29,17 +32,23 @@ class OfflineCheck {
 
     private static final String NOT_ANSWERING = """
             SELECT id FROM devices LEFT JOIN device_health ON device_id = id
-            WHERE enabled AND protocol <> 'push' AND (online AND reported_at > now() - :silence::interval) IS NOT TRUE""";
+            WHERE enabled AND link IS NOT NULL AND (online AND reported_at > now() - :silence::interval) IS NOT TRUE""";
 
-    /** {@code reason} is null while it isn't known yet whether the device answers, as just after an edit. */
+    /** @param reason null while it isn't known yet whether the device answers, as just after an edit
+     * @param silentSite its site, if that has several devices and no poller reports on any
+     */
     private record Suspect(
-            DeviceId device, long since, @Nullable String reason) {}
+            DeviceId device,
+            long since,
+            @Nullable String reason,
+            @Nullable String silentSite) {}
 
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
     private final AlarmRules rules;
     private final Targets targets;
     private final AlarmRecorder recorder;
+    private final HeldAlarms held;
     private long checkedAt = System.nanoTime();
     private long unbrokenSince = checkedAt;
 
@@ -48,7 +57,9 @@ class OfflineCheck {
             TransactionTemplate transactions,
             AlarmRules rules,
             Targets targets,
-            AlarmRecorder recorder) {
+            AlarmRecorder recorder,
+            HeldAlarms held) {
+        this.held = held;
         this.jdbc = jdbc;
         this.transactions = transactions;
         this.rules = rules;
@@ -74,10 +85,10 @@ class OfflineCheck {
         }
         boolean wanted =
                 rules.fresh().all().stream().anyMatch(rule -> rule.trigger().condition() == Condition.OFFLINE);
-        Set<WatchKey> active = jdbc.sql(
-                        "SELECT rule_id, point_id FROM alarms WHERE cleared_at IS NULL AND point_id < 0")
-                .query((row, n) -> WatchKey.of(row))
-                .set();
+        Set<WatchKey> active =
+                new HashSet<>(jdbc.sql("SELECT rule_id, point_id FROM alarms WHERE cleared_at IS NULL AND point_id < 0")
+                        .query((row, n) -> WatchKey.of(row))
+                        .set());
         long now = jdbc.sql("SELECT now()")
                 .query(OffsetDateTime.class)
                 .single()
@@ -87,14 +98,28 @@ class OfflineCheck {
         active.forEach(key -> findings.cleared.put(key, now));
         for (Suspect suspect : suspects(wanted)) {
             for (WatchedPoint target : targetsOf(suspect.device())) {
-                findings.cleared.remove(target.alarmKey());
-                long due = suspect.since() + target.trigger().delay();
-                if (suspect.reason() != null && due <= now && !active.contains(target.alarmKey())) {
-                    findings.raised.add(new Findings.NewAlarm(target, suspect.reason(), due, null, false));
+                for (Findings.NewAlarm alarm : alarmsOf(suspect, target)) {
+                    findings.cleared.remove(alarm.key());
+                    if (suspect.reason() != null
+                            && target.trigger().isDue(suspect.since(), now)
+                            && active.add(alarm.key())) {
+                        findings.raised.add(alarm);
+                    }
                 }
             }
         }
         recorder.record(findings);
+        held.decide(now);
+    }
+
+    private static List<Findings.NewAlarm> alarmsOf(Suspect suspect, WatchedPoint target) {
+        long due = target.trigger().dueAt(suspect.since());
+        if (suspect.silentSite() == null) {
+            return List.of(new Findings.NewAlarm(target, suspect.reason(), due, null, false, null));
+        }
+        return List.of(
+                new Findings.NewAlarm(target, "no poller reports on it", due, null, false, suspect.silentSite()),
+                new Findings.NewAlarm(target, SITE_IS_SILENT, due, null, false, null));
     }
 
     private List<Suspect> suspects(boolean wanted) {
@@ -110,13 +135,22 @@ class OfflineCheck {
         }
         targets.catchUp();
         return jdbc.sql("""
+                WITH silent AS (
+                    SELECT site FROM devices LEFT JOIN device_health ON device_id = id WHERE enabled AND link IS NOT NULL
+                    GROUP BY site HAVING count(*) > 1 AND (max(reported_at) > now() - :siteSilence::interval) IS NOT TRUE)
                 SELECT device_id, since, CASE WHEN reported_at > now() - :silence::interval THEN last_error
-                    WHEN :trusted AND coalesce(reported_at, since) <= now() - :silence::interval THEN 'no poller reports on it' END
+                    WHEN :trusted AND coalesce(reported_at, since) <= now() - :silence::interval THEN 'no poller reports on it' END,
+                    (SELECT site FROM devices JOIN silent USING (site) WHERE id = device_id)
                 FROM offline_devices LEFT JOIN device_health USING (device_id)""")
+                // The last reports on a site's devices lie up to one round apart.
+                .param("siteSilence", DeviceStatus.SILENCE.minusSeconds(6).toSeconds() + " seconds")
                 .param("silence", silence)
                 .param("trusted", System.nanoTime() - unbrokenSince > DeviceStatus.SILENCE.toNanos())
                 .query((row, n) -> new Suspect(
-                        new DeviceId(row.getLong(1)), row.getTimestamp(2).getTime(), row.getString(3)))
+                        new DeviceId(row.getLong(1)),
+                        row.getTimestamp(2).getTime(),
+                        row.getString(3),
+                        row.getString(4)))
                 .list();
     }
 

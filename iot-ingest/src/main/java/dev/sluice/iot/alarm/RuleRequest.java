@@ -6,9 +6,12 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.Durations;
+import dev.sluice.core.wire.Hours;
+import dev.sluice.core.wire.Times;
 import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.device.catalog.PointPattern;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +25,9 @@ record RuleRequest(
         @JsonProperty("for") @Nullable Duration delay,
         @Nullable Severity severity,
         @JsonProperty("notify") @Nullable List<NotifyStep> steps,
-        @Nullable String timeZone) {
+        @Nullable String timeZone,
+        @Nullable String activeDuring,
+        @Nullable String message) {
 
     private static final int MAX_TEXT = 1024;
 
@@ -58,7 +63,19 @@ record RuleRequest(
                 threshold,
                 clearAt,
                 Durations.within("for", requireNonNullElse(delay, Duration.ZERO), least, Duration.ofDays(365))
-                        .toMillis());
+                        .toMillis(),
+                activeDuring == null ? null : new Hours("activeDuring", activeDuring, zoneOfHours()));
+    }
+
+    /** Hours on the wrong clock would keep people uninformed, so no zone is assumed. */
+    ZoneId zoneOfHours() {
+        require(timeZone != null, "timeZone", "is required with activeDuring, as in Europe/Berlin.");
+        return Times.zone(timeZone);
+    }
+
+    @Nullable
+    String checkedMessage() {
+        return message == null || message.isBlank() ? null : AlarmController.checkedText("message", message.strip());
     }
 
     private void checkLimits(int direction, String kind) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.catalog.Catalog;
 import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.device.catalog.Glob;
@@ -56,11 +55,9 @@ class RuleReview {
                 .distinct()
                 .flatMap(id -> Stream.ofNullable(catalog.device(id)))
                 .toList();
-        long pushing = devices.stream()
-                .filter(device -> device.protocol().equals(DeviceDefinition.PUSH))
-                .count();
+        long pushing = devices.stream().filter(device -> device.site() == null).count();
         if (rule.trigger().condition() == Condition.OFFLINE && pushing > 0) {
-            warnings.add("It can't fire on the push devices that it matches (" + pushing
+            warnings.add("It can't fire on the push or calculated devices that it matches (" + pushing
                     + "), since nothing polls them. Use stale for those.");
         }
         if (rule.trigger().threshold() != null) {

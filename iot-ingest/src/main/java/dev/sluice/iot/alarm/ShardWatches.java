@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.PointId;
+import dev.sluice.iot.history.LateSpans;
 import dev.sluice.iot.pipeline.ingest.Pass;
 import dev.sluice.iot.value.ReadingColumns;
 import dev.sluice.iot.value.Sample;
@@ -16,7 +17,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +34,18 @@ final class ShardWatches {
 
     /** Values have entered the shard with no long break from {@code flowingSince} until {@code arrivedAt}. */
     private record Arrival(Sample sample, long arrivedAt, long flowingSince) {}
+
+    /** A late span whose history is to be read, up to the watermark that its watch had. */
+    record Review(WatchedPoint target, LateSpans.LateSpan span, long watermark) {
+        LateReplay newReplay() {
+            return new LateReplay(target.trigger(), span, watermark);
+        }
+    }
+
+    final LateSpans.Gathering late = new LateSpans.Gathering();
+
+    /** What has come on time for the watches that are under review. */
+    private final Map<WatchKey, List<Sample>> sinceReview = new HashMap<>();
 
     private final Map<WatchKey, StoredWatch> watches;
     private final Map<PointId, List<WatchedPoint>> targets = new HashMap<>();
@@ -77,8 +92,7 @@ final class ShardWatches {
     /** Ends the stored watches whose rules or points went while nobody held the shard. Call it once every device is targeted. */
     void retireUntargeted(long now, Findings findings) {
         watches.keySet().stream()
-                .filter(key -> targets.getOrDefault(new PointId(key.point()), List.of()).stream()
-                        .noneMatch(target -> target.key().equals(key)))
+                .filter(key -> targetOf(key).isEmpty())
                 .toList()
                 .forEach(key -> retire(key, now, findings));
     }
@@ -92,11 +106,52 @@ final class ShardWatches {
         });
         for (List<WatchedPoint> ofPoint : targets.values()) {
             for (WatchedPoint target : ofPoint) {
-                if (target.trigger().delay() > 0) {
+                if (target.trigger().waits()) {
                     passTime(target, pass.consumed(), findings);
                 }
             }
         }
+    }
+
+    /** Leaves out the spans of watches that have ended. {@code touchesAlarm} says whether a recorded alarm could depend on one. */
+    List<Review> startReviews(List<LateSpans.LateSpan> spans, Predicate<LateSpans.LateSpan> touchesAlarm) {
+        var reviews = new ArrayList<Review>();
+        for (LateSpans.LateSpan span : spans) {
+            var key = new WatchKey(span.rule(), span.point());
+            StoredWatch stored = watches.get(key);
+            if (stored != null && (span.breach() || stored.watch().breachSince() != null || touchesAlarm.test(span))) {
+                targetOf(key).ifPresent(target -> {
+                    reviews.add(new Review(target, span, stored.watch().watermark()));
+                    sinceReview.put(key, new ArrayList<>());
+                });
+            }
+        }
+        return reviews;
+    }
+
+    /** False if the rule has been edited since, so that the span needs another review. */
+    boolean finishReview(Review review, LateReplay replay, long consumed, Findings findings) {
+        WatchedPoint target = review.target();
+        StoredWatch live = watches.get(target.key());
+        if (live == null || !targetOf(target.key()).equals(Optional.of(target))) {
+            return false;
+        }
+        sinceReview.getOrDefault(target.key(), List.of()).forEach(replay::follow);
+        if (replay.isOpen()) {
+            keep(target, replay.caughtUp(live.watch(), consumed), findings);
+        }
+        findings.replayed.add(new Findings.Replayed(target, replay));
+        return true;
+    }
+
+    void endReviews() {
+        sinceReview.clear();
+    }
+
+    private Optional<WatchedPoint> targetOf(WatchKey key) {
+        return targets.getOrDefault(new PointId(key.point()), List.of()).stream()
+                .filter(target -> target.key().equals(key))
+                .findFirst();
     }
 
     /** A fault with one rule and point must not stall the shard. */
@@ -133,24 +188,26 @@ final class ShardWatches {
         StoredWatch stored = watches.get(target.key());
         Watch before = stored == null ? Watch.begin(0) : stored.watch();
         Watch watch = before;
-        var late = new ArrayList<Sample>();
+        List<Sample> onTime = sinceReview.get(target.key());
         for (Arrival arrival : arrivals) {
             Sample sample = arrival.sample();
             if (sample.at() > watch.watermark()) {
+                if (onTime != null) {
+                    onTime.add(sample);
+                }
                 if (endsASilence(target.trigger(), watch, arrival)) {
                     watch = watch.pass(target.trigger(), arrival.arrivedAt(), change -> findings.add(target, change));
                 }
                 watch = watch.observe(
                         target.trigger(), sample, arrival.arrivedAt(), change -> findings.add(target, change));
-            } else if (sample.at() < watch.watermark()) {
-                late.add(sample);
+            } else if (sample.at() < watch.watermark() && target.trigger().condition() != Condition.STALE) {
+                boolean breach = target.trigger().judge(sample) == Trigger.Verdict.BREACH;
+                late.add(new LateSpans.LateSpan(
+                        target.rule().id(), target.point().id().value(), sample.at(), sample.at(), breach));
             }
         }
         if (!watch.equals(before)) {
             keep(target, watch, findings);
-        }
-        if (late.stream().anyMatch(sample -> target.trigger().judge(sample) == Trigger.Verdict.BREACH)) {
-            findings.late.add(new Findings.LateSamples(target, late, watch.breachSince()));
         }
     }
 

@@ -1,20 +1,24 @@
 package dev.sluice.iot.alarm;
 
+import dev.sluice.core.wire.Hours;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
 import java.math.BigDecimal;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a rule that judges samples.
  *
  * @param delay how long a breach must last, or for {@code stale} the silence, in milliseconds
+ * @param hours when it may raise, or null for always
  */
 record Trigger(
         Condition condition,
         @Nullable Object threshold,
         @Nullable Double clearAt,
-        long delay) {
+        long delay,
+        @Nullable Hours hours) {
 
     enum Verdict {
         BREACH,
@@ -23,6 +27,27 @@ record Trigger(
         NORMAL,
         /** The sample says nothing about the condition, as when its quality is bad. */
         UNKNOWN
+    }
+
+    /** When a breach that began then is raised, if it lasts. */
+    long dueAt(long began) {
+        return hours == null
+                ? began + delay
+                : hours.firstFrom(Instant.ofEpochMilli(began + delay)).toEpochMilli();
+    }
+
+    boolean isDue(long began, long now) {
+        return began + delay <= now && (hours == null || hours.contains(Instant.ofEpochMilli(now)));
+    }
+
+    /** Whether time alone can raise an alarm. */
+    boolean waits() {
+        return delay > 0 || hours != null;
+    }
+
+    /** Whether the threshold, perhaps edited, counts a value that once was a breach as none. */
+    boolean disowns(@Nullable Object value) {
+        return threshold != null && judge(new Sample(0, value, Quality.GOOD, null)) != Verdict.BREACH;
     }
 
     Verdict judge(Sample sample) {

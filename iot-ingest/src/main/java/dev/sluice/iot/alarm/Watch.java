@@ -3,7 +3,6 @@ package dev.sluice.iot.alarm;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.problem.Problem;
-import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Sample;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +38,7 @@ record Watch(
 
     /** Whether a delay is running for a value that an edited threshold no longer counts as a breach. */
     boolean isOutdatedBy(Trigger trigger) {
-        return breachSince != null
-                && trigger.threshold() != null
-                && trigger.judge(new Sample(watermark, value, Quality.GOOD, null)) != Trigger.Verdict.BREACH;
+        return breachSince != null && trigger.disowns(value);
     }
 
     Watch withoutBreach() {
@@ -60,7 +57,7 @@ record Watch(
 
         Long began = breach ? since : breachSince;
         if (raised == null && began != null) {
-            long due = began + trigger.delay();
+            long due = trigger.dueAt(began);
             if (due < sample.at() || (breach && due == sample.at())) {
                 raised = due;
                 changes.accept(new Change.Raised(due, due == sample.at() ? sample.value() : value));
@@ -90,10 +87,14 @@ record Watch(
     Watch pass(Trigger trigger, long consumed, Consumer<Change> changes) {
         long pointTime = watermark == NEVER ? arrivedAt : watermark;
         Long began = trigger.condition() == Condition.STALE ? Long.valueOf(pointTime) : breachSince;
-        if (raisedAt != null || began == null || pointTime + (consumed - arrivedAt) < began + trigger.delay()) {
+        long now = pointTime + (consumed - arrivedAt);
+        if (raisedAt != null || began == null || now < began + trigger.delay()) {
             return this;
         }
-        long due = began + trigger.delay();
+        long due = trigger.dueAt(began);
+        if (now < due) {
+            return this;
+        }
         changes.accept(new Change.Raised(due, value));
         return new Watch(watermark, arrivedAt, breachSince, due, value);
     }

@@ -11,7 +11,7 @@ record WatchedPoint(AlarmRule rule, VisiblePoint point) {
 
     /** What its alarms and shelves are stored under. */
     WatchKey alarmKey() {
-        return isOfDevice() ? new WatchKey(rule.id(), -point.device().value()) : key();
+        return isOfDevice() ? WatchKey.ofDevice(rule.id(), point.device()) : key();
     }
 
     boolean isOfDevice() {

@@ -37,14 +37,14 @@ public class Drivers {
         return find(protocol).orElseThrow(() -> Problem.invalid("protocol", whyMissing(protocol)));
     }
 
-    /** Null for a push device. */
+    /** Null for a device that is not polled. */
     public @Nullable Driver of(Device device) {
         return of(device.definition().protocol());
     }
 
-    /** Null for push. */
+    /** Null for push and calculated. */
     public @Nullable Driver of(String protocol) {
-        return protocol.equals(DeviceDefinition.PUSH) ? null : require(protocol);
+        return DeviceDefinition.isPolled(protocol) ? require(protocol) : null;
     }
 
     public Set<Driver> all() {
@@ -70,7 +70,7 @@ public class Drivers {
         if (protocol.equals("bacnet-ip")) {
             return "bacnet-ip is not in this build of Sluice. Build it without -DwithoutBacnet to include BACnet.";
         }
-        return Problem.quote(protocol) + " is not a protocol. Use push, " + String.join(", ", byProtocol.keySet())
-                + ".";
+        return Problem.quote(protocol) + " is not a protocol. Use push, calculated,  "
+                + String.join(", ", byProtocol.keySet()) + ".";
     }
 }

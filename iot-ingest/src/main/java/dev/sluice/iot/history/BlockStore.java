@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -36,12 +37,24 @@ final class BlockStore {
 
     /** Each series is settled. */
     void add(Map<Long, SampleColumns> byPoint) {
+        edit(byPoint, Series::merge);
+    }
+
+    /** Takes out a point's samples with the times of these, which are settled. */
+    void remove(long point, SampleColumns samples) {
+        edit(Map.of(point, samples), Series::without);
+        jdbc.sql("""
+  INSERT INTO history_unsummarized AS known VALUES (?, ?, ?, now())
+  ON CONFLICT (point_id, day) DO UPDATE SET from_at = least(known.from_at, excluded.from_at)""").params(point, day.number(), samples.at(0)).update();
+    }
+
+    private void edit(Map<Long, SampleColumns> byPoint, BinaryOperator<SampleColumns> change) {
         Map<Long, List<BlockSpan>> neighbours = neighbours(byPoint);
         var edits = new ArrayList<BlockEdit>();
         byPoint.forEach((point, samples) ->
                 edits.addAll(BlockEdit.plan(point, neighbours.getOrDefault(point, List.of()), samples)));
         for (int start = 0; start < edits.size(); start += EDITS_PER_WRITE) {
-            apply(edits.subList(start, Math.min(start + EDITS_PER_WRITE, edits.size())));
+            apply(edits.subList(start, Math.min(start + EDITS_PER_WRITE, edits.size())), change);
         }
     }
 
@@ -67,22 +80,19 @@ final class BlockStore {
                 .collect(Collectors.groupingBy(BlockSpan::point));
     }
 
-    private void apply(List<BlockEdit> edits) {
+    private void apply(List<BlockEdit> edits, BinaryOperator<SampleColumns> change) {
         Map<BlockSpan, PackedBlock> stored = read(
                 edits.stream().flatMap(edit -> Stream.ofNullable(edit.into())).toList());
         var replaced = new ArrayList<BlockSpan>();
         var written = new NewBlocks();
         for (BlockEdit edit : edits) {
-            SampleColumns samples = edit.samples();
             BlockSpan into = edit.into();
+            SampleColumns held = into == null ? new SampleColumns() : decode(into, requireNonNull(stored.get(into)));
+            SampleColumns samples = change.apply(held, edit.samples());
+            if (samples.size() == held.size()) {
+                continue;
+            }
             if (into != null) {
-                PackedBlock old = requireNonNull(stored.get(into));
-                SampleColumns held = damaged.decode("The block " + into, old.data(), data -> old.decode())
-                        .orElseGet(SampleColumns::new);
-                samples = Series.merge(held, samples);
-                if (samples.size() == held.size()) {
-                    continue;
-                }
                 replaced.add(into);
             }
             Series.split(samples).forEach(block -> written.add(edit.point(), block));
@@ -92,6 +102,11 @@ final class BlockStore {
                     .update();
         }
         written.insert(jdbc, table, day);
+    }
+
+    private SampleColumns decode(BlockSpan span, PackedBlock block) {
+        return damaged.decode("The block " + span, block.data(), data -> block.decode())
+                .orElseGet(SampleColumns::new);
     }
 
     private Map<BlockSpan, PackedBlock> read(List<BlockSpan> blocks) {

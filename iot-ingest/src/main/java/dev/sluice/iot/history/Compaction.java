@@ -77,13 +77,27 @@ final class Compaction {
                 .param("bytes", BYTES_PER_TURN)
                 .query((row, n) -> row.getBytes(1))
                 .list();
-        Map<Long, SampleColumns> byPoint = samplesOf(band, rows);
+        return add(samplesOf(band, rows), earliest);
+    }
+
+    void add(long point, SampleColumns samples) {
+        add(new HashMap<>(Map.of(point, samples)), 0);
+    }
+
+    private long add(Map<Long, SampleColumns> byPoint, long earliest) {
         divert(byPoint);
         var expired = new LongAdder();
         byDay(byPoint, earliest, expired)
                 .forEach((day, samples) -> new BlockStore(jdbc, day, partitions.ensure(day), damaged).add(samples));
         compacted.increment(byPoint.values().stream().mapToInt(List::size).sum());
         return expired.sum();
+    }
+
+    /** The point has nothing staged at these times. */
+    void remove(long point, SampleColumns samples) {
+        byDay(Map.of(point, samples), 0, new LongAdder())
+                .forEach((day, own) -> new BlockStore(jdbc, day, partitions.ensure(day), damaged)
+                        .remove(point, requireNonNull(own.get(point))));
     }
 
     private Map<Long, SampleColumns> samplesOf(long band, List<byte[]> rows) {

@@ -19,7 +19,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Reads a point's history in time order, each time once. It holds no connection between windows. */
 @Component
-@ConditionalOnRole(Role.API)
+@ConditionalOnRole({Role.API, Role.PIPELINE})
 class HistoryReader {
 
     /** A page needs few blocks and a chart many, so windows start small and grow. */

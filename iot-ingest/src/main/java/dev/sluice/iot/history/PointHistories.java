@@ -22,7 +22,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Opens the history of many points for one query, with few statements for all that they have in common. */
 @Component
-@ConditionalOnRole(Role.API)
+@ConditionalOnRole({Role.API, Role.PIPELINE})
 public class PointHistories {
     /** A counter is judged by many readings around its range. Other figures need only those beside it. */
     private static final int BLOCKS_AROUND_A_COUNTER = 3;

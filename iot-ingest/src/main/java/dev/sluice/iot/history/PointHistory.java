@@ -25,6 +25,29 @@ public final class PointHistory {
         boolean end();
     }
 
+    /** A reader that needs every sample. */
+    public interface SampleReader extends RangeReader {
+        @Override
+        default boolean canUse(Quarter quarter) {
+            return false;
+        }
+
+        @Override
+        default void add(Quarter.Middle middle) {
+            throw new IllegalStateException("It uses no summary");
+        }
+
+        @Override
+        default boolean take(SampleColumns samples, int from, int to) {
+            return SeriesReader.oneByOne(this, samples, from, to);
+        }
+
+        @Override
+        default boolean end() {
+            return true;
+        }
+    }
+
     private final PointHistories store;
     private final PointId point;
     private final @Nullable SampleColumns staged;

@@ -44,10 +44,25 @@ final class Series {
 
     /** Joins two series. Where both have a time, {@code earlier} wins. */
     static SampleColumns merge(SampleColumns earlier, SampleColumns later) {
+        if (earlier.isEmpty()) {
+            return settle(later);
+        }
         var all = new SampleColumns(earlier.size() + later.size());
         all.addFrom(earlier, 0, earlier.size());
         all.addFrom(later, 0, later.size());
         return settle(all);
+    }
+
+    /** The samples of a settled series at whose times another has none. */
+    static SampleColumns without(SampleColumns series, SampleColumns others) {
+        var rest = new SampleColumns(series.size());
+        for (int i = 0; i < series.size(); i++) {
+            int place = others.placeOf(series.at(i));
+            if (place == others.size() || others.at(place) != series.at(i)) {
+                rest.addFrom(series, i);
+            }
+        }
+        return rest;
     }
 
     /** Cuts a series into as few blocks as their size allows, of about equal size. */

@@ -6,10 +6,14 @@ import dev.sluice.core.database.AdvisoryLocks;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.pipeline.ingest.PipelineProgress;
+import dev.sluice.iot.value.Sample;
+import dev.sluice.iot.value.SampleColumns;
 import dev.sluice.iot.value.ValueSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -18,8 +22,8 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Draws the line between the values that a correction covers and those that arrive after it. */
 @Component
-@ConditionalOnRole(Role.API)
-class Settling {
+@ConditionalOnRole({Role.API, Role.PIPELINE})
+public class Settling {
     private static final Duration PATIENCE = Duration.ofSeconds(20);
     private static final Duration PAUSE = Duration.ofMillis(50);
 
@@ -42,6 +46,12 @@ class Settling {
 
     /** Puts all values of these points that have been accepted so far in blocks. */
     void settle(long... points) {
+        awaitRecorded();
+        compaction.settle(points, band -> alone(() -> compaction.compact(band, 0) == 0));
+    }
+
+    /** Returns once history has every value that has been accepted so far. */
+    public void awaitRecorded() {
         long start = System.nanoTime();
         for (Duration waited = Duration.ZERO;
                 !progress.historyHasAllOlderThan(waited);
@@ -52,7 +62,20 @@ class Settling {
             }
             LockSupport.parkNanos(PAUSE.toNanos());
         }
-        compaction.settle(points, band -> alone(() -> compaction.compact(band, 0) == 0));
+    }
+
+    /** For a calculated point: takes results out of history that no longer hold, and puts others in. Both are in time order. */
+    public void replace(PointId point, List<Sample> outdated, List<Sample> fresh) {
+        if (!outdated.isEmpty()) {
+            settle(point.value());
+        }
+        if (!outdated.isEmpty() || !fresh.isEmpty()) {
+            alone(() -> {
+                compaction.remove(point.value(), SampleColumns.of(outdated));
+                compaction.add(point.value(), SampleColumns.of(fresh));
+                return point;
+            });
+        }
     }
 
     /** In a transaction that holds the compactor's lock. */

@@ -58,10 +58,11 @@ class ShardWatchesTest {
                     tenant,
                     "r",
                     PointSelector.fromJson("[]"),
-                    new Trigger(condition, threshold, clearAt, delay),
+                    new Trigger(condition, threshold, clearAt, delay, null),
                     Severity.INFO,
                     List.of(),
-                    ZoneOffset.UTC);
+                    ZoneOffset.UTC,
+                    null);
             target = new WatchedPoint(rule, new VisiblePoint(POINT, new DeviceId(1), "d", "p"));
             retarget(NOW);
         }

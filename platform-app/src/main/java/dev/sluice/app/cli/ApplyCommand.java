@@ -52,7 +52,7 @@ final class ApplyCommand extends ClientCommand implements Runnable {
                 .collect(Collectors.toSet());
         List<Address> surplus = prune ? surplus(client, file, missing) : List.of();
         refuseIfNeeded(surplus, changes);
-        changes.stream().filter(change -> !waiting.contains(change)).forEach(change -> change.check(prune));
+        changes.stream().filter(change -> !waiting.contains(change)).forEach(change -> change.check(prune, missing));
 
         PrintWriter out = spec.commandLine().getOut();
         if (dryRun) {
@@ -62,7 +62,7 @@ final class ApplyCommand extends ClientCommand implements Runnable {
                             + (waiting.contains(change) ? " (unchecked, since it needs something new)" : "")));
             surplus.forEach(address -> out.println("- " + address));
         } else {
-            checkWaiting(changes, waiting);
+            checkWaiting(changes, waiting, missing);
             carryOut(client, changes, surplus, out);
         }
         long count = changes.stream()
@@ -76,14 +76,14 @@ final class ApplyCommand extends ClientCommand implements Runnable {
     }
 
     /** A group of a new subscription, say, can be checked only once that exists. So such things are made first, and deleted again after a fault. */
-    private void checkWaiting(List<Change> changes, Set<Change> waiting) {
+    private void checkWaiting(List<Change> changes, Set<Change> waiting, Set<Address> missing) {
         Set<Address> needed =
                 waiting.stream().flatMap(change -> change.needs().stream()).collect(Collectors.toSet());
         var made = new ArrayDeque<Change>();
         try {
             for (Change change : changes) {
                 if (waiting.contains(change)) {
-                    change.check(prune);
+                    change.check(prune, missing);
                 }
                 if (change.isNew() && needed.contains(change.address)) {
                     made.push(change);
@@ -98,8 +98,14 @@ final class ApplyCommand extends ClientCommand implements Runnable {
 
     private static void carryOut(Client client, List<Change> changes, List<Address> surplus, PrintWriter out) {
         try {
-            for (Change change : changes.stream().filter(Change::isNeeded).toList()) {
+            List<Change> needed = changes.stream().filter(Change::isNeeded).toList();
+            // An expression may name any device, so they all come before the first list.
+            needed.stream()
+                    .filter(change -> change.address.kind().compareTo(Kind.DEVICE) <= 0)
+                    .forEach(Change::save);
+            for (Change change : needed) {
                 change.save();
+                change.savePoints();
                 out.println(change.describe());
             }
             for (Address address : surplus) {

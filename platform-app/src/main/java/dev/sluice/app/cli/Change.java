@@ -85,7 +85,7 @@ final class Change {
     }
 
     /** Without {@code prune}, points that the file lacks stay in the list. */
-    void check(boolean prune) {
+    void check(boolean prune, Set<Address> missing) {
         Kind kind = address.kind();
         ObjectNode before = kind.settingsIn(view());
         // A tenant's key may not even try a polled device, so one that is as exported is not sent.
@@ -108,16 +108,20 @@ final class Change {
         }
         changesSettings = isNew() || !differences.isEmpty();
         if (entry.points() != null) {
-            checkPoints(entry.points(), prune);
+            checkPoints(entry.points(), prune, missing);
         }
     }
 
     /** It overwrites nothing that someone has saved since it was read. */
     void save() {
-        if (changesSettings && !created) {
+        if (changesSettings) {
             explained(false, this::send);
+            changesSettings = false;
             created = isNew();
         }
+    }
+
+    void savePoints() {
         ArrayNode list = points;
         if (list != null && list.isEmpty()) {
             client.delete(address.path() + "/points");
@@ -160,7 +164,7 @@ final class Change {
         return client.send("PUT", address.path(), body, Map.of("If-None-Match", "*"));
     }
 
-    private void checkPoints(ArrayNode given, boolean prune) {
+    private void checkPoints(ArrayNode given, boolean prune, Set<Address> missing) {
         Map<String, JsonNode> before = byName(isNew() ? List.of() : client.all(address.path() + "/points"));
         ArrayNode list = given.deepCopy();
         Set<String> named = byName(given).keySet();
@@ -172,7 +176,7 @@ final class Change {
         }
         Map<String, JsonNode> after = list.isEmpty()
                 ? Map.of()
-                : byName(explained(true, () -> tryOut(list)).body().path("points"));
+                : byName(explained(true, () -> tryOut(list, missing)).body().path("points"));
         int known = differences.size();
         before.keySet().stream()
                 .filter(name -> !after.containsKey(name))
@@ -183,8 +187,12 @@ final class Change {
         points = differences.size() > known ? list : null;
     }
 
-    private Client.Reply tryOut(ArrayNode list) {
-        boolean listStands = view().path("protocol").equals(body.path("protocol")) && !view().has("template");
+    private Client.Reply tryOut(ArrayNode list, Set<Address> missing) {
+        String expressions = list.findValuesAsString("expression").toString();
+        boolean readsNewDevice =
+                missing.stream().anyMatch(other -> other.kind() == Kind.DEVICE && expressions.contains(other.name()));
+        boolean listStands =
+                view().path("protocol").equals(body.path("protocol")) && !view().has("template") && !readsNewDevice;
         return listStands
                 ? client.send("PUT", address.path() + "/points?dryRun=true", list, Map.of())
                 : client.send(

@@ -78,6 +78,49 @@ class EdgeDrill {
                 .environment(Map.of("SLUICE_HTTP_CA", "file:" + nginx.authority()));
     }
 
+    @Test
+    void aSiteThatIsCutOffRaisesOneAlarmAndItsCalculatedPointsFollowItsBacklog() throws Exception {
+        site.device("other", peer.device(1), "site", PLACE, "pollInterval", INTERVAL + "ms");
+        site.holding("other", "name,address,expression\nlevel,1,\nsame,,point('level')");
+        site.api().put("/devices/building", Map.of("protocol", "calculated")).ok();
+        site.points("building", "", "name,expression\ntwice,\"2 * point('meter', 'count')\"")
+                .ok();
+        List<Map<String, String>> all = List.of(Map.of("device", "*", "point", "*"));
+        try (SluiceNode edge = edge(line).launch()) {
+            Site.patiently().until(() -> site.history("building", "twice").size() > 3);
+            site.api()
+                    .put("/alarm-rules/down", Map.of("points", all, "condition", "offline"))
+                    .ok();
+            site.api()
+                    .put("/alarm-rules/silent", Map.of("points", all, "condition", "stale", "for", "8s"))
+                    .ok();
+            int first = site.history("building", "twice").get(0).get("value").asInt() / 2;
+
+            line.cut();
+            Site.patiently()
+                    .untilAsserted(() -> assertThat(site.api().all("/alarms"))
+                            .singleElement()
+                            .asString()
+                            .contains("\"site\":\"north\"", "\"count\":7"));
+            assertThat(site.latest("building")).containsEntry("twice", "bad");
+            int missed = polls.get();
+            line.moveTo(TLS_PORT);
+
+            Site.patiently()
+                    .untilAsserted(() -> assertThat(site.history("building", "twice"))
+                            .map(result -> result.get("value").asInt(-1))
+                            .startsWith(IntStream.rangeClosed(first, missed)
+                                    .mapToObj(n -> 2 * n)
+                                    .toArray(Integer[]::new)));
+            Site.patiently()
+                    .untilAsserted(() -> assertThat(site.api().all("/alarms"))
+                            .singleElement()
+                            .asString()
+                            .contains("\"cleared\""));
+            edge.terminate();
+        }
+    }
+
     private void awaitPolls(int more) {
         int goal = polls.get() + more;
         Site.patiently().until(() -> polls.get() >= goal);

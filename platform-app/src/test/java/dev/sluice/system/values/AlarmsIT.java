@@ -7,6 +7,7 @@ import static dev.sluice.system.values.Site.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.sluice.testing.Api;
 import dev.sluice.testing.HttpTarget;
 import java.time.Duration;
 import java.time.Instant;
@@ -86,7 +87,56 @@ class AlarmsIT {
         series(10, 20, 1, 2, 20);
         series(10, 20, 1, 2, 20);
 
-        assertThat(story()).containsExactly("1 11-12 late");
+        eventually().untilAsserted(() -> assertThat(story()).containsExactly("1 11-13 late"));
+    }
+
+    @Test
+    void aBacklogOfQuarterHoursGivesTheAlarmsThatItWouldInOrderInOneMessage() {
+        try (Pager pager = Pager.of(site)) {
+            site.rule("freezer", "above", "threshold", -15, "for", "10m", "notify", List.of(pager.step("crew", "0s")));
+            site.push("ahu", "temp", -20, 100 * 900);
+            site.awaitDrained();
+
+            for (int part = 0; part < 4; part++) {
+                site.push(IntStream.range(25 * part, 25 * part + 25)
+                        .mapToObj(n -> value("ahu", "temp", n % 40 < 16 ? -5 : -20, 900L * n))
+                        .toList());
+            }
+
+            assertThat(pager.await("crew", 1).get("subject").asString()).isEqualTo("Warning: freezer, 3 late alarms");
+            assertThat(story()).containsExactly("-5 600-14400 late", "-5 36600-50400 late", "-5 72600-86400 late");
+        }
+    }
+
+    @Test
+    void lateValuesWithdrawAnAlarmThatOnlyTheirAbsenceRaisedAndStartOneThatIsStillOn() {
+        site.rule("hot", "above", "threshold", 80, "for", "10m");
+        series(0, 90);
+        series(3600, 60);
+        series(7200, 91);
+        String raised = "/alarms/" + site.alarms().get(0).get("id").asString();
+
+        series(60, 60);
+        series(5000, 92);
+
+        eventually().untilAsserted(() -> assertThat(story()).containsExactly("92 5600- late"));
+        assertThat(site.api().get(raised).json().get("withdrawn").asBoolean()).isTrue();
+        series(7300, 60);
+        assertThat(story()).containsExactly("92 5600-7300 late");
+    }
+
+    @Test
+    void anOnCallKeyAcknowledgesAndShelvesButChangesNoRule() {
+        site.rule("hot", "above", "threshold", 80);
+        series(0, 90);
+        String alarm = "/alarms/" + site.alarms().get(0).get("id").asString();
+        Api onCall = site.customer().withScopes("acknowledge");
+
+        onCall.post(alarm + "/acknowledge").ok();
+        onCall.post(alarm + "/shelve", Map.of("for", "1h")).ok();
+        onCall.delete("/alarm-rules/hot").expect(403);
+        site.customer().withScopes("configure").post(alarm + "/unshelve").ok();
+        site.customer().withScopes("read").post(alarm + "/acknowledge").expect(403);
     }
 
     @Test

@@ -11,7 +11,9 @@ import dev.sluice.local.Ports;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.Installation;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
@@ -67,6 +69,41 @@ class NotifyIT {
                 .untilAsserted(() ->
                         assertThat(site.api().get("/alarm-rules/hot").body()).doesNotContain("was not delivered"));
         assertThat(site.alarms()).map(alarm -> alarm.has("notifyError")).containsExactlyInAnyOrder(true, false);
+    }
+
+    @Test
+    void aStepKeepsToItsHoursAndTheAllClearGoesToThoseWhoWereTold() {
+        int hour = Instant.now().atZone(ZoneOffset.UTC).getHour();
+        String later = "%02d:00-%02d:00".formatted((hour + 6) % 24, (hour + 7) % 24);
+        Map<String, Object> crew = body(pager.step("crew", "0s"), "onClear", true);
+        Map<String, Object> night = body(pager.step("night", "0s"), "onClear", true, "activeDuring", later);
+        assertThat(site.api()
+                        .put(
+                                "/alarm-rules/hot",
+                                Map.of("points", points("*", "*"), "condition", "bad-quality", "activeDuring", later))
+                        .expect(400)
+                        .detail())
+                .contains("timeZone");
+        site.rule(
+                "hot",
+                "above",
+                "threshold",
+                30,
+                "timeZone",
+                "UTC",
+                "message",
+                "Check the valve first.",
+                "notify",
+                List.of(crew, night));
+        site.push(List.of(value("meter", "over", 31, 0), value("meter", "lasting", 31, 0)));
+        assertThat(pager.await("crew", 1).get("text").asString()).contains("\nCheck the valve first.\n");
+
+        site.push("meter", "over", 20, 1);
+        assertThat(pager.await("crew", 2).get("subject").asString()).isEqualTo("All clear: hot, meter / over");
+        assertThat(pager.messages("night")).isEmpty();
+        site.rule("hot", "above", "threshold", 30, "notify", List.of(crew, pager.step("night", "0s")));
+
+        assertThat(pointsOf(pager.await("night", 1))).containsExactly("lasting");
     }
 
     private static List<String> pointsOf(JsonNode message) {
@@ -186,9 +223,19 @@ class NotifyIT {
         assertThat(site.alarms())
                 .singleElement()
                 .satisfies(alarm -> assertThat(alarm.toString()).contains("\"point\":null", "\"active\""));
+        site.rule("unread", "stale", "for", "100ms", "notify", List.of(pager.step("boss", "0s")));
+        eventually()
+                .untilAsserted(() -> assertThat(site.alarms())
+                        .singleElement()
+                        .extracting(alarm -> alarm.at("/holdsBack/count").asInt(0))
+                        .isEqualTo(50));
+        assertThat(site.api()
+                        .all("/alarms?heldBy=" + site.alarms().get(0).get("id").asString()))
+                .hasSize(50);
         admin.put("/devices/dead", body(device, "enabled", false)).ok();
         eventually().until(() -> site.api().get("/alarms?state=active").items().isEmpty());
         assertThat(site.alarms()).hasSize(1);
+        assertThat(pager.messages("boss")).isEmpty();
     }
 
     @Test

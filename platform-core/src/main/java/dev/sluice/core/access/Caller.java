@@ -136,7 +136,8 @@ public final class Caller {
     }
 
     public void require(Scope scope) {
-        if (!scopes.contains(scope)) {
+        boolean implied = scope == Scope.ACKNOWLEDGE && scopes.contains(Scope.CONFIGURE);
+        if (!scopes.contains(scope) && !implied) {
             throw Problem.of(403, "missing-scope", "This needs a key with the " + WireNames.of(scope) + " scope.");
         }
     }

@@ -7,5 +7,7 @@ public enum Scope {
     INGEST,
     CONSUME,
     CONFIGURE,
-    CONTROL
+    CONTROL,
+    /** Acknowledging and shelving alarms, which {@link #CONFIGURE} allows too. */
+    ACKNOWLEDGE
 }

@@ -24,6 +24,9 @@ public record DeviceDefinition(
         Map<String, Object> settings) {
 
     public static final String PUSH = "push";
+    /** The protocol of a device that only holds calculated points. */
+    public static final String CALCULATED = "calculated";
+
     public static final String DEFAULT_SITE = "default";
 
     /** The setting that names the template whose points the device has. */
@@ -44,6 +47,10 @@ public record DeviceDefinition(
 
     /** Whether Sluice reads the device, rather than being sent its values. */
     public boolean polled() {
-        return !PUSH.equals(protocol);
+        return isPolled(protocol);
+    }
+
+    public static boolean isPolled(String protocol) {
+        return !PUSH.equals(protocol) && !CALCULATED.equals(protocol);
     }
 }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonCreator;
 import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,9 @@ public record PointDefinition(
         Map<String, Object> settings,
         PointTraits traits) {
 
+    /** The setting that a calculated point has in place of an address. No driver is given such a point. */
+    public static final String EXPRESSION = "expression";
+
     /** A poller's copy from an older release has no traits. */
     @JsonCreator
     public PointDefinition {
@@ -44,6 +48,10 @@ public record PointDefinition(
             @Nullable BigDecimal max,
             Map<String, Object> settings) {
         this(name, unit, scale, offset, deadband, writable, min, max, settings, PointTraits.NONE);
+    }
+
+    public Optional<String> expression() {
+        return Optional.ofNullable(settings.get(EXPRESSION)).map(Object::toString);
     }
 
     public PointDefinition with(PointTraits others) {

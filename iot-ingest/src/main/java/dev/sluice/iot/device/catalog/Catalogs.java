@@ -14,6 +14,7 @@ import dev.sluice.iot.device.PointId;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,6 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Keeps the catalog up to date, by loading only the devices and points that changed. */
 @Component
@@ -33,9 +36,10 @@ public class Catalogs implements CachedSettings {
     private static final String DEVICES = """
             SELECT d.id, t.id, t.name, d.name, protocol, enabled,
                 ARRAY(SELECT tenant_id FROM device_shares WHERE device_id = d.id AND tenant_id <> d.tenant_id), p.*,
-                   CASE WHEN link IS NOT NULL THEN site END
+                   CASE WHEN link IS NOT NULL THEN site END, d.revision
             FROM devices d JOIN tenants t ON t.id = d.tenant_id, LATERAL (
-                SELECT coalesce(array_agg(id), '{}'), coalesce(array_agg(name), '{}'), coalesce(array_agg(removed), '{}')
+                SELECT coalesce(array_agg(id), '{}'), coalesce(array_agg(name), '{}'), coalesce(array_agg(removed), '{}'),
+                    json_object_agg(name, settings ->> 'expression') FILTER (WHERE settings ->> 'expression' IS NOT NULL AND NOT removed)
                 FROM points WHERE device_id = d.id) p
             """;
 
@@ -129,13 +133,17 @@ public class Catalogs implements CachedSettings {
                 new Tenant(new TenantId(row.getLong(2)), row.getString(3)),
                 row.getString(4),
                 row.getString(5),
-                row.getString(11),
+                row.getString(12),
                 row.getBoolean(6),
                 Stream.of((Long[]) row.getArray(7).getArray())
                         .map(TenantId::new)
                         .toList(),
                 new ConcurrentHashMap<>(),
-                new ConcurrentHashMap<>());
+                new ConcurrentHashMap<>(),
+                row.getString(11) == null
+                        ? Map.of()
+                        : JsonMapper.shared().readValue(row.getString(11), new TypeReference<Map<String, String>>() {}),
+                row.getLong(13));
         Long[] ids = (Long[]) row.getArray(8).getArray();
         String[] names = (String[]) row.getArray(9).getArray();
         Boolean[] removed = (Boolean[]) row.getArray(10).getArray();

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param site null unless it is polled
  * @param guests the other tenants that may read it
  * @param removedPoints points that left the device's list, whose history can still be read
+ * @param expressions those of its calculated points, by name
  */
 public record KnownDevice(
         DeviceId id,
@@ -26,7 +27,9 @@ public record KnownDevice(
         boolean enabled,
         List<TenantId> guests,
         Map<String, PointId> points,
-        Map<String, PointId> removedPoints) {
+        Map<String, PointId> removedPoints,
+        Map<String, String> expressions,
+        long revision) {
 
     public static String sharedName(String owner, String device) {
         return owner + ":" + device;
@@ -50,6 +53,9 @@ public record KnownDevice(
     Footprint footprint() {
         return Stream.concat(points.keySet().stream(), removedPoints.keySet().stream())
                 .map(Footprint::ofPoint)
-                .reduce(Footprint.ofDevice(), Footprint::plus);
+                .reduce(Footprint.ofDevice(), Footprint::plus)
+                .plus(Footprint.ofBytes(expressions.values().stream()
+                        .mapToLong(text -> 500 + 2L * text.length())
+                        .sum()));
     }
 }

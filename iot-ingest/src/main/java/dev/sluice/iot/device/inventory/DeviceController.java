@@ -62,7 +62,7 @@ class DeviceController {
     @Operation(
             summary = "Register or change a device",
             description =
-                    "The body has protocol (push, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip or mqtt), enabled, template, "
+                    "The body has protocol (push, calculated, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip or mqtt), enabled, template, "
                             + "sharedWith, pollInterval, timeout, heartbeat, site, and the protocol's own settings, such as host, "
                             + "port, unitId and deviceInstance. All but push need an admin key.")
     @PutMapping("/{name}")

@@ -29,13 +29,14 @@ public class DeviceForm {
     }
 
     public DeviceDefinition read(Fields body) {
-        body.require("protocol", "Use push, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip or mqtt.");
+        body.require(
+                "protocol", "Use push, calculated, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip or mqtt.");
         if (!body.isValid("protocol")) {
             body.throwIfInvalid();
         }
         String protocol = body.text("protocol", "");
         boolean enabled = body.flag("enabled", true);
-        DeviceDefinition device = protocol.equals(DeviceDefinition.PUSH)
+        DeviceDefinition device = !DeviceDefinition.isPolled(protocol)
                 ? new DeviceDefinition(
                         protocol, enabled, DeviceDefinition.DEFAULT_SITE, null, SECOND, SECOND, MINUTE, Map.of())
                 : polled(protocol, enabled, body);

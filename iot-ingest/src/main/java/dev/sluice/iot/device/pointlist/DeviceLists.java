@@ -100,11 +100,11 @@ class DeviceLists {
             if (edited.writable()) {
                 caller.require(Scope.CONTROL);
             }
-            points.replace(
-                    device.id(),
-                    all.stream()
-                            .map(other -> other.id().equals(point.id()) ? edited : other.definition())
-                            .toList());
+            List<PointDefinition> next = all.stream()
+                    .map(other -> other.id().equals(point.id()) ? edited : other.definition())
+                    .toList();
+            keeper.checkInputs(caller.tenant(), device.definition().protocol(), next);
+            keeper.store(device, next);
             return edited.columns();
         });
     }

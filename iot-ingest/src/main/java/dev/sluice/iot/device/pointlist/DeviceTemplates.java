@@ -121,6 +121,7 @@ class DeviceTemplates {
     }
 
     private void spread(Tenant owner, String name, List<PointDefinition> list) {
+        keeper.checkInputs(owner, templates.require(owner, name).protocol(), list);
         templates.savePoints(owner, name, list);
         devices.following(owner, name).forEach(device -> keeper.store(device, list));
     }

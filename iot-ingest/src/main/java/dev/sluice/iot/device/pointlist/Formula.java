@@ -2,6 +2,9 @@ package dev.sluice.iot.device.pointlist;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.ezylang.evalex.parser.ASTNode;
+import com.ezylang.evalex.parser.Token;
+import dev.sluice.iot.expression.Syntax;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.HashMap;
@@ -12,15 +15,6 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.expression.ExpressionException;
-import org.springframework.expression.spel.SpelNode;
-import org.springframework.expression.spel.ast.Literal;
-import org.springframework.expression.spel.ast.OpDivide;
-import org.springframework.expression.spel.ast.OpMinus;
-import org.springframework.expression.spel.ast.OpMultiply;
-import org.springframework.expression.spel.ast.OpPlus;
-import org.springframework.expression.spel.ast.PropertyOrFieldReference;
-import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 /**
  * A formula that comes down to {@code x * scale + offset}, perhaps times ten to the power of another register. It is
@@ -53,9 +47,7 @@ record Formula(
             return Optional.empty();
         }
         try {
-            Terms terms = terms(new SpelExpressionParser()
-                    .parseRaw(arithmetic.replace('\0', 'f'))
-                    .getAST());
+            Terms terms = terms(Syntax.parse(arithmetic.replace('\0', 'f')));
             BigDecimal scale = terms.of(addresses.isEmpty() ? Terms.X : Terms.X | Terms.FACTOR);
             boolean sane = Stream.of(scale, terms.of(0)).allMatch(number -> Math.abs(number.scale()) < 90);
             boolean linear = sane
@@ -66,33 +58,29 @@ record Formula(
                     ? Optional.of(new Formula(
                             scale, terms.of(0), addresses.stream().findFirst().orElse(null)))
                     : Optional.empty();
-        } catch (ExpressionException | ArithmeticException | IllegalArgumentException | IllegalStateException e) {
+        } catch (ArithmeticException | IllegalArgumentException e) {
             return Optional.empty();
         }
     }
 
-    private static Terms terms(SpelNode node) {
-        if (node instanceof Literal literal) {
-            return Terms.single(
-                    0, new BigDecimal(String.valueOf(literal.getLiteralValue().getValue())));
+    private static Terms terms(ASTNode node) {
+        Token token = node.getToken();
+        if (token.getType() == Token.TokenType.NUMBER_LITERAL) {
+            return Terms.single(0, Syntax.number(token));
         }
-        if (node instanceof PropertyOrFieldReference variable
-                && variable.getName().matches("[xXf]")) {
-            return Terms.single(variable.getName().equals("f") ? Terms.FACTOR : Terms.X, BigDecimal.ONE);
-        }
-        boolean unary = node.getChildCount() == 1;
-        if (node instanceof OpPlus || node instanceof OpMinus) {
-            Terms last = terms(node.getChild(unary ? 0 : 1))
-                    .times(Terms.single(0, BigDecimal.valueOf(node instanceof OpPlus ? 1 : -1)));
-            return unary ? last : terms(node.getChild(0)).plus(last);
-        }
-        if (node instanceof OpMultiply) {
-            return terms(node.getChild(0)).times(terms(node.getChild(1)));
-        }
-        if (node instanceof OpDivide) {
-            return terms(node.getChild(0)).times(terms(node.getChild(1)).reciprocal());
-        }
-        throw new ArithmeticException("not arithmetic");
+        List<Terms> operands = node.getParameters().stream().map(Formula::terms).toList();
+        return switch (token.getValue()) {
+            case "x", "X" -> Terms.single(Terms.X, BigDecimal.ONE);
+            case "f" -> Terms.single(Terms.FACTOR, BigDecimal.ONE);
+            case "+", "-" -> {
+                Terms last = operands.get(operands.size() - 1)
+                        .times(Terms.single(0, new BigDecimal(token.getValue() + "1")));
+                yield operands.size() == 1 ? last : operands.get(0).plus(last);
+            }
+            case "*" -> operands.get(0).times(operands.get(1));
+            case "/" -> operands.get(0).times(operands.get(1).reciprocal());
+            default -> throw new ArithmeticException("not arithmetic");
+        };
     }
 
     /** A sum of terms. Each key is the set of variables, as bits, that its coefficient multiplies. */

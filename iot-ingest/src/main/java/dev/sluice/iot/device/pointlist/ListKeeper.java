@@ -30,6 +30,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 class ListKeeper {
 
     private final PointStore points;
+    private final ExpressionCheck expressions;
     private final TransactionTemplate transaction;
     private final SettingsBudget budget;
     private final ApplicationEventPublisher events;
@@ -38,7 +39,9 @@ class ListKeeper {
             PointStore points,
             TransactionTemplate transaction,
             SettingsBudget budget,
-            ApplicationEventPublisher events) {
+            ApplicationEventPublisher events,
+            ExpressionCheck expressions) {
+        this.expressions = expressions;
         this.budget = budget;
 
         this.points = points;
@@ -73,6 +76,7 @@ class ListKeeper {
         List<PointDefinition> before = listOf(device);
         checkScope(caller, before, list);
         if (!before.equals(list)) {
+            checkInputs(device.tenant(), device.definition().protocol(), list);
             store(device, list);
         }
         return removed(before, list);
@@ -85,6 +89,11 @@ class ListKeeper {
     void store(Device device, List<PointDefinition> list) {
         admit(device, list.stream().map(PointDefinition::name).toList());
         points.replace(device.id(), list);
+        expressions.refuseLoops(device, list);
+    }
+
+    void checkInputs(Tenant owner, String protocol, List<PointDefinition> list) {
+        expressions.requireInputs(owner, protocol, list);
     }
 
     /** On those of the devices that have the point. */

@@ -6,6 +6,7 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Fields;
+import dev.sluice.iot.expression.Expression;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.LinkedHashMap;
@@ -38,7 +39,9 @@ final class PointColumns {
                 row.reject(column, "applies only to Modbus points.");
             }
         }
-        Map<String, Object> settings = driver == null ? Map.of() : driver.pointSettings(row);
+        boolean calculated = row.has(PointDefinition.EXPRESSION);
+        Map<String, Object> settings =
+                calculated ? calculation(row, driver) : driver == null ? Map.of() : driver.pointSettings(row);
         row.require("name", "Every point needs a name.");
         var point = new PointDefinition(
                 requireNonNullElse(label(row, "name", MAX_NAME), ""),
@@ -52,8 +55,10 @@ final class PointColumns {
                 settings,
                 TraitColumns.read(row));
         check(row, point);
-        if (driver == null) {
-            checkPushed(row, point);
+        if (calculated) {
+            checkUnpolled(row, point, "a calculated point", "whose value is its expression's");
+        } else if (driver == null) {
+            checkUnpolled(row, point, "a push device", "whose values are stored as they are sent");
         }
         return point;
     }
@@ -108,14 +113,29 @@ final class PointColumns {
         }
     }
 
-    private static void checkPushed(Fields row, PointDefinition point) {
+    private static Map<String, Object> calculation(Fields row, @Nullable Driver driver) {
+        String text = row.text(PointDefinition.EXPRESSION, "");
+        try {
+            var unused = new Expression(text);
+        } catch (IllegalArgumentException e) {
+            row.reject(PointDefinition.EXPRESSION, String.valueOf(e.getMessage()));
+        }
+        Stream.ofNullable(driver)
+                .flatMap(own -> own.pointColumns().stream())
+                .filter(row::has)
+                .findFirst()
+                .ifPresent(column -> row.reject(column, "has no meaning beside an expression. Clear one of the two."));
+        return Map.of(PointDefinition.EXPRESSION, text);
+    }
+
+    private static void checkUnpolled(Fields row, PointDefinition point, String what, String why) {
         for (String column : List.of("scale", "offset", "deadband", "noData", "validMin", "validMax")) {
             if (point.columns().containsKey(column)) {
-                row.reject(column, "does not apply to a push device, whose values are stored as they are sent.");
+                row.reject(column, "does not apply to " + what + ", " + why + ".");
             }
         }
         if (point.writable()) {
-            row.reject("writable", "cannot be true: Sluice has no way to write to a push device.");
+            row.reject("writable", "cannot be true: Sluice has no way to write to " + what + ".");
         }
     }
 

@@ -9,6 +9,7 @@ import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.device.Point;
+import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.device.PointStore;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -67,6 +68,11 @@ class PointExportController {
                 .filter(column -> !Vocabulary.COMMON.contains(column))
                 .forEach(header::add));
         header.addAll(Vocabulary.COMMON);
+        if (!owned
+                || all.stream()
+                        .allMatch(point -> point.definition().expression().isEmpty())) {
+            header.remove(PointDefinition.EXPRESSION);
+        }
         response.setContentType(CSV + ";charset=UTF-8");
         try (var csv = new CsvExport(response.getOutputStream(), List.copyOf(header))) {
             all.stream()
@@ -76,11 +82,12 @@ class PointExportController {
         return null;
     }
 
-    /** To a tenant that the device is only shared with, no point is writable. */
+    /** To a tenant that the device is only shared with, no point is writable, and none names other devices. */
     private static Map<String, Object> shown(Point point, boolean owned) {
         Map<String, Object> columns = point.definition().columns();
         if (!owned) {
             columns.put("writable", false);
+            columns.remove(PointDefinition.EXPRESSION);
         }
         return columns;
     }

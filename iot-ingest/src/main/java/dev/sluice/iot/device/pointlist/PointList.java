@@ -150,7 +150,10 @@ final class PointList {
             }
         }
         if (driver != null) {
-            driver.review(points).forEach(report::warn);
+            driver.review(points.stream()
+                            .filter(point -> point.expression().isEmpty())
+                            .toList())
+                    .forEach(report::warn);
         }
         return points;
     }

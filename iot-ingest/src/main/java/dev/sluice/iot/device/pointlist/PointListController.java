@@ -143,7 +143,7 @@ class PointListController {
             @RequestParam(required = false) @Nullable String site,
             HttpServletRequest request)
             throws IOException {
-        if (createAs != null && !createAs.equals(DeviceDefinition.PUSH)) {
+        if (createAs != null && DeviceDefinition.isPolled(createAs)) {
             caller.requireAdmin("Registering devices that Sluice connects to");
         }
         SiteImport.Creation creation = createAs == null ? null : new SiteImport.Creation(createAs, enabled);

@@ -26,7 +26,7 @@ final class SettingChanges {
         Map<String, Object> kept = all(device);
         kept.keySet().removeIf(name -> columns.contains(name) && !name.equals("password") && !name.equals("protocol"));
         if (protocol != null && !protocol.equals(device.protocol())) {
-            boolean polled = !protocol.equals(DeviceDefinition.PUSH);
+            boolean polled = DeviceDefinition.isPolled(protocol);
             kept.keySet()
                     .removeIf(name -> !OF_EVERY_DEVICE.contains(name) && !(polled && OF_POLLED_DEVICES.contains(name)));
         }

@@ -2,6 +2,7 @@ package dev.sluice.iot.device.pointlist;
 
 import dev.sluice.core.input.ColumnMap;
 import dev.sluice.core.problem.Problem;
+import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Fields;
 import java.util.Collection;
@@ -33,7 +34,8 @@ final class Vocabulary {
             "counter",
             "wrapsAt",
             "states",
-            "description");
+            "description",
+            PointDefinition.EXPRESSION);
     /** Columns that an import works into the others. */
     static final List<String> TRANSIENT = List.of("device", "formula", "divisor");
 

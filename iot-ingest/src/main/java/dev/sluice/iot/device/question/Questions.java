@@ -50,8 +50,8 @@ public class Questions {
     private JsonNode about(Device device, Question.Kind kind, Object request) {
         DeviceDefinition definition = device.definition();
         if (!definition.polled() || !definition.enabled()) {
-            throw Problem.conflict(
-                    "Sluice does not connect to a " + (definition.polled() ? "disabled" : "push") + " device.");
+            throw Problem.conflict("Sluice does not connect to a "
+                    + (definition.polled() ? "disabled" : definition.protocol()) + " device.");
         }
         return ask(kind, definition.site(), definition.protocol(), device.id().value(), request);
     }

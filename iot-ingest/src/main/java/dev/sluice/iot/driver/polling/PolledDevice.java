@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -155,6 +156,7 @@ public final class PolledDevice {
             meters.late().increment((double) wanted.get(0).timetable.lateness(wanted.get(0).due, start));
         }
         var readings = new ArrayList<Reading>(points().size());
+        long began = System.currentTimeMillis();
         String error = attempt(wanted, readings);
         long end = System.nanoTime();
         if (freezes.any(start)) {
@@ -184,7 +186,19 @@ public final class PolledDevice {
             markUnread(readings, error, end);
             due = end + cadences.get(0).timetable.pause(++failures, end - start, sharesLink);
         }
-        offer(readings);
+        offer(withOneTime(readings, began));
+    }
+
+    /** What several requests read belongs together, so it all gets the time of the first reply. A device's own times stay. */
+    private static List<Reading> withOneTime(List<Reading> readings, long began) {
+        long ended = System.currentTimeMillis();
+        Predicate<Reading> readNow = reading -> reading.at() >= began && reading.at() <= ended;
+        long first =
+                readings.stream().filter(readNow).mapToLong(Reading::at).min().orElse(0);
+        readings.replaceAll(one -> one.at() > first && readNow.test(one)
+                ? new Reading(one.point(), one.name(), one.value(), first, one.quality(), one.reason())
+                : one);
+        return readings;
     }
 
     /** Returns why the device cannot be reached, or null. */

@@ -85,7 +85,11 @@ public class StoredDevices {
             int count = 0;
             for (Iterator<Long> rest = wanted.iterator(); rest.hasNext() && count < POINTS_IN_A_REPLY; ) {
                 long device = rest.next();
-                List<Point> listed = own.contains(device) ? points.of(new DeviceId(device)) : List.of();
+                List<Point> listed = own.contains(device)
+                        ? points.of(new DeviceId(device)).stream()
+                                .filter(point -> point.definition().expression().isEmpty())
+                                .toList()
+                        : List.of();
                 found.put(device, listed);
                 count += 1 + listed.size();
             }

@@ -11,30 +11,26 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.Durations;
 import dev.sluice.core.wire.Times;
-import dev.sluice.iot.device.PointTraits;
 import dev.sluice.iot.device.catalog.Catalog;
 import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.device.catalog.PointSelector;
 import dev.sluice.iot.device.catalog.VisiblePoint;
 import dev.sluice.iot.history.PointHistories;
 import dev.sluice.iot.history.PointHistory;
+import dev.sluice.iot.history.PointProfiles;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Runs a query whole before any of it is sent, so that a reply is never cut short by a limit. */
 @Component
@@ -43,24 +39,15 @@ class Queries {
     private static final int MAX_POINTS = 1000;
     private static final int MAX_ITEMS = 200_000;
     private static final long MAX_SAMPLES = 200_000_000;
-    private static final long LEAST_GAP = Duration.ofMinutes(5).toMillis();
-
-    /** Less than this between polls is a slow reply or a busy poller. */
-    private static final long LEAST_POLLED_GAP = Duration.ofSeconds(10).toMillis();
-
-    /** {@code quietMillis} is how long the point may go unreported while all is well. */
-    private record Facts(@Nullable String unit, PointTraits traits, long quietMillis) {}
 
     private final Catalogs catalogs;
     private final PointHistories histories;
-    private final JdbcClient jdbc;
-    private final JsonMapper json;
+    private final PointProfiles profiles;
 
-    Queries(Catalogs catalogs, PointHistories histories, JdbcClient jdbc, JsonMapper json) {
+    Queries(Catalogs catalogs, PointHistories histories, PointProfiles profiles) {
         this.catalogs = catalogs;
         this.histories = histories;
-        this.jdbc = jdbc;
-        this.json = json;
+        this.profiles = profiles;
     }
 
     QueryResult run(TenantId tenant, QueryRequest request) {
@@ -79,7 +66,7 @@ class Queries {
         RequestMemory.hold(buckets * (200L + points.size() * (120L + 20L * aggregates.size())));
 
         long[] ids = points.stream().mapToLong(point -> point.id().value()).toArray();
-        Map<Long, Facts> facts = factsOf(ids);
+        LongFunction<PointProfiles.Profile> profile = profiles.of(ids);
         LongFunction<PointHistory> history =
                 histories.open(ids, edges[0], edges[buckets], aggregates.contains(Aggregate.INCREASE));
         EdgeRule rule = requireNonNullElse(request.edges(), EdgeRule.LAST);
@@ -87,7 +74,7 @@ class Queries {
         long now = InstallationTime.millis();
         var columns = new ArrayList<QueryResult.Column>();
         for (VisiblePoint point : points) {
-            Facts known = facts.getOrDefault(point.id().value(), new Facts(null, PointTraits.NONE, LEAST_GAP));
+            PointProfiles.Profile known = profile.apply(point.id().value());
             PointHistory values = history.apply(point.id().value());
             var all = new PointFacts(
                     known.unit(),
@@ -142,26 +129,6 @@ class Queries {
                             + " buckets for all points together. Use a longer bucket, a shorter range or fewer points.");
         }
         return edges;
-    }
-
-    private Map<Long, Facts> factsOf(long[] points) {
-        var facts = new HashMap<Long, Facts>();
-        jdbc.sql("""
-                SELECT p.id, unit, traits, heartbeat_ms, poll_interval_ms, timeout_ms,
-            protocol NOT IN ('push', 'mqtt') AND deadband IS NULL AND p.settings ->> 'cov' IS DISTINCT FROM 'true' AS reports_each_poll
-        FROM points p JOIN devices d ON d.id = p.device_id WHERE p.id = ANY (?)""").param(points).query(row -> {
-            PointTraits traits = row.getString("traits") == null
-                    ? PointTraits.NONE
-                    : json.readValue(row.getString("traits"), PointTraits.class);
-            long interval = traits.pollInterval() == null
-                    ? row.getLong("poll_interval_ms")
-                    : traits.pollInterval().toMillis();
-            long quiet = row.getBoolean("reports_each_poll")
-                    ? Math.max(LEAST_POLLED_GAP, 2 * (row.getLong("timeout_ms") + interval))
-                    : Math.max(LEAST_GAP, 2 * (row.getLong("heartbeat_ms") + interval));
-            facts.put(row.getLong("id"), new Facts(row.getString("unit"), traits, quiet));
-        });
-        return facts;
     }
 
     /** Keeps one query from holding a core for minutes. */

@@ -46,6 +46,9 @@ final class PushCheck {
             values.readings.setPoint(
                     i, known != null ? known.value() : checkNew(device, values.readings.name(i), values.lineOf(i)));
         }
+        if (!device.expressions().isEmpty()) {
+            refuseCalculated(device, values);
+        }
         if (!values.allTimed()) {
             checkRepeats(values);
         }
@@ -61,11 +64,26 @@ final class PushCheck {
         if (!device.owner().id().equals(tenant)) {
             return Problem.quote(device.nameFor(tenant)) + " is shared with you for reading only.";
         }
+        if (device.protocol().equals(DeviceDefinition.CALCULATED)) {
+            return Problem.quote(device.name()) + " is calculated, so it takes no pushed values.";
+        }
         if (!device.protocol().equals(DeviceDefinition.PUSH)) {
             return Problem.quote(device.name()) + " is polled over " + device.protocol()
                     + ", so it takes no pushed values.";
         }
         return device.enabled() ? null : Problem.quote(device.name()) + " is disabled.";
+    }
+
+    private void refuseCalculated(KnownDevice device, Push.OfDevice values) {
+        for (int i = 0; i < values.readings.size(); i++) {
+            if (device.expressions().containsKey(values.readings.name(i))) {
+                faults.add(
+                        values.lineOf(i),
+                        "point",
+                        Problem.quote(values.readings.name(i)) + " is calculated, so it takes no pushed values.");
+                values.readings.setPoint(i, Push.REFUSED);
+            }
+        }
     }
 
     private void checkRepeats(Push.OfDevice values) {

@@ -13,6 +13,7 @@ import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.ValueBatch;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.BeforeEach;
@@ -35,7 +36,9 @@ class CatalogTest {
                 true,
                 List.of(),
                 new ConcurrentHashMap<>(),
-                new ConcurrentHashMap<>()));
+                new ConcurrentHashMap<>(),
+                Map.of(),
+                1));
     }
 
     @Test

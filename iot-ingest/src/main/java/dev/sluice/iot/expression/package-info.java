@@ -1,0 +1,5 @@
+/** The language of calculated points and formulas. */
+@NullMarked
+package dev.sluice.iot.expression;
+
+import org.jspecify.annotations.NullMarked;
