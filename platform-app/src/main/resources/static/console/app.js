@@ -2,11 +2,13 @@ import { keep, names, parameters, place } from './address.js';
 import { html, render, useEffect, useState } from './lib.js';
 import { useLive } from './live.js';
 import { Alarms } from './pages/alarms.js';
+import { Board, Boards } from './pages/boards.js';
 import { Template, Templates } from './pages/device-templates.js';
 import { Device } from './pages/device.js';
 import { Devices } from './pages/devices.js';
 import { Overview } from './pages/overview.js';
 import { Partitions } from './pages/partitions.js';
+import { Reports } from './pages/reports.js';
 import { Schedules } from './pages/schedules.js';
 import { Settings } from './pages/settings.js';
 import { SignIn } from './pages/sign-in.js';
@@ -15,7 +17,7 @@ import { Subscriptions } from './pages/subscriptions.js';
 import { TaskGroup } from './pages/task-group.js';
 import { TaskGroups } from './pages/task-groups.js';
 import { Trends } from './pages/trends.js';
-import { can, currentTenant, grantedTenants, isAdmin, session, setUnreachable, setUser, view } from './session.js';
+import { can, currentTenant, grantedTenants, isAdmin, isLimited, session, setUnreachable, setUser, view } from './session.js';
 import { request } from './transport.js';
 import { closeDialog } from './ui/dialog.js';
 import { tenantNames } from './ui/fields.js';
@@ -28,12 +30,14 @@ const SECTIONS = [
   { at: 'task-groups', title: 'Task groups', Page: TaskGroups, Detail: TaskGroup },
   { at: 'schedules', title: 'Schedules', Page: Schedules },
   { at: 'partitions', title: 'Partitions', Page: Partitions, admin: true },
-  { at: 'devices', title: 'Devices', Page: Devices, Detail: Device },
+  { at: 'boards', title: 'Boards', Page: Boards, Detail: Board, limited: true },
+  { at: 'devices', title: 'Devices', Page: Devices, Detail: Device, limited: true },
   { at: 'sites', title: 'Sites', Page: Sites, Detail: Site, ofNoTenant: true, admin: true },
   { at: 'templates', title: 'Templates', Page: Templates, Detail: Template },
-  { at: 'trends', title: 'Trends', Page: Trends },
+  { at: 'trends', title: 'Trends', Page: Trends, limited: true },
+  { at: 'reports', title: 'Reports', Page: Reports, limited: true },
   { at: 'subscriptions', title: 'Subscriptions', Page: Subscriptions },
-  { at: 'alarms', title: 'Alarms', Page: Alarms },
+  { at: 'alarms', title: 'Alarms', Page: Alarms, limited: true },
   { at: 'settings', title: 'Settings', Page: Settings },
 ];
 
@@ -80,7 +84,7 @@ async function signOut() {
 
 function Console() {
   const [at = '', ...rest] = names();
-  const sections = SECTIONS.filter(({ admin }) => !admin || isAdmin());
+  const sections = SECTIONS.filter(({ admin, limited }) => (isLimited() ? limited : !admin || isAdmin()));
   const section = sections.find((one) => one.at === at) ?? sections[0];
   const Page = (rest.length > 1 && section.Detail) || section.Page;
   useEffect(followAddress, [location.hash]);

@@ -25,7 +25,13 @@ export const stateOf = (point, value) =>
         ?.replace(/^.*?=/, '')
     : undefined;
 
-export const patterns = (points) => points.map(({ device, point }) => `${device} / ${point}`).join(', ');
+export const labelText = (labels = {}) =>
+  Object.entries(labels)
+    .map((label) => label.join(':'))
+    .join('; ');
+
+export const patterns = (points) =>
+  points.map(({ device, point, labels }) => `${device} / ${point}${labels ? ` (${labelText(labels)})` : ''}`).join(', ');
 
 export function span(millis) {
   const seconds = Math.round(millis / 1000);

@@ -28,6 +28,9 @@ export function view(tenant) {
   Object.assign(session, { viewing: tenant }).onChange();
 }
 
+/** By label, which opens only some of the pages. */
+export const isLimited = () => Object.keys(session.user.labels).length > 0;
+
 export const isAdmin = () => session.user.admin;
 
 /** Those of a person who is no admin. */

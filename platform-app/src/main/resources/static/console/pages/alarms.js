@@ -3,11 +3,12 @@ import { api, path } from '../api.js';
 import { ago, count, literal, plural, who } from '../format.js';
 import { html, useState } from '../lib.js';
 import { useLive } from '../live.js';
-import { can } from '../session.js';
+import { can, isLimited } from '../session.js';
 import { ask } from '../ui/dialog.js';
 import { act } from '../ui/notices.js';
 import { badge, Card, Choice, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
+import { LabelChoice } from './device-labels.js';
 import { editRule, Rules, SEVERITIES } from './alarm-rules.js';
 
 const NOTE = { name: 'note', label: 'Note', wide: true };
@@ -105,15 +106,16 @@ function Active({ filter }) {
     ${can('acknowledge') && html`<button disabled=${!ids.length} onClick=${acknowledge}>Acknowledge selected</button>`}`;
   return html`<${Card} title="Active" tools=${tools}>
     <${PagedTable} load=${load} filter=${{ ...filter, sort: 'severity' }} limit=${100} columns=${[ticks, ...alarmColumns(), ...handlingColumns()]}
-      empty=${filter.q || filter.severity || filter.acknowledged ? 'No active alarm matches.' : 'No alarm is active.'} />
+      empty=${filter.q || filter.label || filter.severity || filter.acknowledged ? 'No active alarm matches.' : 'No alarm is active.'} />
   <//>`;
 }
 
 export function Alarms() {
-  const filter = Object.fromEntries(['q', 'severity', 'acknowledged'].map((name) => [name, parameters().get(name) ?? '']));
+  const filter = Object.fromEntries(['q', 'severity', 'acknowledged', 'label'].map((name) => [name, parameters().get(name) ?? '']));
   return html`<${Heading} title="Alarms">
       <${Search} label="Search alarms" value=${filter.q} set=${(q) => keep({ q })} />
-      <${Choice} label="Show severity" options=${[['', 'Any severity'], ...SEVERITIES]} value=${filter.severity} set=${(severity) => keep({ severity })} />
+      <${LabelChoice} value=${filter.label} set=${(label) => keep({ label })} />
+<${Choice} label="Show severity" options=${[['', 'Any severity'], ...SEVERITIES]} value=${filter.severity} set=${(severity) => keep({ severity })} />
       <${Choice} label="Show handling" options=${[
         ['', 'Acknowledged or not'],
         ['false', 'Not acknowledged'],
@@ -127,5 +129,5 @@ export function Alarms() {
       <${PagedTable} load=${(page) => api().get('/alarms', page)} filter=${{ ...filter, state: 'cleared' }} limit=${10} empty="No cleared alarm to show."
         columns=${[...alarmColumns(), ['Cleared', (alarm) => ago(alarm.clearedAt)], ...handlingColumns()]} />
     <//>
-    <${Rules} />`;
+    ${!isLimited() && html`<${Rules} />`}`;
 }

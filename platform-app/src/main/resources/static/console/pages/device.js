@@ -1,15 +1,16 @@
 import { kept } from '../address.js';
 import { api, path } from '../api.js';
-import { ago, literal, plural, stateOf, timeZone } from '../format.js';
+import { ago, labelText, literal, plural, stateOf, timeZone } from '../format.js';
 import { html, useState } from '../lib.js';
 import { useLive } from '../live.js';
-import { can, isAdmin } from '../session.js';
+import { can, isAdmin, isLimited } from '../session.js';
 import { Chart } from '../ui/chart.js';
 import { confirmDelete } from '../ui/dialog.js';
 import { act } from '../ui/notices.js';
 import { badge, Card, Choice, deviceBadge, Empty, Failure, Heading, Search, shown } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
 import { editCalculated, recalculate, Recalculations } from './calculated-points.js';
+import { editLabels, rename } from './device-labels.js';
 import { templateLink } from './device-templates.js';
 import { editDevice } from './devices.js';
 import { isAtExtreme } from './point-extremes.js';
@@ -77,7 +78,8 @@ function Tools({ client, device }) {
   const remove = () =>
     confirmDelete(`${device.name} and its history`, () => client.delete(route).then(() => void (location.hash = '#/devices')));
   return html`${(isAdmin() || !isPolled(device)) && html`<button onClick=${() => act(() => editDevice(device))}>Edit</button><button onClick=${remove}>Delete</button>`}
-    <button onClick=${() => importValues(client, device.name)}>Import past values</button>
+    <button onClick=${() => act(() => editLabels(client, device.name))}>Labels</button><button onClick=${() => rename(client, device)}>Rename</button>
+<button onClick=${() => importValues(client, device.name)}>Import past values</button>
     ${isTestable(device) && html`<button onClick=${() => testRead(client, device)}>Test read</button>`}
     ${
       device.template
@@ -136,7 +138,7 @@ export function Device({ at: [tenant, name] }) {
     useLive(() => client.get(path`/devices/${name}`)),
     (device) =>
       html`<${Heading} title=${html`${device.name} ${isPolled(device) && deviceBadge(device)}`} back=${['#/devices', 'Devices']}
-        note=${[tenant, device.protocol, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${plural(device.pointCount, 'point')}`].filter(Boolean).join(' · ')}>
+        note=${[tenant, labelText(device.labels), device.protocol, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${plural(device.pointCount, 'point')}`].filter(Boolean).join(' · ')}>
         ${owned && can('configure') && html`<${Tools} client=${client} device=${device} />`}
       <//>
       <${Failure} error=${device.lastError && { message: device.noPoller ? `Nothing reads this device: ${device.lastError}. Its values are the last that arrived.` : `Last error: ${device.lastError}` }} />
@@ -146,6 +148,6 @@ export function Device({ at: [tenant, name] }) {
         <${PagedTable} load=${load} filter=${{ q }} columns=${columns(device)}
           empty=${q ? 'No point matches.' : device.protocol === 'push' ? 'No points yet. POST values to /api/v1/values, and their points appear.' : 'No points yet. Import a point list, or add a calculated point.'} />
       <//>
-      ${owned && html`<${Recalculations} client=${client} device=${name} />`}`,
+      ${owned && !isLimited() && html`<${Recalculations} client=${client} device=${name} />`}`,
   );
 }

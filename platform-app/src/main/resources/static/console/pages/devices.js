@@ -1,13 +1,14 @@
 import { kept } from '../address.js';
 import { api, path } from '../api.js';
-import { ago, count } from '../format.js';
+import { ago, count, labelText } from '../format.js';
 import { html } from '../lib.js';
 import { can, currentTenant, isAdmin } from '../session.js';
 import { ask } from '../ui/dialog.js';
-import { identityFields, tenantNames } from '../ui/fields.js';
+import { identityFields, labelsField, tenantNames } from '../ui/fields.js';
 import { act } from '../ui/notices.js';
 import { Card, Choice, deviceBadge, Heading, Search } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
+import { LabelChoice } from './device-labels.js';
 import { importDevices, PROTOCOLS } from './device-templates.js';
 import { isPolled } from './point-forms.js';
 
@@ -38,6 +39,8 @@ export async function editDevice(listed, draft = {}) {
     tls,
     username,
     password,
+    labels,
+    parameters,
     ...others
   } = settings;
   const [templates, sites, tenants] = await Promise.all([
@@ -93,9 +96,20 @@ export async function editDevice(listed, draft = {}) {
       },
       { name: 'enabled', label: 'Enabled', type: 'checkbox', value: enabled },
       ...(isAdmin() ? polled : []),
+      labelsField(labels),
+      {
+        name: 'parameters',
+        label: 'Parameters',
+        type: 'pairs',
+        typed: true,
+        value: parameters,
+        examples: ['ct', '40'],
+        hint: 'For ${ct} in its template.',
+        when: (form) => Boolean(form.template || parameters),
+      },
     ],
     async action({ tenant = owner, name: chosen, others: more, ...body }) {
-      location.hash = address(await api(tenant).save(path`/devices/${chosen}`, { ...more, ...body }, existing));
+      location.hash = address(await api(tenant).save(path`/devices/${chosen}`, { labels: {}, parameters: {}, ...more, ...body }, existing));
     },
   });
 }
@@ -128,8 +142,9 @@ async function discover() {
 export function Devices() {
   const [q, search] = kept('q');
   const [status, setStatus] = kept('status');
+  const [label, setLabel] = kept('label');
   const columns = [
-    ['Device', deviceLink, 'text'],
+    ['Device', (device) => html`${deviceLink(device)}<small>${labelText(device.labels)}</small>`, 'text'],
     tenantColumn(),
     ['Protocol', (device) => device.protocol],
     [
@@ -141,14 +156,15 @@ export function Devices() {
     ['Last seen', (device) => ago(device.lastSeenAt)],
   ];
   const tools = html`<${Search} label="Search by name" value=${q} set=${search} />
-    <${Choice} label="Status" options=${[['', 'Any status'], 'online', 'offline', 'unknown', 'disabled']} value=${status} set=${setStatus} />`;
+    <${LabelChoice} value=${label} set=${setLabel} />
+<${Choice} label="Status" options=${[['', 'Any status'], 'online', 'offline', 'unknown', 'disabled']} value=${status} set=${setStatus} />`;
   return html`<${Heading} title="Devices">
       ${isAdmin() && html`<button onClick=${() => act(discover)}>Discover BACnet</button>`}
       ${can('configure') && html`<button onClick=${() => act(() => importDevices())}>Import devices</button>`}
       ${can('configure') && html`<button class="primary" onClick=${() => act(() => editDevice())}>Add a device</button>`}
     <//>
     <${Card} title="By name" tools=${tools}>
-      <${PagedTable} load=${(page) => api().get('/devices', page)} filter=${{ q, status }} columns=${columns}
-        empty=${q || status ? 'No device matches.' : 'No devices yet. Add one, then import its point list.'} />
+      <${PagedTable} load=${(page) => api().get('/devices', page)} filter=${{ q, status, label }} columns=${columns}
+        empty=${q || status || label ? 'No device matches.' : 'No devices yet. Add one, then import its point list.'} />
     <//>`;
 }

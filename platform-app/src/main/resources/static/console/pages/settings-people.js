@@ -1,7 +1,8 @@
 import { api, path } from '../api.js';
+import { labelText } from '../format.js';
 import { html } from '../lib.js';
 import { ask } from '../ui/dialog.js';
-import { nameField, tenantNames } from '../ui/fields.js';
+import { labelsField, nameField, tenantNames } from '../ui/fields.js';
 import { act } from '../ui/notices.js';
 import { Card } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
@@ -42,9 +43,15 @@ async function editPerson(listed) {
       { ...nameField(existing, 'email', 'Email'), wide: true },
       { name: 'admin', label: 'Admin of everything', type: 'checkbox', value: existing?.admin, wide: true },
       ...rows,
+      {
+        ...labelsField(existing?.labels),
+        label: 'Limited to labels',
+        hint: 'They then see only those devices. That goes only with read and acknowledge.',
+        when: (form) => !form.admin,
+      },
     ],
-    action: ({ email, admin, grants = {} }) =>
-      api('').save(route(email), { admin, tenants: admin ? existing?.tenants : byTenant(grants) }, existing),
+    action: ({ email, admin, grants = {}, labels = {} }) =>
+      api('').save(route(email), { admin, labels, tenants: admin ? existing?.tenants : byTenant(grants) }, existing),
   });
 }
 
@@ -62,7 +69,7 @@ export function People() {
     admin ? 'Admin' : Object.entries(tenants).map(([tenant, scopes]) => html`<div>${tenant}: ${scopes.join(', ')}</div>`);
   const columns = [
     ['Email', ({ email }) => email, 'text'],
-    ['May', rights, 'text'],
+    ['May', (person) => html`${rights(person)}<small>${labelText(person.labels)}</small>`, 'text'],
     buttonColumn((person) => [
       ['Edit', () => editPerson(person)],
       ['Remove', () => remove(person)],

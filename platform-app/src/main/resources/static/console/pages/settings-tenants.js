@@ -1,10 +1,10 @@
 import { kept } from '../address.js';
 import { api, path } from '../api.js';
-import { ago } from '../format.js';
+import { ago, labelText } from '../format.js';
 import { html } from '../lib.js';
 import { currentTenant } from '../session.js';
 import { ask, confirmDelete } from '../ui/dialog.js';
-import { nameField } from '../ui/fields.js';
+import { labelsField, nameField } from '../ui/fields.js';
 import { Card } from '../ui/parts.js';
 import { buttonColumn, PagedTable } from '../ui/table.js';
 
@@ -62,6 +62,11 @@ function Keys({ tenant }) {
           value: SCOPES.slice(0, -1),
           hint: 'control can write to equipment.',
         },
+        {
+          ...labelsField(),
+          label: 'Limited to labels',
+          hint: 'It then sees only those devices. That goes only with read and acknowledge.',
+        },
       ],
       submit: 'Make key',
       action: async (body) => html`<p>Copy it now. It is shown only once.</p><p class="secret">${(await api('').post(keys, body)).key}</p>`,
@@ -76,7 +81,7 @@ function Keys({ tenant }) {
     });
   const columns = [
     ['Key', (key) => html`${key.name ?? 'Unnamed'}<small>${key.id}</small>`, 'text'],
-    ['Scopes', (key) => key.scopes.join(', ')],
+    ['Scopes', (key) => html`${key.scopes.join(', ')}<small>${labelText(key.labels)}</small>`],
     ['Made', (key) => ago(key.createdAt)],
     buttonColumn((key) => [['Revoke', () => revoke(key)]]),
   ];

@@ -3,7 +3,7 @@ import { api, query } from '../api.js';
 import { timeZone } from '../format.js';
 import { html } from '../lib.js';
 import { useLive } from '../live.js';
-import { can, currentTenant } from '../session.js';
+import { can, isLimited, currentTenant } from '../session.js';
 import { Chart } from '../ui/chart.js';
 import { Card, Choice, Empty, Failure, Heading, shown } from '../ui/parts.js';
 import { PointInputs, readPoints } from '../ui/point-picker.js';
@@ -130,7 +130,7 @@ function Trend({ tenant }) {
     <${Card} title="Chart" tools=${tools}>
       ${points.length ? shown(reply, (data) => html`<${Result} client=${client} view=${data.view} setView=${(value) => change({ view: value })} reply=${data} />`) : html`<${Empty}>Add a point to chart it. * matches any text.<//>`}
     <//>
-    <${Corrections} client=${client} add=${can('configure') && own.length > 0 && (() => correct(client, own))} />`;
+    ${!isLimited() && html`<${Corrections} client=${client} add=${can('configure') && own.length > 0 && (() => correct(client, own))} />`}`;
 }
 
 export function Trends() {

@@ -130,5 +130,7 @@ export const pointsField = (existing) => ({
   type: 'points',
   tenant: existing?.tenant,
   value: existing?.points ?? [{ device: '*', point: '*' }],
-  hint: '* matches any text.',
+  hint: '* matches any text. Labels, such as building:b01; kind:meter, narrow a row to the devices that have them.',
 });
+
+export const labelsField = (value) => ({ name: 'labels', label: 'Labels', type: 'pairs', value, examples: ['building', 'b01'] });

@@ -1,4 +1,5 @@
 import { api, path } from '../api.js';
+import { labelText } from '../format.js';
 import { html, useState } from '../lib.js';
 import { useLive } from '../live.js';
 
@@ -30,15 +31,30 @@ export function PointInputs({ tenant, name, labels, given = {}, required, onInpu
 export function PointRows({ name, value, tenant }) {
   const [count, setCount] = useState(value.length + 1);
   const row = (at) =>
-    html`<${PointInputs} key=${at} tenant=${tenant} name=${name} labels=${[`Device ${at + 1}`, `Point ${at + 1}`]} given=${value[at]} onInput=${() => setCount(Math.max(count, at + 2))} />`;
-  return html`<div class="pairs">${Array.from({ length: count }, (_, at) => row(at))}</div>`;
+    html`<${PointInputs} key=${at} tenant=${tenant} name=${name} labels=${[`Device ${at + 1}`, `Point ${at + 1}`]} given=${value[at]} onInput=${() => setCount(Math.max(count, at + 2))} />
+      <input name="${name}:labels" aria-label="Labels ${at + 1}" placeholder="labels" autocomplete="off" defaultValue=${labelText(value[at]?.labels)} />`;
+  return html`<div class="pairs triples">${Array.from({ length: count }, (_, at) => row(at))}</div>`;
 }
 
-/** A row with no device is left out, and one with no point means all. */
+function labelsIn(text, field) {
+  const pairs = text
+    .split(/;(?=\s*\w+:)/)
+    .filter((pair) => pair.trim())
+    .map((pair) =>
+      pair
+        .match(/^([^:]+):(.+)$/)
+        ?.slice(1)
+        .map((part) => part.trim()),
+    );
+  if (pairs.includes(undefined)) throw Object.assign(new Error('Write a label like building:b01.'), { field });
+  return pairs.length ? Object.fromEntries(pairs) : undefined;
+}
+
+/** A row with neither a device nor labels is left out, and one with no point means all. */
 export function readPoints({ name }, form) {
-  const points = form.getAll(`${name}:point`);
+  const [points, labels] = [form.getAll(`${name}:point`), form.getAll(`${name}:labels`)];
   return form
     .getAll(`${name}:device`)
-    .map((device, at) => ({ device: device.trim(), point: points[at].trim() || '*' }))
-    .filter(({ device }) => device);
+    .map((device, at) => ({ device: device.trim() || undefined, point: points[at].trim() || '*', labels: labelsIn(labels[at], name) }))
+    .filter((row) => row.device || row.labels);
 }

@@ -12,6 +12,7 @@ import dev.sluice.bulk.template.Previewable;
 import dev.sluice.bulk.template.UnusableItemException;
 import dev.sluice.bulk.template.Values;
 import dev.sluice.core.access.Tenant;
+import jakarta.activation.DataHandler;
 import jakarta.mail.MessagingException;
 import jakarta.mail.SendFailedException;
 import jakarta.mail.Transport;
@@ -19,7 +20,9 @@ import jakarta.mail.internet.InternetAddress;
 import jakarta.mail.internet.MimeBodyPart;
 import jakarta.mail.internet.MimeMessage;
 import jakarta.mail.internet.MimeMultipart;
+import jakarta.mail.internet.MimePart;
 import jakarta.mail.internet.MimeUtility;
+import jakarta.mail.util.ByteArrayDataSource;
 import java.io.UnsupportedEncodingException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -125,7 +128,13 @@ public final class EmailAction implements BulkAction, Previewable {
             message.setFrom(filled.from());
             message.setRecipients(MimeMessage.RecipientType.TO, filled.to().toArray(InternetAddress[]::new));
             message.setSubject(filled.subject(), UTF_8.name());
-            setContent(message, filled);
+            JsonNode file = item.value().path("attachment");
+            // Only a file that Sluice has made, or any tenant could send any file under the operator's address.
+            if (file.isObject() && call.submittedBy().startsWith("report ")) {
+                attach(message, filled, file);
+            } else {
+                setContent(message, filled);
+            }
             for (Map.Entry<String, String> header : filled.headers().entrySet()) {
                 message.setHeader(header.getKey(), MimeUtility.encodeText(header.getValue(), UTF_8.name(), null));
             }
@@ -141,7 +150,18 @@ public final class EmailAction implements BulkAction, Previewable {
         }
     }
 
-    private static void setContent(MimeMessage message, MessageTemplate.Message filled) throws MessagingException {
+    private static void attach(MimeMessage message, MessageTemplate.Message filled, JsonNode file)
+            throws MessagingException {
+        var text = new MimeBodyPart();
+        setContent(text, filled);
+        var attachment = new MimeBodyPart();
+        attachment.setDataHandler(new DataHandler(new ByteArrayDataSource(
+                file.path("base64").binaryValue(), file.path("type").asString())));
+        attachment.setFileName(file.path("name").asString());
+        message.setContent(new MimeMultipart(text, attachment));
+    }
+
+    private static void setContent(MimePart message, MessageTemplate.Message filled) throws MessagingException {
         if (filled.text() == null || filled.html() == null) {
             message.setText(
                     requireNonNullElse(filled.text(), filled.html()),

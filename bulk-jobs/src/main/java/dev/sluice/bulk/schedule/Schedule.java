@@ -2,6 +2,7 @@ package dev.sluice.bulk.schedule;
 
 import dev.sluice.bulk.group.Priority;
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.wire.CronTimes;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;

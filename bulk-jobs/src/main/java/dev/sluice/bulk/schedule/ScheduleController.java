@@ -22,6 +22,7 @@ import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.CronTimes;
 import dev.sluice.core.wire.Durations;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;

@@ -3,6 +3,7 @@ package dev.sluice.bulk.schedule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sluice.core.wire.CronTimes;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;

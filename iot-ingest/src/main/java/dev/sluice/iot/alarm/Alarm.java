@@ -1,6 +1,7 @@
 package dev.sluice.iot.alarm;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.core.access.Caller;
 import dev.sluice.core.wire.WireNames;
 import dev.sluice.iot.device.States;
 import dev.sluice.iot.value.ValueJson;
@@ -24,7 +25,7 @@ import tools.jackson.databind.json.JsonMapper;
  * @param site for the alarm of a whole site, whose name is then in {@code device} too
  * @param withdrawn true if late values showed that it was none
  */
-record Alarm(
+public record Alarm(
         UUID id,
         String tenant,
         String rule,
@@ -51,9 +52,9 @@ record Alarm(
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Boolean withdrawn) {
 
     /** {@code alarms} are the first 100. */
-    record HeldBack(int count, List<Follower> alarms) {}
+    public record HeldBack(int count, List<Follower> alarms) {}
 
-    record Follower(
+    public record Follower(
             UUID id, String rule, String device, @Nullable String point) {}
 
     /** Follows a definition of {@code a}, a set of rows of {@code alarms}, and gives what {@link #of} reads. */
@@ -72,7 +73,7 @@ record Alarm(
             LEFT JOIN alarm_shelves s ON (s.rule_id, s.point_id) = (a.rule_id, a.point_id) AND s.shelved_until > now()
             """;
 
-    enum AlarmState {
+    public enum AlarmState {
         ACTIVE,
         CLEARED
     }
@@ -110,19 +111,28 @@ record Alarm(
 
     /** As it was when it was raised, for an alarm that cleared before anyone could be told. */
     Alarm whileActive() {
+        return with(AlarmState.ACTIVE, null, holdsBack);
+    }
+
+    /** Those that it holds back may be on other devices. */
+    Alarm shownTo(Caller caller) {
+        return caller.isLimited() ? with(state, clearedAt, null) : this;
+    }
+
+    private Alarm with(AlarmState newState, @Nullable Instant end, @Nullable HeldBack held) {
         return new Alarm(
                 id,
                 tenant,
                 rule,
                 device,
                 point,
-                AlarmState.ACTIVE,
+                newState,
                 severity,
                 value,
                 valueText,
                 unit,
                 raisedAt,
-                null,
+                end,
                 late,
                 acknowledgedAt,
                 acknowledgedBy,
@@ -132,7 +142,7 @@ record Alarm(
                 notifyError,
                 message,
                 site,
-                holdsBack,
+                held,
                 heldBy,
                 withdrawn);
     }

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.LabelParameter;
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.Needs;
+import dev.sluice.core.access.OpenToLimited;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
@@ -15,6 +18,7 @@ import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.Durations;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -55,23 +59,32 @@ class AlarmController {
     }
 
     @Operation(summary = "List alarms, newest first or the most severe first")
+    @OpenToLimited
     @GetMapping
+    @LabelParameter
     Page<Alarm> listAlarms(
             Caller caller,
             @ParameterObject AlarmFilter filter,
             @RequestParam(required = false) AlarmLog.@Nullable AlarmOrder sort,
+            HttpServletRequest request,
             PageRequest page) {
         return alarms.list(
-                filter.where(caller.tenantIdOrNull()), requireNonNullElse(sort, AlarmLog.AlarmOrder.NEWEST), page);
+                        filter.where(caller, Labels.inQuery(request)),
+                        requireNonNullElse(sort, AlarmLog.AlarmOrder.NEWEST),
+                        page)
+                .map(alarm -> alarm.shownTo(caller));
     }
 
     @Operation(summary = "Count the alarms that a list would give")
+    @OpenToLimited
     @GetMapping("/counts")
-    AlarmLog.AlarmCounts countAlarms(Caller caller, @ParameterObject AlarmFilter filter) {
-        return alarms.count(filter.where(caller.tenantIdOrNull()));
+    @LabelParameter
+    AlarmLog.AlarmCounts countAlarms(Caller caller, @ParameterObject AlarmFilter filter, HttpServletRequest request) {
+        return alarms.count(filter.where(caller, Labels.inQuery(request)));
     }
 
     @Operation(summary = "Acknowledge many alarms, or none if any is unknown")
+    @OpenToLimited
     @PostMapping("/acknowledge")
     @Needs(Scope.ACKNOWLEDGE)
     Acknowledged acknowledgeAlarms(Caller caller, @RequestBody AcknowledgeManyRequest request) {
@@ -82,7 +95,7 @@ class AlarmController {
                 .map(id ->
                         Names.uuid(String.valueOf(id)).orElseThrow(() -> Problem.notFound("alarm", String.valueOf(id))))
                 .toList();
-        Set<UUID> known = alarms.existing(caller.tenantIdOrNull(), ids);
+        Set<UUID> known = alarms.existing(caller, ids);
         for (UUID id : ids) {
             if (!known.contains(id)) {
                 throw Problem.notFound("alarm", id);
@@ -93,14 +106,16 @@ class AlarmController {
     }
 
     @Operation(summary = "Show an alarm")
+    @OpenToLimited
     @GetMapping("/{id}")
     Alarm getAlarm(Caller caller, @PathVariable String id) {
         return Names.uuid(id)
-                .flatMap(uuid -> alarms.find(caller.tenantIdOrNull(), uuid))
+                .flatMap(uuid -> alarms.find(caller, uuid))
                 .orElseThrow(() -> Problem.notFound("alarm", id));
     }
 
     @Operation(summary = "Record that someone has seen an alarm")
+    @OpenToLimited
     @PostMapping("/{id}/acknowledge")
     @Needs(Scope.ACKNOWLEDGE)
     Alarm acknowledgeAlarm(

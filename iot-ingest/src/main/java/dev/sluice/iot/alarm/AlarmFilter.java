@@ -1,11 +1,16 @@
 package dev.sluice.iot.alarm;
 
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.page.SearchText;
 import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.device.DeviceTags;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,12 +27,23 @@ record AlarmFilter(
         @Nullable String point,
         @Nullable Boolean acknowledged,
         @Nullable String q,
-        @Nullable UUID heldBy) {
+        @Nullable UUID heldBy,
+        @Nullable String site) {
+    static final String DEVICE =
+            "coalesce((SELECT device_id FROM points WHERE id = point_id), CASE WHEN alarms.site IS NULL THEN -point_id END)";
+    static final String LABELLED =
+            "EXISTS (SELECT FROM devices WHERE tenant_id = alarms.tenant_id AND settings @> ?::jsonb AND id = " + DEVICE
+                    + ")";
+    static final String UNHELD_OR_OFFLINE = "NOT withdrawn AND (NOT held OR (point_id < 0 AND held_by IS NOT NULL))";
+
     record Where(String sql, List<Object> parameters) {}
 
     /** The conditions are spelled out one by one, so that each combination gets a plan with its own index. */
-    Where where(@Nullable Long tenant) {
-        var sql = new StringBuilder(heldBy == null ? "NOT held AND NOT withdrawn" : "true");
+    Where where(Caller caller, Map<String, String> labels) {
+        // A site's alarm has no labels, so those of its devices stand in for it.
+        boolean ofDevices = caller.isLimited() || !labels.isEmpty();
+        var sql = new StringBuilder(
+                heldBy != null ? "true" : ofDevices ? UNHELD_OR_OFFLINE : "NOT held AND NOT withdrawn");
         var parameters = new ArrayList<Object>();
         BiConsumer<String, @Nullable Object> and = (condition, value) -> {
             if (value != null) {
@@ -36,7 +52,14 @@ record AlarmFilter(
                 parameters.add(value instanceof String text ? text.replace('\0', '\n') : value);
             }
         };
-        and.accept("tenant_id = ?", tenant);
+        and.accept("tenant_id = ?", caller.tenantIdOrNull());
+        Stream.of(caller.labels(), labels)
+                .filter(some -> !some.isEmpty())
+                .forEach(some -> and.accept(LABELLED, Labels.toJson(DeviceTags.LABELS.asSettings(some))));
+        and.accept(
+                "coalesce(site, (SELECT site FROM devices WHERE link IS NOT NULL AND tenant_id = alarms.tenant_id AND id = "
+                        + DEVICE + ")) = ?",
+                site);
         and.accept("severity = ?", severity == null ? null : WireNames.of(severity));
         and.accept("rule = ?", rule);
         and.accept("held_by = ?", heldBy);

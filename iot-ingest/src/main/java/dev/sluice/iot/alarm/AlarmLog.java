@@ -1,17 +1,24 @@
 package dev.sluice.iot.alarm;
 
+import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Labels;
+import dev.sluice.core.access.TenantId;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.DeviceId;
+import dev.sluice.iot.device.DeviceTags;
+import dev.sluice.iot.device.catalog.DeviceRenamed;
 import dev.sluice.iot.device.catalog.PointRenamed;
+import dev.sluice.iot.device.catalog.VisiblePoint;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -20,7 +27,7 @@ import org.springframework.stereotype.Component;
 /** Finds alarms, and records what operators do about them. */
 @Component
 @ConditionalOnRole(Role.API)
-class AlarmLog {
+public class AlarmLog {
 
     enum AlarmOrder {
         NEWEST,
@@ -79,23 +86,56 @@ class AlarmLog {
                 .single();
     }
 
-    Set<UUID> existing(@Nullable Long tenant, Collection<UUID> ids) {
+    Set<UUID> existing(Caller caller, Collection<UUID> ids) {
         return jdbc.sql(
-                        "SELECT id FROM alarms WHERE id = ANY (:ids::uuid[]) AND (:tenant::bigint IS NULL OR tenant_id = :tenant)")
-                .param("ids", texts(ids))
-                .param("tenant", tenant)
+                        "SELECT id FROM alarms WHERE id = ANY (?::uuid[]) AND tenant_id = coalesce(?, tenant_id) AND (NOT ? OR "
+                                + AlarmFilter.LABELLED + ")")
+                .param(texts(ids))
+                .param(caller.tenantIdOrNull())
+                .params(caller.isLimited(), Labels.toJson(DeviceTags.LABELS.asSettings(caller.labels())))
                 .query((row, n) -> row.getObject(1, UUID.class))
                 .set();
     }
 
-    Optional<Alarm> find(@Nullable Long tenant, UUID id) {
+    Optional<Alarm> find(Caller caller, UUID id) {
+        return existing(caller, List.of(id)).stream()
+                .findAny()
+                .flatMap(same -> jdbc.sql("WITH a AS (SELECT * FROM alarms WHERE id = ?)" + Alarm.SELECT)
+                        .param(id)
+                        .query((row, n) -> Alarm.of(row).shownTo(caller))
+                        .optional());
+    }
+
+    /** The most severe of those on these points and on their devices. */
+    public List<Alarm> active(TenantId tenant, List<VisiblePoint> points, int most) {
         return jdbc.sql(
-                        "WITH a AS (SELECT * FROM alarms WHERE id = :id AND (:tenant::bigint IS NULL OR tenant_id = :tenant))"
-                                + Alarm.SELECT)
-                .param("id", id)
-                .param("tenant", tenant)
+                        "WITH a AS (SELECT * FROM alarms WHERE tenant_id = ? AND cleared_at IS NULL AND point_id = ANY (?) AND "
+                                + AlarmFilter.UNHELD_OR_OFFLINE + " ORDER BY " + RANK + " DESC, raised_at DESC LIMIT ?)"
+                                + Alarm.SELECT + "ORDER BY " + RANK + " DESC, raised_at DESC")
+                .params(
+                        tenant.value(),
+                        points.stream()
+                                .flatMapToLong(point -> LongStream.of(
+                                        point.id().value(), -point.device().value()))
+                                .distinct()
+                                .toArray(),
+                        most)
                 .query((row, n) -> Alarm.of(row))
-                .optional();
+                .list();
+    }
+
+    @EventListener
+    void followRename(DeviceRenamed rename) {
+        for (TenantId viewer : rename.device().viewers()) {
+            jdbc.sql("UPDATE alarms SET device = ? WHERE tenant_id = ? AND device = ? AND " + AlarmFilter.DEVICE
+                            + " = ?")
+                    .params(
+                            rename.toFor(viewer),
+                            viewer.value(),
+                            rename.fromFor(viewer),
+                            rename.device().id().value())
+                    .update();
+        }
     }
 
     /** The first acknowledgement's time and name stand. A later one can still add a note. */

@@ -70,7 +70,7 @@ class Causes {
         TenantId viewer = rule.tenant().id();
         return device.viewers().contains(viewer)
                 && rule.points()
-                        .pointsOf(device.nameFor(viewer))
+                        .pointsOf(device, viewer)
                         .filter(points -> device.points().keySet().stream().anyMatch(points))
                         .isPresent();
     }

@@ -230,7 +230,8 @@ class Notices {
         if (step != null && !alarms.isEmpty()) {
             UUID group = notifier.submit(
                     rule.tenant(),
-                    rule.name(),
+                    "alarm rule " + rule.name(),
+                    "Alarm " + rule.name(),
                     requireNonNull(step.action()),
                     AlarmMessage.itemOf(rule, step, due.kind(), alarms, all.size(), publicUrl));
             sent.add(group, due.rule(), due.step(), all);

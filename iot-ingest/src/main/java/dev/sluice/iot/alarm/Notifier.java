@@ -14,8 +14,8 @@ public interface Notifier {
     /** Whether the action would take this item from the tenant. */
     void check(Tenant tenant, String action, Map<String, Object> item);
 
-    /** Joins the caller's transaction, and returns the id of the task group. */
-    UUID submit(Tenant tenant, String rule, String action, Map<String, Object> item);
+    /** Joins the caller's transaction, and returns the id of the task group, which has {@code title} as its name. */
+    UUID submit(Tenant tenant, String sender, String title, String action, Map<String, Object> item);
 
     /** Empty if the group has been deleted. */
     Optional<Fate> fateOf(UUID taskGroupId);

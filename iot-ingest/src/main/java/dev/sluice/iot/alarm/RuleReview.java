@@ -47,7 +47,7 @@ class RuleReview {
         TenantId tenant = rule.tenant().id();
         List<VisiblePoint> points = catalog.select(tenant, rule.points()).toList();
         var warnings = new ArrayList<String>();
-        rule.points().unmatched(points).stream()
+        rule.points().unmatched(points, catalog.labelsFor(tenant)).stream()
                 .limit(MOST_PATTERNS_NAMED)
                 .forEach(pattern -> warnings.add(unmatched(catalog, tenant, pattern)));
         List<KnownDevice> devices = points.stream()
@@ -71,14 +71,14 @@ class RuleReview {
     private static String unmatched(Catalog catalog, TenantId tenant, PointPattern pattern) {
         var device = new Glob(requireNonNull(pattern.device()).strip().toLowerCase(Locale.ROOT));
         var point = new Glob(requireNonNull(pattern.point()).strip().toLowerCase(Locale.ROOT));
-        String hint = catalog.devices(tenant, PointSelector.parse(List.of(new PointPattern("*", "*"))))
+        String hint = catalog.devices(tenant, PointSelector.EVERY_POINT)
                 .filter(one -> device.matches(one.nameFor(tenant).toLowerCase(Locale.ROOT)))
                 .flatMap(one -> one.pointsFor(tenant, name -> point.matches(name.toLowerCase(Locale.ROOT))))
                 .findFirst()
                 .map(near -> " Names must match exactly, in capitals too: there is " + near.deviceName() + " / "
                         + near.name() + ".")
                 .orElse("");
-        return pattern.device() + " / " + pattern.point() + " matches no point." + hint;
+        return pattern.text() + " matches no point." + (pattern.labels() == null ? hint : "");
     }
 
     /** Counts points by the JSON type of their newest value, or by their Modbus type if they have none. */

@@ -1,7 +1,7 @@
 package dev.sluice.iot.alarm;
 
 /** How urgent a rule's alarms are. */
-enum Severity {
+public enum Severity {
     INFO,
     WARNING,
     CRITICAL

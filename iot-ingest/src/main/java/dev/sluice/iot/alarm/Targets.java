@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -95,7 +96,7 @@ class Targets implements CachedSettings {
 
     @Override
     public Footprint ofNewPoints(TenantId tenant, String device, Collection<String> names) {
-        return Footprint.ofWatches(matches(tenant, device).stream()
+        return Footprint.ofWatches(matches(tenant, device, catalogs.asLoaded().labelsFor(tenant)).stream()
                 .mapToLong(match -> names.stream().filter(match.points()).count())
                 .sum());
     }
@@ -127,11 +128,12 @@ class Targets implements CachedSettings {
                     + Math.max(
                             0,
                             SettingsBudget.MOST_WATCHES - footprints.of(viewer).watches());
-            List<WatchedPoint> pairs = matches(viewer, device.nameFor(viewer)).stream()
-                    .flatMap(match -> device.pointsFor(viewer, match.points())
-                            .map(point -> new WatchedPoint(match.rule(), point)))
-                    .limit(room + 1)
-                    .toList();
+            List<WatchedPoint> pairs =
+                    matches(viewer, device.nameFor(viewer), name -> device.labelsFor(viewer)).stream()
+                            .flatMap(match -> device.pointsFor(viewer, match.points())
+                                    .map(point -> new WatchedPoint(match.rule(), point)))
+                            .limit(room + 1)
+                            .toList();
             cut |= pairs.size() > room;
             List<WatchedPoint> kept = pairs.subList(0, (int) Math.min(pairs.size(), room));
             into.addAll(kept);
@@ -152,10 +154,10 @@ class Targets implements CachedSettings {
     }
 
     /** Oldest rule first. */
-    private List<Match> matches(TenantId viewer, String device) {
+    private List<Match> matches(TenantId viewer, String device, Function<String, Map<String, String>> labels) {
         var matches = new ArrayList<Match>();
         for (AlarmRule rule : rules.asLoaded().of(viewer)) {
-            rule.points().pointsOf(device).ifPresent(points -> matches.add(new Match(rule, points)));
+            rule.points().pointsOf(device, labels).ifPresent(points -> matches.add(new Match(rule, points)));
         }
         matches.sort(Comparator.comparingLong(match -> match.rule().id()));
         return matches;

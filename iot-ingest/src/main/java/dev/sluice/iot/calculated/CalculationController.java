@@ -17,6 +17,7 @@ import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.device.catalog.KnownDevice;
 import dev.sluice.iot.device.catalog.PointPattern;
 import dev.sluice.iot.device.catalog.PointSelector;
+import dev.sluice.iot.device.catalog.Viewer;
 import dev.sluice.iot.device.catalog.VisiblePoint;
 import dev.sluice.iot.expression.Expression;
 import dev.sluice.iot.value.Value;
@@ -86,7 +87,7 @@ class CalculationController {
     @PostMapping("/expressions/preview")
     @Needs(Scope.READ)
     ExpressionPreview previewExpression(Caller caller, @RequestBody ExpressionRequest request) {
-        KnownDevice device = catalogs.device(caller.tenant().id(), required("device", request.device()));
+        KnownDevice device = catalogs.device(Viewer.of(caller), required("device", request.device()));
         if (!device.owner().equals(caller.tenant())) {
             throw Problem.invalid("device", "is shared with you, so it can't hold your points. Name one of your own.");
         }
@@ -155,7 +156,8 @@ class CalculationController {
             if (binding.owner().equals(tenant)
                     && (selector.matches(
                                     binding.point().deviceName(),
-                                    binding.point().name())
+                                    binding.point().name(),
+                                    name -> Map.of())
                             || binding.inputs().stream().anyMatch(input -> points.contains(input.id())))) {
                 points.add(binding.id());
             }

@@ -124,6 +124,13 @@ public class DeviceStore {
         return saved;
     }
 
+    public void rename(Device device, String name) {
+        jdbc.sql("UPDATE devices SET name = ?, revision = revision + 1 WHERE id = ?")
+                .params(name, device.id().value())
+                .update();
+        versions.changed(TOPIC, device.id().value());
+    }
+
     /** Call it once, after saving new devices: every node holds all of them in memory. */
     public void checkCount(Tenant owner) {
         long count = jdbc.sql("SELECT count(*) FROM devices WHERE tenant_id = ?")

@@ -4,6 +4,7 @@ import com.ezylang.evalex.parser.ASTNode;
 import com.ezylang.evalex.parser.Token;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
+import dev.sluice.iot.device.catalog.Glob;
 import dev.sluice.iot.driver.Fields;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -13,6 +14,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A checked expression. It can only work on its references, and costs no more than its length. Safe on any thread. */
 public final class Expression {
@@ -41,6 +44,25 @@ public final class Expression {
 
     public List<Reference> references() {
         return Collections.unmodifiableList(references);
+    }
+
+    /** Its text once a device has another name. It refuses where a pattern would then leave the device out. */
+    public String withDeviceRenamed(String from, String to) {
+        for (Reference reference : references) {
+            String device = reference.device();
+            if (device != null
+                    && !device.equals(from)
+                    && reference.isPattern()
+                    && new Glob(device).matches(from)
+                    && !new Glob(device).matches(to)) {
+                throw Problem.conflict("The expression " + Problem.quote(text)
+                        + " would leave the device out under its new name. Change it first, or choose a name that "
+                        + Problem.quote(device) + " matches.");
+            }
+        }
+        return Pattern.compile("((?i:point|sum|avg|min|max)\\s*\\(\\s*([\"']))" + Pattern.quote(from) + "(\\2\\s*,)")
+                .matcher(text)
+                .replaceAll("$1" + Matcher.quoteReplacement(to) + "$3");
     }
 
     /** Takes an {@linkplain Operands operand} for each reference, and returns a point's value or throws {@link NoResult}. */

@@ -10,6 +10,7 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.catalog.Catalogs;
+import dev.sluice.iot.device.catalog.Viewer;
 import dev.sluice.iot.value.ValueSettings;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -53,11 +54,11 @@ class CorrectionController {
         String device = CorrectionRequest.required("device", request.device());
         String name = CorrectionRequest.required("point", request.point());
         TenantId tenant = caller.tenant().id();
-        if (!catalogs.device(tenant, device).owner().id().equals(tenant)) {
+        if (!catalogs.device(Viewer.of(tenant), device).owner().id().equals(tenant)) {
             throw Problem.of(403, "not-the-owner", "Only the owner of a shared device can correct its values.");
         }
-        Corrections.Draft draft =
-                request.draft(catalogs.point(tenant, device, name).id(), settings.latestAt(InstallationTime.millis()));
+        Corrections.Draft draft = request.draft(
+                catalogs.point(Viewer.of(tenant), device, name).id(), settings.latestAt(InstallationTime.millis()));
         UUID id = corrections.add(tenant, draft, caller.actor());
         return ResponseEntity.created(URI.create("/api/v1/values/corrections/" + id))
                 .body(getCorrection(caller, id.toString()));

@@ -1,6 +1,7 @@
 package dev.sluice.iot.history;
 
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.OpenToLimited;
 import dev.sluice.core.input.CsvExport;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
@@ -9,6 +10,7 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.Durations;
 import dev.sluice.iot.device.catalog.Catalogs;
+import dev.sluice.iot.device.catalog.Viewer;
 import dev.sluice.iot.device.catalog.VisiblePoint;
 import dev.sluice.iot.value.Value;
 import io.swagger.v3.oas.annotations.Operation;
@@ -58,6 +60,7 @@ class HistoryController {
             summary = "Read a point's values, oldest first, or their min, max and avg per bucket",
             description = "from is included and to is not. With Accept: text/csv the whole range is streamed.")
     @GetMapping("/api/v1/values/history")
+    @OpenToLimited
     @Nullable
     Page<Object> readHistory(
             Caller caller,
@@ -74,7 +77,7 @@ class HistoryController {
             throw Problem.invalid("to", to + " is before from, " + from + ".");
         }
         var query = new Query(
-                catalogs.point(caller.tenant().id(), device, point),
+                catalogs.point(Viewer.of(caller), device, point),
                 from == null ? 0 : from.toEpochMilli(),
                 to == null ? Long.MAX_VALUE : to.toEpochMilli(),
                 bucket == null ? null : Durations.within("bucket", bucket, Duration.ofMillis(1), Duration.ofDays(366)));

@@ -1,5 +1,6 @@
 package dev.sluice.app.access;
 
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenants;
 import dev.sluice.core.page.Page;
@@ -12,6 +13,7 @@ import jakarta.validation.Valid;
 import jakarta.validation.constraints.NotNull;
 import jakarta.validation.constraints.Size;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -36,7 +38,9 @@ class ApiKeyController {
             String name,
 
             @Size(min = 1, message = "choose at least one") @Nullable
-            Set<@NotNull(message = "must name a scope") Scope> scopes) {}
+            Set<@NotNull(message = "must name a scope") Scope> scopes,
+
+            @Nullable Map<String, String> labels) {}
 
     private final ApiKeys keys;
     private final Tenants tenants;
@@ -50,11 +54,15 @@ class ApiKeyController {
     @ResponseStatus(HttpStatus.CREATED)
     @Operation(summary = "Make a key, which is shown once. It gets every scope but control unless scopes are named")
     ApiKeys.ApiKey createKey(@PathVariable String name, @RequestBody(required = false) @Valid @Nullable NewKey body) {
-        NewKey wanted = Objects.requireNonNullElse(body, new NewKey(null, null));
+        NewKey wanted = Objects.requireNonNullElse(body, new NewKey(null, null, null));
+        Map<String, String> labels = Labels.check("labels", wanted.labels());
         return keys.create(
                 tenants.require(name),
                 wanted.name(),
-                Objects.requireNonNullElse(wanted.scopes(), EnumSet.complementOf(EnumSet.of(Scope.CONTROL))));
+                Objects.requireNonNullElse(
+                        wanted.scopes(),
+                        labels.isEmpty() ? EnumSet.complementOf(EnumSet.of(Scope.CONTROL)) : ScopeCheck.LIMITED),
+                labels);
     }
 
     @GetMapping

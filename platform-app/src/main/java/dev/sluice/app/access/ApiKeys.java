@@ -1,6 +1,7 @@
 package dev.sluice.app.access;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.config.ConfigVersions;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -31,6 +33,10 @@ public class ApiKeys {
             UUID id,
             @Nullable String name,
             Set<Scope> scopes,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable
+            Map<String, String> labels,
+
             Instant createdAt,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
@@ -45,15 +51,17 @@ public class ApiKeys {
     }
 
     @Transactional
-    public ApiKey create(Tenant tenant, @Nullable String name, Set<Scope> scopes) {
+    public ApiKey create(Tenant tenant, @Nullable String name, Set<Scope> scopes, Map<String, String> labels) {
+        ScopeCheck.checkLimitable(labels, scopes);
         String secret = "sluice_" + Secrets.random();
         ApiKey key = jdbc.sql(
-                        "INSERT INTO api_keys (id, tenant_id, sha256, name, scopes) VALUES (gen_random_uuid(), ?, ?, ?, ?) RETURNING *")
+                        "INSERT INTO api_keys (id, tenant_id, sha256, name, scopes, labels) VALUES (gen_random_uuid(), ?, ?, ?, ?, ?::jsonb) RETURNING *")
                 .params(Arrays.asList(
                         tenant.id().value(),
                         Digests.of(secret),
                         name,
-                        scopes.stream().map(WireNames::of).toArray(String[]::new)))
+                        scopes.stream().map(WireNames::of).toArray(String[]::new),
+                        Labels.toJson(labels)))
                 .query((row, n) -> read(row, secret))
                 .single();
         versions.bump(Callers.TOPIC);
@@ -89,6 +97,7 @@ public class ApiKeys {
                 row.getObject("id", UUID.class),
                 row.getString("name"),
                 scopes(row.getArray("scopes")),
+                Labels.fromJson(row.getString("labels")),
                 row.getTimestamp("created_at").toInstant(),
                 secret);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantId;
@@ -30,7 +31,7 @@ import org.springframework.stereotype.Component;
 class Callers {
     static final String TOPIC = "credentials";
 
-    record Key(UUID id, Tenant tenant, Set<Scope> scopes) {}
+    record Key(UUID id, Tenant tenant, Set<Scope> scopes, Map<String, String> labels) {}
 
     private record Session(
             @Nullable UUID keyId,
@@ -129,7 +130,8 @@ class Callers {
         String name = requireNonNullElse(tenantName, person.tenants().firstKey());
         Set<Scope> scopes =
                 Optional.ofNullable(person.tenants().get(name)).orElseThrow(() -> Problem.notFound("tenant", name));
-        return Caller.person(person.email(), false, tenants.require(name), scopes, active);
+        return Caller.person(person.email(), false, tenants.require(name), scopes, active)
+                .limitedTo(person.labels());
     }
 
     private Caller admin(@Nullable String tenantName) {
@@ -138,10 +140,11 @@ class Callers {
 
     private Caller caller(Key key, @Nullable String tenantName) {
         Caller caller = Caller.key(
-                key.id(),
-                key.tenant(),
-                key.scopes(),
-                () -> cache.get().keysById().containsKey(key.id()));
+                        key.id(),
+                        key.tenant(),
+                        key.scopes(),
+                        () -> cache.get().keysById().containsKey(key.id()))
+                .limitedTo(key.labels());
         if (tenantName != null && !tenantName.equals(key.tenant().name())) {
             caller.requireAdmin("Acting for another tenant");
         }
@@ -164,12 +167,14 @@ class Callers {
                                     row.getString(3),
                                     () -> cache.get().machinesByDigest().containsKey(digest)));
         });
-        jdbc.sql("SELECT k.id, t.id, t.name, k.scopes, k.sha256 FROM api_keys k JOIN tenants t ON t.id = k.tenant_id")
+        jdbc.sql(
+                        "SELECT k.id, t.id, t.name, k.scopes, k.sha256, k.labels FROM api_keys k JOIN tenants t ON t.id = k.tenant_id")
                 .query(row -> {
                     Key key = new Key(
                             row.getObject(1, UUID.class),
                             new Tenant(new TenantId(row.getLong(2)), row.getString(3)),
-                            ApiKeys.scopes(row.getArray(4)));
+                            ApiKeys.scopes(row.getArray(4)),
+                            Labels.fromJson(row.getString(6)));
                     index.keysByDigest().put(row.getString(5), key);
                     index.keysById().put(key.id(), key);
                 });

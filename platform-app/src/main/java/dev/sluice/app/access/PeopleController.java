@@ -1,6 +1,7 @@
 package dev.sluice.app.access;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.Tenants;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -36,8 +38,12 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/admin/people")
 @ConditionalOnRole(Role.API)
 class PeopleController {
+    /** Without {@code labels} a limit stays, so that a script which knows of none widens nothing. */
     @JsonIgnoreProperties("email")
-    record Grants(@Nullable Boolean admin, @Nullable Map<String, @Nullable List<@Nullable Scope>> tenants) {}
+    record Grants(
+            @Nullable Boolean admin,
+            @Nullable Map<String, @Nullable List<@Nullable Scope>> tenants,
+            @Nullable Map<String, String> labels) {}
 
     private final JdbcClient jdbc;
     private final Tenants tenants;
@@ -61,13 +67,26 @@ class PeopleController {
             grants.tenants().forEach((name, scopes) -> byTenant.put(tenant(name), scopesOf(name, scopes)));
         }
         transaction.executeWithoutResult(status -> {
-            jdbc.sql("INSERT INTO people VALUES (?, ?) ON CONFLICT (email) DO UPDATE SET admin = excluded.admin")
-                    .params(key, Boolean.TRUE.equals(grants.admin()))
+            jdbc.sql(
+                            "INSERT INTO people VALUES (:email, :admin, coalesce(:labels::jsonb, '{}')) ON CONFLICT (email) DO UPDATE SET admin = :admin, labels = coalesce(:labels::jsonb, people.labels)")
+                    .param("email", key)
+                    .param("admin", Boolean.TRUE.equals(grants.admin()))
+                    .param(
+                            "labels",
+                            grants.labels() == null ? null : Labels.toJson(Labels.check("labels", grants.labels())))
                     .update();
             jdbc.sql("DELETE FROM person_tenants WHERE email = ?").param(key).update();
             byTenant.forEach((tenant, scopes) -> jdbc.sql("INSERT INTO person_tenants VALUES (?, ?, ?)")
                     .params(key, tenant.id().value(), scopes)
                     .update());
+            Person saved = getPerson(key);
+            ScopeCheck.checkLimitable(
+                    saved.labels(),
+                    saved.admin()
+                            ? List.of(Scope.values())
+                            : saved.tenants().values().stream()
+                                    .flatMap(Set::stream)
+                                    .toList());
             versions.bump(Callers.TOPIC);
         });
         return getPerson(key);

@@ -1,6 +1,9 @@
 package dev.sluice.app.access;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.Scope;
+import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -12,7 +15,13 @@ import java.util.regex.Pattern;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** What an admin has granted someone who signs in by name. */
-record Person(String email, boolean admin, SortedMap<String, Set<Scope>> tenants) {
+record Person(
+        String email,
+        boolean admin,
+        SortedMap<String, Set<Scope>> tenants,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @Schema(requiredMode = Schema.RequiredMode.NOT_REQUIRED)
+        Map<String, String> labels) {
     /** ASCII only, since other letters can turn into ASCII ones in lower case. */
     private static final Pattern EMAIL = Pattern.compile("[\\p{Graph}&&[^@/]]{1,64}@[A-Za-z0-9.-]{1,189}");
 
@@ -24,9 +33,10 @@ record Person(String email, boolean admin, SortedMap<String, Set<Scope>> tenants
     static Map<String, Person> all(JdbcClient jdbc) {
         var people = new HashMap<String, Person>();
         jdbc.sql("""
-                SELECT email, admin, t.name, scopes FROM people
+                SELECT email, admin, t.name, scopes, labels FROM people
                 LEFT JOIN (person_tenants JOIN tenants t ON t.id = tenant_id AND erasing_since IS NULL) USING (email)""").query(row -> {
-            var found = new Person(row.getString(1), row.getBoolean(2), new TreeMap<>());
+            var found =
+                    new Person(row.getString(1), row.getBoolean(2), new TreeMap<>(), Labels.fromJson(row.getString(5)));
             Person person = people.computeIfAbsent(found.email(), email -> found);
             if (row.getString(3) != null) {
                 person.tenants().put(row.getString(3), ApiKeys.scopes(row.getArray(4)));

@@ -5,12 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.ForWorkers;
 import dev.sluice.core.access.Needs;
+import dev.sluice.core.access.OpenToLimited;
 import dev.sluice.core.access.Scope;
+import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.pipeline.push.LineProtocolController;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
 import org.springframework.stereotype.Component;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.method.HandlerMethod;
@@ -22,6 +26,8 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 /** Holds every route to a scope, so that a new one is closed by default. */
 @Component
 public class ScopeCheck implements HandlerInterceptor, WebMvcConfigurer {
+    static final Set<Scope> LIMITED = Set.of(Scope.READ, Scope.ACKNOWLEDGE);
+
     public static Scope neededBy(HandlerMethod route) {
         Needs stated = route.getMethodAnnotation(Needs.class);
         if (stated != null) {
@@ -31,6 +37,12 @@ public class ScopeCheck implements HandlerInterceptor, WebMvcConfigurer {
             return Scope.CONSUME;
         }
         return route.hasMethodAnnotation(GetMapping.class) ? Scope.READ : Scope.CONFIGURE;
+    }
+
+    static void checkLimitable(Map<String, String> labels, Collection<Scope> scopes) {
+        if (!labels.isEmpty() && !LIMITED.containsAll(scopes)) {
+            throw Problem.invalid("labels", "go only with the scopes read and acknowledge.");
+        }
     }
 
     @Override
@@ -47,6 +59,12 @@ public class ScopeCheck implements HandlerInterceptor, WebMvcConfigurer {
                                 requireNonNull(request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE)))
                         .get("name")));
             } else {
+                if (caller.isLimited() && !route.hasMethodAnnotation(OpenToLimited.class)) {
+                    throw Problem.of(
+                            403,
+                            "limited-by-label",
+                            "Access that is limited by label opens only devices, their values and alarms, boards and reports.");
+                }
                 caller.require(neededBy(route));
             }
         }

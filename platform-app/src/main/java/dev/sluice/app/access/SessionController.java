@@ -13,6 +13,7 @@ import jakarta.validation.constraints.NotBlank;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
@@ -41,6 +42,7 @@ class SessionController {
             boolean admin,
             @Nullable String tenant,
             Set<Scope> scopes,
+            Map<String, String> labels,
             String csrfToken,
             @Nullable Person person,
             List<String> down) {}
@@ -114,6 +116,7 @@ class SessionController {
                 caller.isAdmin(),
                 caller.tenantFilter().map(Tenant::name).orElse(null),
                 caller.scopes(),
+                caller.labels(),
                 Sessions.csrfToken(token),
                 callers.personOf(token).orElse(null),
                 down);

@@ -34,6 +34,9 @@ final class ApplyCommand extends ClientCommand implements Runnable {
     @Option(names = "--prune", description = "Also delete what a section of the file lacks. Tenants are never deleted.")
     boolean prune;
 
+    @Option(names = "--delete-history", description = "Let --prune delete devices, and with them their history.")
+    boolean deleteHistory;
+
     @Override
     public void run() {
         var yaml = new SettingsYaml(path);
@@ -52,6 +55,9 @@ final class ApplyCommand extends ClientCommand implements Runnable {
                 .collect(Collectors.toSet());
         List<Address> surplus = prune ? surplus(client, file, missing) : List.of();
         refuseIfNeeded(surplus, changes);
+        if (!deleteHistory) {
+            refuseDevices(surplus);
+        }
         changes.stream().filter(change -> !waiting.contains(change)).forEach(change -> change.check(prune, missing));
 
         PrintWriter out = spec.commandLine().getOut();
@@ -135,6 +141,17 @@ final class ApplyCommand extends ClientCommand implements Runnable {
 
     private static Stream<Address> stored(Client client, @Nullable Address parent, Kind kind) {
         return ExportCommand.list(client, parent, kind).keySet().stream().map(name -> new Address(parent, kind, name));
+    }
+
+    private static void refuseDevices(List<Address> surplus) {
+        surplus.stream()
+                .filter(address -> address.kind() == Kind.DEVICE)
+                .findFirst()
+                .ifPresent(device -> {
+                    throw new Failure(
+                            "--prune would delete " + device
+                                    + " with its history, so nothing was changed. If it has a new name, rename it in Sluice first. Otherwise add --delete-history.");
+                });
     }
 
     private static void refuseIfNeeded(List<Address> surplus, List<Change> changes) {

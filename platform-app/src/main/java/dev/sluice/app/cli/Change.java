@@ -50,6 +50,11 @@ final class Change {
         if (address.kind() == Kind.DEVICE && !body.has("sharedWith")) {
             body.putArray("sharedWith");
         }
+        if (address.kind() == Kind.DEVICE) {
+            Stream.of("labels", "parameters")
+                    .filter(field -> view().has(field) && !body.has(field))
+                    .forEach(body::putObject);
+        }
         if (address.kind() == Kind.LIMIT) {
             body.remove("paused");
         }

@@ -29,6 +29,13 @@ final class ExportCommand extends ClientCommand implements Runnable {
                     "Put schedules' items in an installation's export too. They are the tenants' data, which erasing can't reach there.")
     boolean withItems;
 
+    @Option(
+            names = "--label",
+            paramLabel = "NAME:VALUE",
+            description = "Only the devices with this label, their templates, and what concerns only them.")
+    @Nullable
+    String label;
+
     @Override
     public void run() {
         Client client = Client.fromEnvironment(tenant);
@@ -36,7 +43,14 @@ final class ExportCommand extends ClientCommand implements Runnable {
         List<Kind> top = whole ? Kind.OF_THE_INSTALLATION : Kind.OF_A_TENANT;
         withItems |= !whole;
         PrintWriter out = spec.commandLine().getOut();
-        out.print(SettingsYaml.write(sections(client, null, top, wantedAmong(top))));
+        if (label != null && whole) {
+            throw new Failure("--label picks devices of one tenant. Add --tenant.");
+        }
+        ObjectNode settings = sections(client, null, top, wantedAmong(top));
+        if (label != null) {
+            new LabelledSettings(label, client).narrow(settings);
+        }
+        out.print(SettingsYaml.write(settings));
         if (out.checkError() || System.out.checkError()) {
             throw new Failure("The settings could not be written out whole.");
         }

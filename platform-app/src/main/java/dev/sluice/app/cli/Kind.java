@@ -17,10 +17,12 @@ enum Kind {
     SUBSCRIPTION("subscriptions", "/subscriptions"),
     GROUP("groups", "/groups"),
     RULE("rules", "/alarm-rules"),
-    SCHEDULE("schedules", "/schedules");
+    SCHEDULE("schedules", "/schedules"),
+    BOARD("boards", "/boards"),
+    REPORT("reports", "/reports");
 
     static final List<Kind> OF_THE_INSTALLATION = List.of(ACTION, SOURCE, LIMIT, TENANT);
-    static final List<Kind> OF_A_TENANT = List.of(TEMPLATE, DEVICE, SUBSCRIPTION, RULE, SCHEDULE);
+    static final List<Kind> OF_A_TENANT = List.of(TEMPLATE, DEVICE, SUBSCRIPTION, RULE, SCHEDULE, BOARD, REPORT);
 
     /** Fields of replies that say what a setting is called, or how it is doing. */
     private static final Set<String> NO_SETTINGS = Set.of(
@@ -72,7 +74,7 @@ enum Kind {
             // A pause is an admin's answer to the moment, which a file must not undo.
             settings.remove(List.of("resourceKey", "paused"));
         }
-        for (String field : List.of("headers", "sharedWith", "notify")) {
+        for (String field : List.of("headers", "sharedWith", "notify", "labels", "parameters")) {
             if (settings.path(field).isEmpty()) {
                 settings.remove(field);
             }

@@ -18,11 +18,13 @@ final class SampleSite implements AutoCloseable {
     private static final String GROUPS = "/subscriptions/building/groups/";
 
     private final DemoClient owner;
+    private final SampleBuildings buildings;
     private final List<Simulator.Running> simulated;
     private final Map<String, Map<String, Object>> devices = new LinkedHashMap<>();
 
     SampleSite(DemoClient owner, List<Simulator> simulators) {
         this.owner = owner;
+        buildings = new SampleBuildings(owner);
         simulated = simulators.stream().map(Simulator::start).toList();
         owner.put(
                 "/subscriptions/building",
@@ -70,6 +72,7 @@ final class SampleSite implements AutoCloseable {
                         "outdoor temperature",
                         "value",
                         Math.round(120 + 30 * Math.sin(second / 100.0)) / 10.0)));
+        buildings.step();
         consume("billing", 0);
         consume("reports", second % 120 == 2 ? 1 : 0);
     }

@@ -45,14 +45,14 @@ class ActionNotifier implements Notifier {
 
     @Override
     public void check(Tenant tenant, String action, Map<String, Object> item) {
-        submissions.check(submission(tenant, "", action), json.writeValueAsString(List.of(item)));
+        submissions.check(submission(tenant, "", "", action), json.writeValueAsString(List.of(item)));
     }
 
     @Override
-    public UUID submit(Tenant tenant, String rule, String action, Map<String, Object> item) {
+    public UUID submit(Tenant tenant, String sender, String title, String action, Map<String, Object> item) {
         actions.hold(tenant, action);
         return submissions
-                .submitStored(submission(tenant, rule, action), json.writeValueAsString(List.of(item)))
+                .submitStored(submission(tenant, sender, title, action), json.writeValueAsString(List.of(item)))
                 .id();
     }
 
@@ -81,13 +81,13 @@ class ActionNotifier implements Notifier {
     }
 
     /** Checked for each message too, since an action can be replaced by one of another type. */
-    private Submission submission(Tenant tenant, String rule, String name) {
+    private Submission submission(Tenant tenant, String sender, String title, String name) {
         Action action = actions.require(tenant, name);
         if (!action.handler().requiredScopes().isEmpty()) {
-            throw Problem.conflict("The action " + Problem.quote(name)
-                    + " needs more than the submit scope, as writing to equipment does. No alarm may run it.");
+            throw Problem.conflict(
+                    "The action " + Problem.quote(name)
+                            + " needs more than the submit scope, as writing to equipment does. No alarm or report may run it.");
         }
-        return Submission.own(
-                tenant, "alarm rule " + rule, action, "Alarm " + rule, Priority.HIGH, InstallationTime.now(), EXPIRY);
+        return Submission.own(tenant, sender, action, title, Priority.HIGH, InstallationTime.now(), EXPIRY);
     }
 }

@@ -36,6 +36,7 @@ class EmailDrill {
     @Test
     void eachItemIsOneMessageToOneRecipientAndIsJudgedByTheServersReply() throws IOException {
         Project.pythonModule("aiosmtpd");
+        Project.pythonModule("openpyxl");
         int port = Ports.free();
         Path inbox = folder.resolve("inbox");
         Path script = new ClassPathResource("smtp_server.py", EmailDrill.class)
@@ -106,7 +107,46 @@ class EmailDrill {
                     .allMatch(result -> result.get("attempts").asInt() == 1);
 
             assertTeamMail(bulk, inbox);
+            assertReport(bulk, inbox);
         }
+    }
+
+    private static void assertReport(Bulk bulk, Path inbox) throws IOException {
+        Files.delete(inbox);
+        bulk.define(
+                        "'type': 'email', 'from': 'a@mail.example', 'to': 'owner@mail.example', 'subject': 'Report', 'text': '{{item.text}}'")
+                .ok();
+        bulk.api().put("/devices/meter", Map.of("protocol", "push")).ok();
+        bulk.api()
+                .put("/devices/meter/points", List.of(Map.of("name", "energy")))
+                .ok();
+        bulk.api()
+                .put(
+                        "/reports/daily",
+                        Map.of(
+                                "query",
+                                Map.of(
+                                        "points",
+                                        List.of(Map.of("device", "*", "point", "*")),
+                                        "aggregates",
+                                        List.of("increase")),
+                                "period",
+                                "previous-day",
+                                "cron",
+                                "0 0 29 2 *",
+                                "timeZone",
+                                "UTC",
+                                "action",
+                                bulk.action()))
+                .ok();
+
+        bulk.send(List.of(Map.of("text", "x", "attachment", Map.of("name", "a.exe", "type", "a/b", "base64", "AAAA"))))
+                .awaitAllSucceeded();
+        bulk.api().post("/reports/daily/run").expect(202);
+
+        Bulk.eventually(() -> Files.readAllLines(inbox).size() == 2);
+        assertThat(Files.readAllLines(inbox).get(0)).doesNotContain("a.exe");
+        assertThat(Files.readAllLines(inbox).get(1)).contains("meter/energy increase", "yellow: 1");
     }
 
     private static void assertTeamMail(Bulk bulk, Path inbox) throws IOException {

@@ -70,6 +70,34 @@ class ApplyCommandIT {
     }
 
     @Test
+    void oneBuildingIsExportedForTheNextAndNoHistoryGoesWithoutItsOwnFlag() throws IOException {
+        String buildings = """
+  devices:
+    a-total:
+      protocol: calculated
+      labels: {building: b01}
+      points: [{name: power, expression: "point('b-main', 'power')"}]
+    b-main: {protocol: push, labels: {building: b01}}
+    other: {protocol: push}
+  boards:
+    hall: {tiles: [{type: table, points: [{labels: {building: b01}}]}]}
+  """;
+        apply(customer, buildings).exitsWith(0);
+
+        String one = run("export", "--tenant", customer.name(), "--label", "building:b01")
+                .exitsWith(0)
+                .output();
+
+        assertThat(one).contains("a-total", "b-main", "hall").doesNotContain("other");
+        assertThat(apply(customer, one).exitsWith(0).output()).isEqualTo("Nothing to change.\n");
+        assertThat(apply(customer, one, "--prune").exitsWith(1).errors()).contains("devices/other", "--delete-history");
+        assertThat(apply(customer, one, "--prune", "--delete-history")
+                        .exitsWith(0)
+                        .output())
+                .contains("- devices/other");
+    }
+
+    @Test
     void onlyPruneDeletes() throws IOException {
         apply(customer, SITE).exitsWith(0);
         String less = SITE.replace("      - {name: \"007\"}\n", "")

@@ -7,6 +7,7 @@ import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.HttpTarget;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -95,7 +96,73 @@ final class Belongings {
                         .json()
                         .get("id")
                         .asString());
-        List.of("devices", "device-templates", "device", "point", "subscriptions", "groups", "alarm-rules")
+        api.put(
+                        "/boards/" + SECRET,
+                        Map.of(
+                                "tiles",
+                                List.of(
+                                        Map.of("type", "table", "points", EVERY_POINT),
+                                        Map.of("type", "alarms"),
+                                        Map.of(
+                                                "type",
+                                                "trend",
+                                                "title",
+                                                SECRET,
+                                                "points",
+                                                List.of(Map.of("device", SECRET, "point", SECRET))))))
+                .ok();
+        names.put(
+                "links",
+                api.post("/boards/" + SECRET + "/links").ok().json().get("id").asString());
+        api.put(
+                        "/reports/" + SECRET,
+                        Map.of(
+                                "query",
+                                Map.of("points", EVERY_POINT, "aggregates", List.of("max")),
+                                "period",
+                                "previous-day",
+                                "cron",
+                                "0 0 29 2 *",
+                                "timeZone",
+                                "UTC",
+                                "action",
+                                action))
+                .ok();
+        api.put("/devices/" + SECRET + "-total", Map.of("protocol", "calculated"))
+                .ok();
+        api.put(
+                        "/devices/" + SECRET + "-total/points",
+                        List.of(Map.of("name", "total", "expression", "point('" + SECRET + "', 'absent')")))
+                .ok();
+        names.put(
+                "recalculations",
+                api.post(
+                                "/values/recalculations",
+                                Map.of(
+                                        "device",
+                                        "*",
+                                        "point",
+                                        "*",
+                                        "from",
+                                        Instant.now().minusSeconds(60).toString(),
+                                        "to",
+                                        Instant.now().toString()))
+                        .ok()
+                        .json()
+                        .get("id")
+                        .asString());
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> api.get("/values/recalculations").body().contains("completed"));
+        List.of(
+                        "boards",
+                        "reports",
+                        "devices",
+                        "device-templates",
+                        "device",
+                        "point",
+                        "subscriptions",
+                        "groups",
+                        "alarm-rules")
                 .forEach(kind -> names.put(kind, SECRET));
         return names;
     }

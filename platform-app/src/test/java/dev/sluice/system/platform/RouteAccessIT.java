@@ -2,12 +2,17 @@ package dev.sluice.system.platform;
 
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
+import dev.sluice.testing.Events;
 import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.Installation;
 import dev.sluice.testing.Response;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,15 +24,23 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Walks every route. One on a new kind of resource fails here until {@link Belongings} makes such a resource. */
 class RouteAccessIT {
-    private static final List<String> SCOPES = List.of("read", "submit", "ingest", "consume", "configure", "control");
+    private static final List<String> SCOPES =
+            List.of("read", "submit", "ingest", "consume", "configure", "control", "acknowledge");
 
     /** Bodies that pass validation, so that only ownership can be why a route refuses. */
     private static final Map<String, Object> BODIES = Map.of(
-            "pull", Map.of("consumer", "c"),
-            "seek", Map.of("to", "earliest"),
-            "shelve", Map.of("for", "1h"),
-            "task-groups", List.of(Map.of()),
-            "preview", List.of(Map.of()));
+            "pull",
+            Map.of("consumer", "c"),
+            "seek",
+            Map.of("to", "earliest"),
+            "shelve",
+            Map.of("for", "1h"),
+            "task-groups",
+            List.of(Map.of()),
+            "preview",
+            List.of(Map.of()),
+            "rename",
+            Map.of("name", "other"));
 
     private final Installation sluice = Installation.shared();
     private final List<Route> routes = Route.all(sluice.node().anonymous());
@@ -90,7 +103,8 @@ class RouteAccessIT {
             Api key = lacking.computeIfAbsent(
                     route.scope(),
                     scope -> customer.withScopes(SCOPES.stream()
-                            .filter(other -> !other.equals(scope))
+                            .filter(other ->
+                                    !other.equals(scope) && !(scope.equals("acknowledge") && other.equals("configure")))
                             .toArray(String[]::new)));
             assertThat(route.call(key, name -> "x", "{}").expect(403).detail()).contains(route.scope());
         });
@@ -163,7 +177,11 @@ class RouteAccessIT {
 
             assertThat(open).allSatisfy(route -> {
                 Response reply = route.call(
-                        stranger.api(), names, BODIES.getOrDefault(route.path().replaceAll(".*/", ""), "{}"));
+                        stranger.api(),
+                        names,
+                        route.path().contains("/expressions/")
+                                ? "{}"
+                                : BODIES.getOrDefault(route.path().replaceAll(".*/", ""), "{}"));
                 if (route.method().equals("PUT") && route.path().matches("/api/v1/[^/]+/\\{[^}]+}")) {
                     // Names are per tenant, so this is an incomplete new resource of the stranger's own.
                     reply.expect(400);
@@ -180,14 +198,137 @@ class RouteAccessIT {
         }
     }
 
+    @Test
+    void aKeyThatIsLimitedByLabelOpensTheListedRoutesAndLearnsNothingOfOtherDevices() {
+        try (HttpTarget target = new HttpTarget()) {
+            Customer owner = sluice.newCustomer();
+            Map<String, String> owned = Belongings.of(owner, target);
+            Api api = owner.api();
+            api.put("/devices/own", Map.of("protocol", "push", "labels", Map.of("building", "b01")))
+                    .ok();
+            api.put(
+                            "/devices/" + Belongings.SECRET,
+                            Map.of("protocol", "push", "labels", Map.of("building", Belongings.SECRET)))
+                    .ok();
+            api.put(
+                            "/devices/own/points",
+                            List.of(Map.of(
+                                    "name",
+                                    "sum",
+                                    "expression",
+                                    "point('p') + point('" + Belongings.SECRET + "', 'absent')")))
+                    .ok();
+            api.put(
+                            "/boards/shared",
+                            Map.of(
+                                    "tiles",
+                                    api.get("/boards/" + Belongings.SECRET)
+                                            .json()
+                                            .get("tiles")))
+                    .ok();
+            api.delete("/boards/" + Belongings.SECRET).ok();
+            api.post("/values", List.of(Map.of("device", "own", "point", "p", "value", 0)))
+                    .ok();
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> api.get("/values/history?device=own&point=sum")
+                            .body()
+                            .contains(Belongings.SECRET));
+            Api limited = sluice.node()
+                    .anonymous()
+                    .withKey(owner.admin()
+                            .post(
+                                    "/admin/tenants/" + owner.name() + "/keys",
+                                    Map.of("labels", Map.of("building", "b01")))
+                            .ok()
+                            .json()
+                            .get("key")
+                            .asString());
+            Map<String, Object> everything = Map.of(
+                    "points",
+                    List.of(Map.of("device", "*", "point", "*")),
+                    "from",
+                    Instant.now().minusSeconds(600).toString(),
+                    "to",
+                    Instant.now().toString(),
+                    "formulas",
+                    Map.of("all", "sum('*', '*')"));
+
+            var open = new ArrayList<String>();
+            for (Route route : routes) {
+                Response reply = route.call(
+                        limited,
+                        kind -> owned.getOrDefault(kind, "x"),
+                        route.path().endsWith("/query")
+                                ? everything
+                                : BODIES.getOrDefault(route.path().replaceAll(".*/", ""), "{}"));
+                if (reply.status() != 403) {
+                    open.add(route.toString().replace("/api/v1", ""));
+                    assertThat(reply.status())
+                            .as(route + " " + reply.body())
+                            .isIn(route.namesAResource() ? List.of(404) : List.of(200, 400));
+                    assertThat(route.namesAResource() ? "" : reply.body())
+                            .as(route.toString())
+                            .doesNotContain(Belongings.SECRET);
+                }
+            }
+
+            assertThat(open)
+                    .containsExactlyInAnyOrder(
+                            "GET /devices",
+                            "GET /devices/{name}",
+                            "GET /devices/{name}/points",
+                            "GET /labels",
+                            "GET /values/latest",
+                            "GET /values/metrics",
+                            "GET /values/history",
+                            "GET /values/query",
+                            "POST /values/query",
+                            "GET /alarms",
+                            "GET /alarms/counts",
+                            "GET /alarms/{id}",
+                            "POST /alarms/acknowledge",
+                            "POST /alarms/{id}/acknowledge",
+                            "GET /boards",
+                            "GET /boards/{name}",
+                            "GET /boards/{name}/live",
+                            "GET /reports",
+                            "GET /reports/{name}",
+                            "GET /reports/{name}/file");
+            assertThat(List.of(
+                            "/devices/own",
+                            "/devices/own/points",
+                            "/values/latest?points=*/*",
+                            "/values/latest?device=own&point=sum",
+                            "/values/history?device=own&point=sum",
+                            "/values/metrics"))
+                    .allSatisfy(path -> assertThat(limited.get(path).ok().body())
+                            .contains(path.endsWith("/points") ? "sum" : "own")
+                            .doesNotContain(Belongings.SECRET));
+            limited.get("/values/latest?device=" + Belongings.SECRET).expect(404);
+            limited.post("/alarms/acknowledge", Map.of("ids", List.of(owned.get("alarms"))))
+                    .expect(404);
+            try (Events board = limited.events("/boards/shared/live")) {
+                board.awaitEvent(event -> event.has("charts"));
+                assertThat(board.received().toString()).contains("own").doesNotContain(Belongings.SECRET);
+            }
+            owner.admin()
+                    .post(
+                            "/admin/tenants/" + owner.name() + "/keys",
+                            Map.of("labels", Map.of("building", "b01"), "scopes", List.of("configure")))
+                    .expect(400);
+        }
+    }
+
     private static String promisedScope(Route route) {
         String path = route.path().substring("/api/v1".length());
         if (path.startsWith("/admin/")) {
             return "admin";
         } else if (path.matches("/actions/.*/(pull|results|extend)")) {
             return "worker";
-        } else if (route.method().equals("GET") || path.equals("/values/query")) {
+        } else if (route.method().equals("GET") || path.matches("/values/(query|expressions/preview)")) {
             return "read";
+        } else if (path.startsWith("/alarms")) {
+            return "acknowledge";
         } else if (path.startsWith("/task-groups") || path.endsWith("/run")) {
             return "submit";
         } else if (path.equals("/values")) {

@@ -5,14 +5,25 @@ It refuses `unknown@` for good and `later@` six times, and throttles the first t
 import collections
 import email
 import email.policy
+import io
 import json
 import sys
 import threading
 
+import openpyxl
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 port, inbox, password = int(sys.argv[1]), sys.argv[2], sys.argv[3].encode()
+
+
+def content_of(part):
+    """Of a workbook, its name, its first row and the number of its yellow cells."""
+    if not str(part.get_filename()).endswith(".xlsx"):
+        return str(part.get_filename() or part.get_content())
+    rows = list(openpyxl.load_workbook(io.BytesIO(part.get_content())).active.rows)
+    yellow = sum(cell.fill.fill_type == "solid" for row in rows for cell in row)
+    return f"{part.get_filename()}: {[cell.value for cell in rows[0]]}, yellow: {yellow}"
 
 
 class Handler:
@@ -30,7 +41,7 @@ class Handler:
     async def handle_DATA(self, server, session, envelope):
         message = email.message_from_bytes(envelope.content, policy=email.policy.default)
         seen = {name.lower(): str(value) for name, value in message.items()}
-        parts = {part.get_content_subtype(): part.get_content() for part in message.walk() if not part.is_multipart()}
+        parts = {part.get_content_subtype(): content_of(part) for part in message.walk() if not part.is_multipart()}
         with open(inbox, "a") as file:
             print(json.dumps({**seen, **parts, "recipients": envelope.rcpt_tos, "port": session.peer[1]}), file=file)
         return "250 OK"

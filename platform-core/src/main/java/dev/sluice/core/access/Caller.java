@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.WireNames;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -26,6 +27,7 @@ public final class Caller {
     private final BooleanSupplier active;
     private final @Nullable SiteKeyId site;
     private @Nullable String workerOf;
+    private Map<String, String> labels = Map.of();
 
     private Caller(
             String actor,
@@ -66,6 +68,20 @@ public final class Caller {
         var caller = new Caller("worker key " + keyId, false, null, Set.of(), active, null);
         caller.workerOf = action;
         return caller;
+    }
+
+    /** It then sees only the devices that have all of these, through the routes that are {@link OpenToLimited}. */
+    public Caller limitedTo(Map<String, String> wanted) {
+        labels = wanted;
+        return this;
+    }
+
+    public Map<String, String> labels() {
+        return labels;
+    }
+
+    public boolean isLimited() {
+        return !labels.isEmpty();
     }
 
     public void requireWorkerOf(String action) {

@@ -40,6 +40,9 @@ public final class WorkbookExport implements TableExport {
     private static final Pattern NEEDS_ESCAPE =
             Pattern.compile("[\\x00-\\x08\\x0b-\\x1f\\ufffe\\uffff]|_(?=x\\p{XDigit}{4}_)");
 
+    /** A number, or the lack of one, on a yellow ground. */
+    public record Marked(@Nullable Number figure) {}
+
     private final ZipOutputStream zip;
     private final Writer xml;
     private int rows;
@@ -64,10 +67,11 @@ public final class WorkbookExport implements TableExport {
                         .formatted(MAIN, LINK_TYPES));
         start("xl/styles.xml", """
                 <styleSheet %s><fonts><font><sz val='11'/><name val='Calibri'/></font></fonts>\
-                <fills><fill><patternFill patternType='none'/></fill><fill><patternFill patternType='gray125'/></fill></fills>\
+                <fills><fill><patternFill patternType='none'/></fill><fill><patternFill patternType='gray125'/></fill>\
+                <fill><patternFill patternType='solid'><fgColor rgb='FFFFE08A'/></patternFill></fill></fills>\
                 <borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>\
                 <cellXfs><xf xfId='0'/><xf xfId='0' numFmtId='49' applyNumberFormat='1'/>\
-                <xf xfId='0' numFmtId='22' applyNumberFormat='1'/></cellXfs>\
+                <xf xfId='0' numFmtId='22' applyNumberFormat='1'/><xf xfId='0' fillId='2' applyFill='1'/></cellXfs>\
                 <cellStyles><cellStyle name='Normal' xfId='0' builtinId='0'/></cellStyles></styleSheet>""".formatted(MAIN));
         start(
                 "xl/worksheets/sheet1.xml",
@@ -97,6 +101,9 @@ public final class WorkbookExport implements TableExport {
     }
 
     private static String cell(@Nullable Object value) {
+        if (value instanceof Marked marked) {
+            return " s=\"3\"" + cell(marked.figure()).replaceFirst("^ s=\"1\"", "");
+        }
         String text = value == null ? "" : value.toString();
         if (text.isEmpty()) {
             return " s=\"1\">";

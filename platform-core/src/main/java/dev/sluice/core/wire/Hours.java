@@ -12,6 +12,7 @@ import java.time.zone.ZoneOffsetTransition;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -62,10 +63,21 @@ public final class Hours {
 
     /** The first moment from this one on that lies within them. */
     public Instant firstFrom(Instant time) {
+        return firstIn(minutes, time);
+    }
+
+    /** The first moment from this one on that lies outside them, if any does. */
+    public Optional<Instant> endFrom(Instant time) {
+        BitSet others = (BitSet) minutes.clone();
+        others.flip(0, WEEK);
+        return others.isEmpty() ? Optional.empty() : Optional.of(firstIn(others, time));
+    }
+
+    private Instant firstIn(BitSet wanted, Instant time) {
         Instant next = time;
-        while (!contains(next)) {
+        while (!wanted.get(minuteOf(next))) {
             int minute = minuteOf(next);
-            int opening = minutes.nextSetBit(minute) >= 0 ? minutes.nextSetBit(minute) : WEEK + minutes.nextSetBit(0);
+            int opening = wanted.nextSetBit(minute) >= 0 ? wanted.nextSetBit(minute) : WEEK + wanted.nextSetBit(0);
             Instant ifClocksStay =
                     next.truncatedTo(ChronoUnit.MINUTES).plus(Duration.ofMinutes((long) opening - minute));
             ZoneOffsetTransition change = zone.getRules().nextTransition(next);

@@ -31,6 +31,9 @@ public record PointDefinition(
     /** The setting that a calculated point has in place of an address. No driver is given such a point. */
     public static final String EXPRESSION = "expression";
 
+    /** In a template, it starts the name of a setting that holds a column's cell with parameters still in it. */
+    public static final String UNFILLED = "$";
+
     /** A poller's copy from an older release has no traits. */
     @JsonCreator
     public PointDefinition {
@@ -48,6 +51,10 @@ public record PointDefinition(
             @Nullable BigDecimal max,
             Map<String, Object> settings) {
         this(name, unit, scale, offset, deadband, writable, min, max, settings, PointTraits.NONE);
+    }
+
+    public PointDefinition with(Map<String, Object> others) {
+        return new PointDefinition(name, unit, scale, offset, deadband, writable, min, max, others, traits);
     }
 
     public Optional<String> expression() {
@@ -76,6 +83,9 @@ public record PointDefinition(
         put.accept("min", min);
         put.accept("max", max);
         traits.forEachColumn(put);
+        settings.keySet().stream()
+                .filter(key -> key.startsWith(UNFILLED))
+                .forEach(key -> put.accept(key.substring(1), columns.remove(key)));
         return columns;
     }
 }

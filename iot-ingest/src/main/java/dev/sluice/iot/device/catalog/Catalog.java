@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -60,9 +61,10 @@ public final class Catalog {
                 .collect(Collectors.toSet());
     }
 
-    /** The batch with the names that its points have now, since one may have been renamed while its values were on their way. */
-    public ValueBatch withPresentNames(ValueBatch batch) {
-        KnownDevice device = byId.get(batch.device());
+    /** The batch with the names that its device and points have now, since one may have been renamed while its values were on their way. */
+    public ValueBatch withPresentNames(ValueBatch sent) {
+        KnownDevice device = byId.get(sent.device());
+        ValueBatch batch = device == null || device.name().equals(sent.deviceName()) ? sent : sent.named(device.name());
         if (device == null
                 || device.site() == null
                 || IntStream.range(0, batch.readings().size())
@@ -84,13 +86,29 @@ public final class Catalog {
     }
 
     public Stream<KnownDevice> devices(TenantId viewer, PointSelector selector) {
-        return selector.devicesIn(visibleTo(viewer)).stream().map(Map.Entry::getValue);
+        return selector.devicesIn(visibleTo(viewer)).stream()
+                .map(Map.Entry::getValue)
+                .filter(device -> selector.pointsOf(device, viewer).isPresent());
     }
 
     public Stream<VisiblePoint> select(TenantId viewer, PointSelector selector) {
-        return devices(viewer, selector)
-                .flatMap(device -> device.pointsFor(
-                        viewer, selector.pointsOf(device.nameFor(viewer)).orElseThrow()));
+        return select(Viewer.of(viewer), selector);
+    }
+
+    public Stream<VisiblePoint> select(Viewer viewer, PointSelector selector) {
+        return selector.devicesIn(visibleTo(viewer.tenant())).stream()
+                .map(Map.Entry::getValue)
+                .filter(viewer::sees)
+                .flatMap(device -> selector.pointsOf(device, viewer.tenant()).stream()
+                        .flatMap(wanted -> viewer.pointsOf(device, wanted)));
+    }
+
+    /** By a device's name. */
+    public Function<String, Map<String, String>> labelsFor(TenantId viewer) {
+        return name -> {
+            KnownDevice device = device(viewer, name);
+            return device == null ? Map.of() : device.labelsFor(viewer);
+        };
     }
 
     /**

@@ -1,5 +1,6 @@
 package dev.sluice.iot.device.catalog;
 
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.config.Changes;
@@ -36,7 +37,8 @@ public class Catalogs implements CachedSettings {
     private static final String DEVICES = """
             SELECT d.id, t.id, t.name, d.name, protocol, enabled,
                 ARRAY(SELECT tenant_id FROM device_shares WHERE device_id = d.id AND tenant_id <> d.tenant_id), p.*,
-                   CASE WHEN link IS NOT NULL THEN site END, d.revision
+                   CASE WHEN link IS NOT NULL THEN site END, d.revision,
+                (SELECT coalesce(json_object_agg(substr(key, 7), value), '{}') FROM jsonb_each_text(d.settings) WHERE starts_with(key, 'label:'))
             FROM devices d JOIN tenants t ON t.id = d.tenant_id, LATERAL (
                 SELECT coalesce(array_agg(id), '{}'), coalesce(array_agg(name), '{}'), coalesce(array_agg(removed), '{}'),
                     json_object_agg(name, settings ->> 'expression') FILTER (WHERE settings ->> 'expression' IS NOT NULL AND NOT removed)
@@ -76,16 +78,18 @@ public class Catalogs implements CachedSettings {
     }
 
     /** A device that the tenant owns or was given, or a 404. */
-    public KnownDevice device(TenantId viewer, String name) {
-        return catalog.find(known -> known.device(viewer, name)).orElseThrow(() -> Problem.notFound("device", name));
+    public KnownDevice device(Viewer viewer, String name) {
+        return catalog.find(known -> known.device(viewer.tenant(), name))
+                .filter(viewer::sees)
+                .orElseThrow(() -> Problem.notFound("device", name));
     }
 
     /** A point of such a device, even one that has left its list, or a 404. */
-    public VisiblePoint point(TenantId viewer, String deviceName, String name) {
+    public VisiblePoint point(Viewer viewer, String deviceName, String name) {
         KnownDevice device = device(viewer, deviceName);
-        PointId id = catalog.find(known -> pointId(known.device(viewer, deviceName), name))
+        PointId id = catalog.find(known -> pointId(known.device(viewer.tenant(), deviceName), name))
                 .orElseThrow(() -> Problem.notFound("point", name));
-        return new VisiblePoint(id, device.id(), deviceName, name);
+        return viewer.pointOf(device, name, id);
     }
 
     private static @Nullable PointId pointId(@Nullable KnownDevice device, String name) {
@@ -143,6 +147,7 @@ public class Catalogs implements CachedSettings {
                 row.getString(11) == null
                         ? Map.of()
                         : JsonMapper.shared().readValue(row.getString(11), new TypeReference<Map<String, String>>() {}),
+                Map.copyOf(Labels.fromJson(row.getString(14))),
                 row.getLong(13));
         Long[] ids = (Long[]) row.getArray(8).getArray();
         String[] names = (String[]) row.getArray(9).getArray();

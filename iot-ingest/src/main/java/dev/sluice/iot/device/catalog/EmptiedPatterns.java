@@ -1,5 +1,6 @@
 package dev.sluice.iot.device.catalog;
 
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.problem.Problem;
@@ -7,8 +8,10 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.DeviceTags;
 import dev.sluice.iot.device.PointId;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -69,16 +72,12 @@ class EmptiedPatterns {
                 .flatMap(id -> Stream.ofNullable(before.device(id)))
                 .anyMatch(device -> device.owner().id().equals(viewer));
         return stored.of(viewer).stream()
-                .flatMap(one -> one.points().unmatched(after).stream()
+                .flatMap(one -> one.points().unmatched(after, name -> labelsNow(viewer, name)).stream()
                         .filter(pattern ->
                                 matchesOnly(changed, before.select(viewer, PointSelector.parse(List.of(pattern)))))
                         .map(pattern -> ownsThem
-                                ? "The %s %s would be left with %s / %s matching nothing."
-                                        .formatted(
-                                                one.holder().words,
-                                                Problem.quote(one.name()),
-                                                pattern.device(),
-                                                pattern.point())
+                                ? "The %s %s would be left with %s matching nothing."
+                                        .formatted(one.holder().words, Problem.quote(one.name()), pattern.text())
                                 : "Another tenant's " + one.holder().words
                                         + " would be left with a pattern that matches nothing."));
     }
@@ -86,6 +85,14 @@ class EmptiedPatterns {
     private static boolean matchesOnly(Set<DeviceId> changed, Stream<VisiblePoint> matched) {
         Set<DeviceId> devices = matched.map(VisiblePoint::device).collect(Collectors.toSet());
         return !devices.isEmpty() && changed.containsAll(devices);
+    }
+
+    private Map<String, String> labelsNow(TenantId viewer, String device) {
+        return jdbc.sql("SELECT settings FROM devices WHERE tenant_id = ? AND name = ?")
+                .params(viewer.value(), device)
+                .query((row, n) -> DeviceTags.LABELS.in(Labels.fromJson(row.getString(1))))
+                .optional()
+                .orElse(Map.of());
     }
 
     private List<VisiblePoint> pointsNow(TenantId viewer, Set<DeviceId> devices) {

@@ -29,6 +29,7 @@ public record KnownDevice(
         Map<String, PointId> points,
         Map<String, PointId> removedPoints,
         Map<String, String> expressions,
+        Map<String, String> labels,
         long revision) {
 
     public static String sharedName(String owner, String device) {
@@ -44,18 +45,21 @@ public record KnownDevice(
     }
 
     public Stream<VisiblePoint> pointsFor(TenantId viewer, Predicate<String> wanted) {
-        String visibleName = nameFor(viewer);
-        return points.entrySet().stream()
-                .filter(point -> wanted.test(point.getKey()))
-                .map(point -> new VisiblePoint(point.getValue(), id, visibleName, point.getKey()));
+        return Viewer.of(viewer).pointsOf(this, wanted);
+    }
+
+    /** Labels are the owner's, so they select nothing for a guest. */
+    public Map<String, String> labelsFor(TenantId viewer) {
+        return owner.id().equals(viewer) ? labels : Map.of();
     }
 
     Footprint footprint() {
         return Stream.concat(points.keySet().stream(), removedPoints.keySet().stream())
                 .map(Footprint::ofPoint)
                 .reduce(Footprint.ofDevice(), Footprint::plus)
-                .plus(Footprint.ofBytes(expressions.values().stream()
-                        .mapToLong(text -> 500 + 2L * text.length())
-                        .sum()));
+                .plus(Footprint.ofBytes(300L * labels.size()
+                        + expressions.values().stream()
+                                .mapToLong(text -> 500 + 2L * text.length())
+                                .sum()));
     }
 }

@@ -3,6 +3,8 @@ package dev.sluice.iot.device.catalog;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.sluice.core.access.Labels;
+import dev.sluice.core.access.TenantId;
 import dev.sluice.core.problem.InputErrors;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.TextSize;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,7 +30,9 @@ public final class PointSelector {
     private static final Pattern PATTERN_TEXT = Pattern.compile("[^\\p{Cc}\\p{Cs}]{1,300}");
     private static final JsonMapper JSON = new JsonMapper();
 
-    private record Wildcard(Glob device, NamePatterns points) {}
+    public static final PointSelector EVERY_POINT = new PointSelector(List.of(new PointPattern("*", "*")));
+
+    private record Wildcard(Glob device, Map<String, String> labels, NamePatterns points) {}
 
     private final List<PointPattern> patterns;
     private final Map<String, NamePatterns> byExactDevice = new HashMap<>();
@@ -39,13 +44,14 @@ public final class PointSelector {
         this.hash = patterns.hashCode();
         patterns.stream()
                 .collect(Collectors.groupingBy(
-                        pattern -> requireNonNull(pattern.device()),
+                        pattern -> Map.entry(requireNonNull(pattern.device()), pattern.wantedLabels()),
                         Collectors.mapping(pattern -> requireNonNull(pattern.point()), Collectors.toList())))
                 .forEach((device, points) -> {
-                    if (device.contains("*")) {
-                        wildcards.add(new Wildcard(new Glob(device), new NamePatterns(points)));
+                    if (device.getKey().contains("*") || !device.getValue().isEmpty()) {
+                        wildcards.add(
+                                new Wildcard(new Glob(device.getKey()), device.getValue(), new NamePatterns(points)));
                     } else {
-                        byExactDevice.put(device, new NamePatterns(points));
+                        byExactDevice.put(device.getKey(), new NamePatterns(points));
                     }
                 });
     }
@@ -62,6 +68,7 @@ public final class PointSelector {
             PointPattern pattern = requireNonNullElse(patterns.get(i), new PointPattern(null, null));
             check("points[" + i + "].device", pattern.device(), errors);
             check("points[" + i + "].point", pattern.point(), errors);
+            Labels.check("points[" + i + "].labels", pattern.labels());
         }
         errors.throwIfAny();
         return new PointSelector(patterns);
@@ -80,7 +87,12 @@ public final class PointSelector {
     }
 
     /** Tests the point names of a device. Empty if no pattern matches the device. */
-    public Optional<Predicate<String>> pointsOf(String device) {
+    public Optional<Predicate<String>> pointsOf(KnownDevice device, TenantId viewer) {
+        return pointsOf(device.nameFor(viewer), name -> device.labelsFor(viewer));
+    }
+
+    /** {@code labels} is asked for the device's only if a pattern has some. */
+    public Optional<Predicate<String>> pointsOf(String device, Function<String, Map<String, String>> labels) {
         NamePatterns named = byExactDevice.get(device);
         if (wildcards.isEmpty()) {
             return Optional.ofNullable(named);
@@ -90,7 +102,8 @@ public final class PointSelector {
             matching.add(named);
         }
         for (Wildcard wildcard : wildcards) {
-            if (wildcard.device().matches(device)) {
+            if (wildcard.device().matches(device)
+                    && (wildcard.labels().isEmpty() || Labels.select(wildcard.labels(), labels.apply(device)))) {
                 matching.add(wildcard.points());
             }
         }
@@ -101,7 +114,7 @@ public final class PointSelector {
         };
     }
 
-    /** The entries whose keys some device pattern matches. It looks only at those that start as a pattern does. */
+    /** The entries whose keys some device pattern matches, whatever their labels. It looks only at those that start as a pattern does. */
     public <V> Collection<Map.Entry<String, V>> devicesIn(NavigableMap<String, V> byName) {
         var found = new LinkedHashMap<String, V>();
         for (String name : byExactDevice.keySet()) {
@@ -124,7 +137,7 @@ public final class PointSelector {
     /** Its text is held as given and as parts, of which each takes about 50 bytes more. */
     public long bytes() {
         return patterns.stream()
-                .map(pattern -> pattern.device() + pattern.point())
+                .map(pattern -> pattern.device() + pattern.point() + pattern.labels())
                 .mapToLong(text -> 300
                         + 2L * TextSize.bytesOf(text)
                         + 50 * text.chars().filter(c -> c == '*').count())
@@ -142,25 +155,29 @@ public final class PointSelector {
     }
 
     /** The patterns that match none of {@code points}. */
-    public List<PointPattern> unmatched(List<VisiblePoint> points) {
+    public List<PointPattern> unmatched(List<VisiblePoint> points, Function<String, Map<String, String>> labels) {
         Map<String, List<String>> byDevice = points.stream()
                 .collect(Collectors.groupingBy(
                         VisiblePoint::deviceName, Collectors.mapping(VisiblePoint::name, Collectors.toList())));
         return patterns.stream()
-                .filter(pattern -> !matchesAny(pattern, byDevice))
+                .filter(pattern -> !matchesAny(pattern, byDevice, labels))
                 .toList();
     }
 
-    private static boolean matchesAny(PointPattern pattern, Map<String, List<String>> pointsByDevice) {
+    private static boolean matchesAny(
+            PointPattern pattern,
+            Map<String, List<String>> pointsByDevice,
+            Function<String, Map<String, String>> labels) {
         var device = new Glob(requireNonNull(pattern.device()));
         var point = new Glob(requireNonNull(pattern.point()));
         return pointsByDevice.entrySet().stream()
-                .anyMatch(one ->
-                        device.matches(one.getKey()) && one.getValue().stream().anyMatch(point::matches));
+                .anyMatch(one -> device.matches(one.getKey())
+                        && Labels.select(pattern.wantedLabels(), labels.apply(one.getKey()))
+                        && one.getValue().stream().anyMatch(point::matches));
     }
 
-    public boolean matches(String device, String point) {
-        return pointsOf(device).filter(points -> points.test(point)).isPresent();
+    public boolean matches(String device, String point, Function<String, Map<String, String>> labels) {
+        return pointsOf(device, labels).filter(points -> points.test(point)).isPresent();
     }
 
     private static void check(String field, @Nullable String text, InputErrors errors) {

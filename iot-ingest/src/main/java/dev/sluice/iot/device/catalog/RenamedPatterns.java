@@ -7,20 +7,25 @@ import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.event.EventListener;
 import org.springframework.stereotype.Component;
 
-/** Has every rule and subscription that covered a point go on covering it under its new name, also those of other tenants. */
+/** Has every pattern that covered a point go on covering it under its new name, also those of other tenants. */
 @Component
 @ConditionalOnRole(Role.API)
 class RenamedPatterns {
 
     private final Catalogs catalogs;
     private final StoredPatterns stored;
+    private final ApplicationEventPublisher events;
 
-    RenamedPatterns(Catalogs catalogs, StoredPatterns stored) {
+    RenamedPatterns(Catalogs catalogs, StoredPatterns stored, ApplicationEventPublisher events) {
+        this.events = events;
         this.catalogs = catalogs;
         this.stored = stored;
     }
@@ -30,16 +35,36 @@ class RenamedPatterns {
     void follow(PointRenamed rename) {
         Catalog catalog = catalogs.fresh();
         for (TenantId viewer : catalog.viewersOf(rename.devices())) {
-            for (StoredPatterns.Selecting one : stored.of(viewer)) {
-                List<PointPattern> patterns = one.points().patterns().stream()
-                        .flatMap(pattern -> follow(pattern, rename, viewer, catalog))
-                        .distinct()
-                        .toList();
-                if (!patterns.equals(one.points().patterns())) {
-                    stored.replace(one, PointSelector.parse(patterns));
+            move(viewer, pattern -> follow(pattern, rename, viewer, catalog));
+        }
+    }
+
+    @EventListener
+    void follow(DeviceRenamed rename) {
+        for (TenantId viewer : rename.device().viewers()) {
+            move(viewer, pattern -> {
+                var device = new Glob(requireNonNull(pattern.device()));
+                if (!device.matches(rename.fromFor(viewer)) || device.matches(rename.toFor(viewer))) {
+                    return Stream.of(pattern);
                 }
+                var renamed = new PointPattern(rename.toFor(viewer), pattern.point(), pattern.labels());
+                return rename.fromFor(viewer).equals(pattern.device())
+                        ? Stream.of(renamed)
+                        : Stream.of(pattern, renamed);
+            });
+        }
+    }
+
+    private void move(TenantId viewer, Function<PointPattern, Stream<PointPattern>> successors) {
+        UnaryOperator<List<PointPattern>> move =
+                patterns -> patterns.stream().flatMap(successors).distinct().toList();
+        for (StoredPatterns.Selecting one : stored.of(viewer)) {
+            List<PointPattern> patterns = move.apply(one.points().patterns());
+            if (!patterns.equals(one.points().patterns())) {
+                stored.replace(one, PointSelector.parse(patterns));
             }
         }
+        events.publishEvent(new PatternsMoved(viewer, move));
     }
 
     private static Stream<PointPattern> follow(
@@ -57,8 +82,9 @@ class RenamedPatterns {
         }
         boolean wouldWiden = others.stream().anyMatch(device -> device.points().containsKey(rename.to()));
         Stream<PointPattern> added = wouldWiden
-                ? renamed.stream().map(device -> new PointPattern(device.nameFor(viewer), rename.to()))
-                : Stream.of(new PointPattern(pattern.device(), rename.to()));
+                ? renamed.stream()
+                        .map(device -> new PointPattern(device.nameFor(viewer), rename.to(), pattern.labels()))
+                : Stream.of(new PointPattern(pattern.device(), rename.to(), pattern.labels()));
         // Whatever pushes the point may go on using its old name.
         boolean stillNeeded = !rename.from().equals(pattern.point())
                 || renamed.stream().anyMatch(device -> device.site() == null)

@@ -1,15 +1,20 @@
 package dev.sluice.iot.device.inventory;
 
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.LabelParameter;
+import dev.sluice.core.access.Labels;
+import dev.sluice.core.access.OpenToLimited;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.DryRun;
 import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.DeviceTags;
 import dev.sluice.iot.pipeline.ingest.IngestStreams;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +22,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -42,28 +48,35 @@ class DeviceController {
         this.ingest = ingest;
     }
 
-    @Operation(summary = "List devices, shared ones included", description = "q matches any part of the name.")
+    @Operation(
+            summary = "List devices, shared ones included",
+            description = "q matches any part of the name or of a label.")
+    @OpenToLimited
+    @LabelParameter
     @GetMapping
     Page<DeviceView> listDevices(
             Caller caller,
             @RequestParam(required = false) @Nullable DeviceStatus status,
             @RequestParam(required = false) @Nullable Boolean noPoller,
             @RequestParam(defaultValue = "") String q,
+            @RequestParam(required = false) @Nullable String site,
+            HttpServletRequest request,
             PageRequest page) {
-        return views.list(caller, status, noPoller, q, page);
+        return views.list(caller, status, noPoller, q, Labels.inQuery(request), site, page);
     }
 
     @Operation(summary = "Get a device with its status")
     @GetMapping("/{name}")
+    @OpenToLimited
     DeviceView getDevice(Caller caller, @PathVariable String name) {
-        return views.of(caller.tenant(), devices.requireVisible(caller.tenant(), name));
+        return views.of(caller, devices.requireVisible(caller.tenant(), name));
     }
 
     @Operation(
             summary = "Register or change a device",
             description =
                     "The body has protocol (push, calculated, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip or mqtt), enabled, template, "
-                            + "sharedWith, pollInterval, timeout, heartbeat, site, and the protocol's own settings, such as host, "
+                            + "labels, parameters, sharedWith, pollInterval, timeout, heartbeat, site, and the protocol's own settings, such as host, "
                             + "port, unitId and deviceInstance. All but push need an admin key.")
     @PutMapping("/{name}")
     DeviceView putDevice(
@@ -78,10 +91,20 @@ class DeviceController {
             return trial.shown();
         }
         DeviceView saved = inventory.put(caller, name, body);
-        if (body.containsKey("sharedWith")) {
+        if (body.containsKey("sharedWith") || body.containsKey(DeviceTags.LABELS.field)) {
             ingest.announceNewSettings();
         }
         return saved;
+    }
+
+    record NewName(@Nullable String name) {}
+
+    @Operation(summary = "Rename a device. It keeps its history, and what names it follows")
+    @PostMapping("/{name}/rename")
+    DeviceView renameDevice(Caller caller, @PathVariable String name, @RequestBody NewName body) {
+        DeviceView renamed = inventory.rename(caller, name, body.name());
+        ingest.announceNewSettings();
+        return renamed;
     }
 
     @Operation(summary = "Delete a device, with its points and their history")

@@ -1,7 +1,7 @@
 package dev.sluice.iot.device.inventory;
 
 import dev.sluice.core.access.Caller;
-import dev.sluice.core.access.Tenant;
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
 import dev.sluice.core.page.SearchText;
@@ -9,10 +9,13 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.DeviceTags;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.OffsetDateTime;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +44,10 @@ class DeviceViews {
                      OR d.id IN (SELECT device_id FROM device_shares WHERE tenant_id = :reader)) listed
             """.formatted(DeviceStatus.SILENCE.toSeconds());
 
+    /** A shared device has no labels for its guest. */
+    private static final String LABELLED =
+            "CASE WHEN shown_name = name THEN settings ELSE '{}' END @> ALL (ARRAY[:limit::jsonb, :chosen::jsonb])";
+
     private final JdbcClient jdbc;
     private final DeviceStore devices;
 
@@ -49,11 +56,13 @@ class DeviceViews {
         this.devices = devices;
     }
 
-    DeviceView of(Tenant reader, Device device) {
-        return jdbc.sql(SELECT + "WHERE id = :id")
-                .param("reader", reader.id().value())
+    DeviceView of(Caller caller, Device device) {
+        return jdbc.sql(SELECT + "WHERE id = :id AND " + LABELLED)
+                .param("limit", settingsOf(caller.labels()))
+                .param("chosen", "{}")
+                .param("reader", caller.tenantIdOrNull())
                 .param("id", device.id().value())
-                .query(this::view)
+                .query((row, n) -> view(row, caller))
                 .optional()
                 .orElseThrow(() -> Problem.notFound("device", device.name()));
     }
@@ -63,24 +72,35 @@ class DeviceViews {
             @Nullable DeviceStatus status,
             @Nullable Boolean noPoller,
             String text,
+            Map<String, String> labels,
+            @Nullable String site,
             PageRequest request) {
-        List<DeviceView> rows = jdbc.sql(SELECT + """
-                WHERE (:status::text IS NULL OR status = :status) AND unpolled = coalesce(:noPoller, unpolled) AND shown_name ~ :text
+        List<DeviceView> rows = jdbc.sql(SELECT + "WHERE " + LABELLED + """
+                \sAND (:site::text IS NULL OR (site = :site AND link IS NOT NULL AND shown_name = name))
+                AND (:status::text IS NULL OR status = :status) AND unpolled = coalesce(:noPoller, unpolled) AND (shown_name ~ :text OR (shown_name = name
+                    AND EXISTS (SELECT FROM jsonb_each_text(settings) WHERE starts_with(key, 'label:') AND substr(key, 7) || ':' || value ~ :text)))
                   AND (shown_name || chr(1) || tenant) COLLATE "C" > :after
-                ORDER BY (shown_name || chr(1) || tenant) COLLATE "C" LIMIT :limit""")
+                ORDER BY (shown_name || chr(1) || tenant) COLLATE "C" LIMIT :most""")
                 .param("reader", caller.tenantIdOrNull())
                 .param("status", status == null ? null : status.name())
                 .param("noPoller", noPoller)
                 .param("text", SearchText.pattern(text))
                 .param("after", request.afterText().replace('\0', ' '))
-                .param("limit", request.fetchSize())
-                .query(this::view)
+                .param("most", request.fetchSize())
+                .param("limit", settingsOf(caller.labels()))
+                .param("chosen", settingsOf(labels))
+                .param("site", site == null ? null : site.replace('\0', ' '))
+                .query((row, n) -> view(row, caller))
                 .list();
         return request.page(rows, view -> view.name() + '\1' + view.tenant());
     }
 
-    private DeviceView view(ResultSet row, int number) throws SQLException {
-        Device device = devices.device(row, number);
+    private static String settingsOf(Map<String, String> labels) {
+        return Labels.toJson(DeviceTags.LABELS.asSettings(labels));
+    }
+
+    private DeviceView view(ResultSet row, Caller caller) throws SQLException {
+        Device device = devices.device(row, 0);
         DeviceDefinition definition = device.definition();
         String shownName = row.getString("shown_name");
         var settings = new TreeMap<String, Object>();
@@ -88,6 +108,20 @@ class DeviceViews {
             settings.put(
                     "sharedWith", List.of((String[]) row.getArray("shared_with").getArray()));
             settings.putAll(DeviceForm.shown(definition));
+            settings.keySet()
+                    .removeIf(setting ->
+                            caller.isLimited() || DeviceTags.ofSetting(setting).isPresent());
+            Map<String, String> labels = DeviceTags.LABELS.in(definition.settings());
+            var parameters = new TreeMap<String, BigDecimal>();
+            DeviceTags.PARAMETERS
+                    .in(definition.settings())
+                    .forEach((name, value) -> parameters.put(name, new BigDecimal(value)));
+            if (!labels.isEmpty()) {
+                settings.put(DeviceTags.LABELS.field, labels);
+            }
+            if (!parameters.isEmpty()) {
+                settings.put(DeviceTags.PARAMETERS.field, parameters);
+            }
         }
         OffsetDateTime lastSeen = row.getObject("last_seen_at", OffsetDateTime.class);
         return new DeviceView(

@@ -1,8 +1,11 @@
 package dev.sluice.iot.device.inventory;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Labels;
+import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.Tenants;
 import dev.sluice.core.database.RepeatedAfterDeadlock;
@@ -15,16 +18,21 @@ import dev.sluice.core.secret.SecretBox;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.DeviceTags;
 import dev.sluice.iot.device.PointStore;
+import dev.sluice.iot.device.catalog.Catalogs;
+import dev.sluice.iot.device.catalog.DeviceRenamed;
 import dev.sluice.iot.device.catalog.Footprint;
 import dev.sluice.iot.device.catalog.SettingsBudget;
 import dev.sluice.iot.driver.Drivers;
 import dev.sluice.iot.driver.Fields;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Service;
@@ -48,6 +56,7 @@ public class Inventory {
     private final Tenants tenants;
     private final SettingsBudget budget;
     private final SecretBox secrets;
+    private final Catalogs catalogs;
     private final ApplicationEventPublisher events;
 
     Inventory(
@@ -59,7 +68,9 @@ public class Inventory {
             Tenants tenants,
             SettingsBudget budget,
             ApplicationEventPublisher events,
-            SecretBox secrets) {
+            SecretBox secrets,
+            Catalogs catalogs) {
+        this.catalogs = catalogs;
         this.secrets = secrets;
         this.events = events;
         this.budget = budget;
@@ -76,6 +87,8 @@ public class Inventory {
         var settings = new LinkedHashMap<>(body);
         settings.keySet().removeAll(DeviceView.REPORTED);
         Object sharedWith = settings.remove("sharedWith");
+        devices.lockDevicesOf(caller.tenant().id());
+        spreadTags(settings, devices.find(caller.tenant(), name));
         Saved saved = save(caller, name, settings);
         if (saved.created()) {
             devices.checkCount(caller.tenant());
@@ -83,7 +96,53 @@ public class Inventory {
         if (body.containsKey("sharedWith")) {
             share(caller, saved.device(), requireNonNullElse(sharedWith, List.of()));
         }
-        return views.of(caller.tenant(), saved.device());
+        return views.of(caller, saved.device());
+    }
+
+    /** A body without {@code labels} or {@code parameters} keeps them, since access and readings rest on them. */
+    private static void spreadTags(Map<String, @Nullable Object> body, Optional<Device> before) {
+        for (DeviceTags kind : DeviceTags.values()) {
+            Object given = body.containsKey(kind.field)
+                    ? body.remove(kind.field)
+                    : before.map(old -> kind.in(old.definition().settings())).orElse(Map.of());
+            if (given instanceof Map<?, ?> tags) {
+                tags.forEach((name, value) -> body.put(
+                        kind.settingOf(String.valueOf(name)), Labels.checkValue(kind.field + "." + name, value)));
+            } else if (given != null) {
+                throw Problem.invalid(kind.field, "must be names with their values.");
+            }
+        }
+    }
+
+    /** Its points keep their ids, and so their history. */
+    @RepeatedAfterDeadlock
+    @Transactional
+    public DeviceView rename(Caller caller, String from, @Nullable String name) {
+        String to = Names.check("name", name);
+        devices.lockDevicesOf(caller.tenant().id());
+        Device device = devices.require(caller.tenant(), from);
+        if (!to.equals(from)) {
+            // Writes go by name, so an exchange of two names would send them to other equipment.
+            if (points.of(device.id()).stream()
+                    .anyMatch(point -> point.definition().writable())) {
+                caller.require(Scope.CONTROL);
+            }
+            if (devices.find(caller.tenant(), to).isPresent()) {
+                throw Problem.conflict("Another device is called " + Problem.quote(to) + ".");
+            }
+            refuseIfWriting(device);
+            devices.rename(device, to);
+            events.publishEvent(
+                    new DeviceRenamed(requireNonNull(catalogs.fresh().device(device.id())), to));
+        }
+        return views.of(caller, device);
+    }
+
+    private void refuseIfWriting(Device device) {
+        if (devices.hasWritesUnderWay(device.id())) {
+            throw Problem.conflict(
+                    "Writes to " + Problem.quote(device.name()) + " are under way. Wait for them to end or expire.");
+        }
     }
 
     /** What saving would give. */
@@ -107,16 +166,20 @@ public class Inventory {
     public Saved save(Caller caller, String name, Map<String, ? extends @Nullable Object> settings) {
         Tenant owner = caller.tenant();
         Names.check("name", name);
-        Fields fields = Fields.of(settings);
-        if (drivers.find(fields.text("protocol", "")).isPresent()) {
-            caller.requireAdmin(NAMING_AN_ADDRESS);
-        }
-        DeviceDefinition given = form.read(fields);
+        var plain = new HashMap<String, @Nullable Object>(settings);
+        plain.keySet().removeIf(setting -> DeviceTags.ofSetting(setting).isPresent());
+        Fields fields = Fields.of(plain);
         devices.lockDevicesOf(owner.id());
         Optional<Device> before = devices.find(owner, name);
+        if (drivers.find(fields.text("protocol", "")).isPresent() && !changesOnlyLabels(before, settings)) {
+            caller.requireAdmin(NAMING_AN_ADDRESS);
+        }
+        DeviceDefinition given = withTags(form.read(fields), settings);
         DeviceDefinition definition =
                 Redactor.HIDDEN.equals(settings.get("password")) ? withPasswordOf(before, given) : given;
-        before.ifPresent(old -> checkChange(caller, old, definition));
+        if (!changesOnlyLabels(before, settings)) {
+            before.ifPresent(old -> checkChange(caller, old, definition));
+        }
         if (before.isPresent() && before.get().definition().equals(definition)) {
             return new Saved(before.get(), false, false);
         }
@@ -126,6 +189,32 @@ public class Inventory {
         }
         events.publishEvent(new DeviceSaved(caller, device));
         return new Saved(device, before.isEmpty(), true);
+    }
+
+    private static DeviceDefinition withTags(DeviceDefinition plain, Map<String, ? extends @Nullable Object> settings) {
+        DeviceDefinition device = plain;
+        for (DeviceTags kind : DeviceTags.values()) {
+            for (Map.Entry<String, String> tag : kind.check(kind.in(settings)).entrySet()) {
+                device = device.withSetting(tag.getKey(), tag.getValue());
+            }
+        }
+        return device;
+    }
+
+    /** That names no address, so it needs no admin. */
+    private static boolean changesOnlyLabels(
+            Optional<Device> before, Map<String, ? extends @Nullable Object> settings) {
+        return before.map(old -> {
+                    Map<String, Object> stored = DeviceForm.shown(old.definition());
+                    stored.put("protocol", old.definition().protocol());
+                    stored.put("enabled", old.definition().enabled());
+                    return Stream.concat(stored.keySet().stream(), settings.keySet().stream())
+                            .allMatch(name -> DeviceTags.ofSetting(name).equals(Optional.of(DeviceTags.LABELS))
+                                    || Objects.equals(
+                                            Objects.toString(stored.get(name), null),
+                                            Objects.toString(settings.get(name), null)));
+                })
+                .orElse(false);
     }
 
     /** A stored password never goes to another address or user. */
@@ -146,10 +235,7 @@ public class Inventory {
         if (device.definition().polled()) {
             caller.requireAdmin(NAMING_AN_ADDRESS);
         }
-        if (devices.hasWritesUnderWay(device.id())) {
-            throw Problem.conflict(
-                    "Writes to " + Problem.quote(name) + " are under way. Wait for them to end or expire.");
-        }
+        refuseIfWriting(device);
         devices.delete(device.id());
     }
 
@@ -169,7 +255,7 @@ public class Inventory {
         if (!(sharedWith instanceof List<?> names) || !names.stream().allMatch(String.class::isInstance)) {
             throw Problem.invalid("sharedWith", "must be a list of tenant names.");
         }
-        if (names.equals(views.of(device.tenant(), device).settings().get("sharedWith"))) {
+        if (names.equals(views.of(caller, device).settings().get("sharedWith"))) {
             return;
         }
         caller.requireAdmin("Changing sharedWith");

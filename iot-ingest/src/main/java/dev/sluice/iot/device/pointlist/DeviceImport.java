@@ -12,6 +12,7 @@ import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.DeviceTags;
 import dev.sluice.iot.device.inventory.Inventory;
 import dev.sluice.iot.driver.Drivers;
 import dev.sluice.iot.driver.Fields;
@@ -176,6 +177,10 @@ class DeviceImport {
 
     /** "Unit ID" and unit_id are both unitId. */
     private static String fieldOf(String header) {
+        String[] tag = header.split(":", 2);
+        if (tag.length == 2 && DeviceTags.ofSetting(Fields.key(tag[0]) + ":").isPresent()) {
+            return Fields.key(tag[0]) + ":" + tag[1].strip();
+        }
         String camel = Stream.of(header.split("[^\\p{L}\\p{N}]+|(?<=\\p{Ll})(?=\\p{Lu})", 0))
                 .map(word -> StringUtils.capitalize(word.toLowerCase(Locale.ROOT)))
                 .collect(Collectors.joining());

@@ -116,13 +116,21 @@ class DeviceTemplates {
             if (!drivers.shareColumns(template.protocol(), device.definition().protocol())) {
                 throw Problem.invalid("template", Problem.quote(name) + " is for " + template.protocol() + " devices.");
             }
-            keeper.store(device, templates.points(device.tenant(), name));
+            store(device, templates.points(device.tenant(), name));
         });
     }
 
     private void spread(Tenant owner, String name, List<PointDefinition> list) {
         keeper.checkInputs(owner, templates.require(owner, name).protocol(), list);
         templates.savePoints(owner, name, list);
-        devices.following(owner, name).forEach(device -> keeper.store(device, list));
+        devices.following(owner, name).forEach(device -> store(device, list));
+    }
+
+    private void store(Device device, List<PointDefinition> list) {
+        keeper.store(
+                device,
+                list.stream()
+                        .map(point -> TemplateParameters.fill(point, device, drivers.of(device)))
+                        .toList());
     }
 }

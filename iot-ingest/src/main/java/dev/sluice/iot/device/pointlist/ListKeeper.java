@@ -87,6 +87,10 @@ class ListKeeper {
     }
 
     void store(Device device, List<PointDefinition> list) {
+        list.stream().filter(TemplateParameters::anyIn).findFirst().ifPresent(point -> {
+            throw Problem.invalid(
+                    "name", Problem.quote(point.name()) + " has a ${parameter}, which only a template can.");
+        });
         admit(device, list.stream().map(PointDefinition::name).toList());
         points.replace(device.id(), list);
         expressions.refuseLoops(device, list);

@@ -9,6 +9,7 @@ import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.expression.Expression;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ final class PointColumns {
 
     /** The result means something only if the row has no faults afterwards. */
     static PointDefinition read(Fields row, @Nullable Driver driver) {
+        var settings = new HashMap<>(TemplateParameters.takeOut(row));
         foldIntoScale(row);
         for (String column : List.of("scaleFactorAddress", "bit", "bits")) {
             if (row.has(column) && (driver == null || !driver.pointColumns().contains(column))) {
@@ -40,8 +42,7 @@ final class PointColumns {
             }
         }
         boolean calculated = row.has(PointDefinition.EXPRESSION);
-        Map<String, Object> settings =
-                calculated ? calculation(row, driver) : driver == null ? Map.of() : driver.pointSettings(row);
+        settings.putAll(calculated ? calculation(row, driver) : driver == null ? Map.of() : driver.pointSettings(row));
         row.require("name", "Every point needs a name.");
         var point = new PointDefinition(
                 requireNonNullElse(label(row, "name", MAX_NAME), ""),

@@ -1,13 +1,17 @@
 package dev.sluice.iot.device.pointlist;
 
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.Labels;
+import dev.sluice.core.access.OpenToLimited;
 import dev.sluice.core.input.CsvExport;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.DeviceTags;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.device.PointStore;
@@ -48,6 +52,7 @@ class PointExportController {
             summary = "List a device's points",
             description = "q matches any part of the name. With Accept: text/csv, the whole list comes as a file.")
     @GetMapping
+    @OpenToLimited
     @Nullable
     Page<Map<String, Object>> listPoints(
             Caller caller,
@@ -58,7 +63,12 @@ class PointExportController {
             HttpServletResponse response)
             throws IOException {
         Device device = devices.requireVisible(caller.tenant(), name);
-        boolean owned = device.tenant().equals(caller.tenant());
+        boolean own = device.tenant().equals(caller.tenant());
+        if (!Labels.select(
+                caller.labels(), own ? DeviceTags.LABELS.in(device.definition().settings()) : Map.of())) {
+            throw Problem.notFound("device", name);
+        }
+        boolean owned = own && !caller.isLimited();
         if (!accept.contains(CSV)) {
             return points.page(device.id(), q, page).map(point -> shown(point, owned));
         }

@@ -1,6 +1,7 @@
 package dev.sluice.iot.device.pointlist;
 
 import dev.sluice.iot.device.DeviceDefinition;
+import dev.sluice.iot.device.DeviceTags;
 import dev.sluice.iot.device.inventory.DeviceForm;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,9 @@ final class SettingChanges {
         if (protocol != null && !protocol.equals(device.protocol())) {
             boolean polled = DeviceDefinition.isPolled(protocol);
             kept.keySet()
-                    .removeIf(name -> !OF_EVERY_DEVICE.contains(name) && !(polled && OF_POLLED_DEVICES.contains(name)));
+                    .removeIf(name -> !OF_EVERY_DEVICE.contains(name)
+                            && DeviceTags.ofSetting(name).isEmpty()
+                            && !(polled && OF_POLLED_DEVICES.contains(name)));
         }
         return kept;
     }

@@ -14,6 +14,7 @@ import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.device.PointStore;
 import dev.sluice.iot.device.catalog.Catalogs;
+import dev.sluice.iot.device.catalog.Viewer;
 import dev.sluice.iot.history.Backfills;
 import dev.sluice.iot.history.PastValues;
 import dev.sluice.iot.pipeline.push.PushedPoints;
@@ -160,7 +161,8 @@ class BackfillController {
                 .collect(Collectors.groupingBy(
                         point -> point.device, Collectors.mapping(point -> point.name, Collectors.toSet())));
         added.forEach((device, names) -> {
-            if (catalogs.device(tenant, device).points().size() + names.size() > settings.maxPushedPoints()) {
+            if (catalogs.device(Viewer.of(tenant), device).points().size() + names.size()
+                    > settings.maxPushedPoints()) {
                 throw Problem.conflict("The file would take " + Problem.quote(device) + " past its limit of "
                         + settings.maxPushedPoints() + " points.");
             }
@@ -169,7 +171,7 @@ class BackfillController {
         return points.stream()
                 .collect(Collectors.toMap(
                         point -> point.values,
-                        point ->
-                                catalogs.point(tenant, point.device, point.name).id()));
+                        point -> catalogs.point(Viewer.of(tenant), point.device, point.name)
+                                .id()));
     }
 }

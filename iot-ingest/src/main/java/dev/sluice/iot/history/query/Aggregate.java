@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a query can give for each bucket. */
-enum Aggregate {
+public enum Aggregate {
     MIN("min"),
     MAX("max"),
     AVG("avg"),

@@ -27,6 +27,7 @@ final class Aggregation implements PointHistory.RangeReader {
     private static final String TWO_UNITS =
             "The point's unit changed within this bucket. Ask for each side apart, or undo the correction if only the label was wrong.";
 
+    private final Slots slots;
     private final long[] edges;
     private final long to;
     private final PointFacts point;
@@ -47,13 +48,14 @@ final class Aggregation implements PointHistory.RangeReader {
     private long heldUntil;
     private boolean middleFollows;
 
-    Aggregation(long[] edges, EdgeRule rule, PointFacts point, List<Aggregate> wanted, IntConsumer onSamples) {
-        this.edges = edges;
+    Aggregation(Slots slots, EdgeRule rule, PointFacts point, List<Aggregate> wanted, IntConsumer onSamples) {
+        this.slots = slots;
+        this.edges = slots.edges;
         this.to = edges[edges.length - 1];
         this.point = point;
         this.wanted = wanted;
         this.onSamples = onSamples;
-        this.buckets = new BucketRow(edges, rule);
+        this.buckets = new BucketRow(slots, rule);
         this.holds = new Holds(point.maxGap(), this::held);
         this.counter = wanted.contains(Aggregate.INCREASE) && !point.isNoCounter()
                 ? new Counting(edges, point.traits(), point.seams())
@@ -162,7 +164,7 @@ final class Aggregation implements PointHistory.RangeReader {
                 .filter(seam -> !(seam instanceof Seam.FactorEdge))
                 .forEach(seam -> buckets.flag(seam.at(), Flag.BREAK));
         var units = new PointUnits(point.unit(), point.seams());
-        return IntStream.range(0, edges.length - 1)
+        return IntStream.range(0, slots.countedMillis.length)
                 .mapToObj(index -> figuresOf(index, units, now))
                 .toList();
     }
@@ -177,16 +179,18 @@ final class Aggregation implements PointHistory.RangeReader {
             bucket.flags.add(Flag.BREAK);
         }
         boolean doubtful = bucket.flags.contains(Flag.DOUBTFUL);
-        boolean hasIncrease =
-                !doubtful && firstReadingAt <= edges[index + 1] && (edges[index] < now || bucket.rise > 0);
+        boolean hasIncrease = !doubtful
+                && firstReadingAt <= slots.bucketEdges[index + 1]
+                && (slots.bucketEdges[index] < now || bucket.rise > 0);
         var figures = new ArrayList<@Nullable Number>(wanted.size());
         for (Aggregate aggregate : wanted) {
             figures.add(
                     mixed && aggregate.hasUnit()
                             ? null
-                            : bucket.get(aggregate, edges[index + 1] - edges[index], hasIncrease));
+                            : bucket.get(aggregate, slots.countedMillis[index], hasIncrease));
         }
-        String unit = units.at(bucket.latestValueAt == Long.MIN_VALUE ? edges[index] : bucket.latestValueAt);
+        String unit =
+                units.at(bucket.latestValueAt == Long.MIN_VALUE ? slots.bucketEdges[index] : bucket.latestValueAt);
         return new QueryResult.Bucket(
                 figures, mixed ? null : unit, bucket.flags, mixed ? TWO_UNITS : doubtful ? doubt() : null);
     }

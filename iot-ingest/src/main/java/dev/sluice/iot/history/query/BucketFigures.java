@@ -59,7 +59,7 @@ final class BucketFigures {
             case TIME_AVG -> heldMillis == 0 ? null : rounded(area / (double) heldMillis / Totals.SCALE);
             case INTEGRAL -> heldMillis == 0 ? null : rounded(area / HOUR / Totals.SCALE);
             case INCREASE -> hasIncrease ? increase() : null;
-            case COVERAGE -> rounded((double) heldMillis / (double) millis);
+            case COVERAGE -> millis == 0 ? null : rounded((double) heldMillis / (double) millis);
         };
     }
 

@@ -2,6 +2,7 @@ package dev.sluice.iot.history.query;
 
 import dev.sluice.iot.history.counter.Ledger;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The buckets of one point, which also take a counter's entries. A reading at an edge ends the bucket before it. */
@@ -11,11 +12,19 @@ final class BucketRow implements Ledger {
     private final BucketFigures[] buckets;
     private int recent;
 
-    BucketRow(long[] edges, EdgeRule rule) {
-        this.edges = edges;
+    private final BucketFigures[] whole;
+
+    /** Slots of one bucket share its figures, and those that don't count share figures that nobody reads. */
+    BucketRow(Slots slots, EdgeRule rule) {
+        this.edges = slots.edges;
         this.rule = rule;
-        this.buckets =
-                Stream.generate(BucketFigures::new).limit(edges.length - 1L).toArray(BucketFigures[]::new);
+        this.whole = Stream.generate(BucketFigures::new)
+                .limit(slots.countedMillis.length)
+                .toArray(BucketFigures[]::new);
+        var unread = new BucketFigures();
+        this.buckets = IntStream.of(slots.buckets)
+                .mapToObj(bucket -> bucket == Slots.NOT_COUNTED ? unread : whole[bucket])
+                .toArray(BucketFigures[]::new);
     }
 
     /** Takes a bucket, and how long it shares with a stretch. */
@@ -24,7 +33,7 @@ final class BucketRow implements Ledger {
     }
 
     BucketFigures get(int index) {
-        return buckets[index];
+        return whole[index];
     }
 
     boolean holds(long at) {

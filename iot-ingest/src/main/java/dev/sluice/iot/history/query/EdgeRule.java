@@ -1,7 +1,7 @@
 package dev.sluice.iot.history.query;
 
 /** What a counter is taken to have shown at a bucket's edge. */
-enum EdgeRule {
+public enum EdgeRule {
     LAST,
     INTERPOLATE
 }

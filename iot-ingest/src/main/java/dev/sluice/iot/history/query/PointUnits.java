@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The units that a point has had. */
-final class PointUnits {
+public final class PointUnits {
     /** Of what is measured and not counted, as symbols and as BACnet's names. */
     private static final Pattern NOT_COUNTED = Pattern.compile(
             "(?i)[kmgµ]?(w|va|var|v|a|hz|pa|bar)|° ?[cf]|deg ?[cf]|% ?(rh)?|ppm|lu?x|rpm|psi|gpm|cfm|.+/ ?(h|hr|min|s)"
@@ -39,12 +39,12 @@ final class PointUnits {
         return from < to && !former.subMap(from, false, to, true).isEmpty();
     }
 
-    static boolean isNotCounted(@Nullable String unit) {
+    public static boolean isNotCounted(@Nullable String unit) {
         return unit != null && NOT_COUNTED.matcher(unit).matches();
     }
 
     /** Kilowatts give kWh, and m³/h gives m³. */
-    static String timesHours(String unit) {
+    public static String timesHours(String unit) {
         if (unit.endsWith("/h")) {
             return unit.substring(0, unit.length() - 2);
         }

@@ -3,19 +3,21 @@ package dev.sluice.iot.history.query;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.access.Caller;
+import dev.sluice.core.access.LabelParameter;
+import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.Needs;
+import dev.sluice.core.access.OpenToLimited;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.input.CsvExport;
 import dev.sluice.core.input.TableExport;
 import dev.sluice.core.input.Workbook;
-import dev.sluice.core.input.WorkbookExport;
-import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.catalog.PointPattern;
+import dev.sluice.iot.device.catalog.PointsParameter;
+import dev.sluice.iot.device.catalog.Viewer;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
-import io.swagger.v3.oas.annotations.enums.ParameterIn;
 import io.swagger.v3.oas.annotations.media.ArraySchema;
 import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -27,10 +29,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -45,7 +45,6 @@ import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 @Tag(name = "Values")
@@ -56,7 +55,7 @@ class QueryController {
 
     /** Describes an item. It has the fields of the aggregates that were asked for. */
     record QueryItem(
-            String device,
+            @Nullable String device,
             String point,
             @Nullable String unit,
             Instant at,
@@ -99,6 +98,7 @@ class QueryController {
                 @Content(mediaType = Workbook.MEDIA_TYPE, schema = @Schema(type = "string", format = "binary"))
             })
     @PostMapping
+    @OpenToLimited
     @Needs(Scope.READ)
     void queryValues(
             Caller caller,
@@ -106,15 +106,13 @@ class QueryController {
             @RequestHeader(name = HttpHeaders.ACCEPT, defaultValue = "") String accept,
             HttpServletResponse response)
             throws IOException {
-        QueryResult result = queries.run(caller.tenant().id(), request);
+        QueryResult result = queries.run(Viewer.of(caller), request);
         String wanted = accept.toLowerCase(Locale.ROOT);
         if (wanted.contains(Workbook.MEDIA_TYPE)) {
-            TableExport sheet = new WorkbookExport(startFile(response, Workbook.MEDIA_TYPE, "xlsx"));
-            result.write(sheet, "at (" + result.zone() + ")", ZonedDateTime::toLocalDateTime);
-            sheet.close();
+            result.writeWorkbook(startFile(response, Workbook.MEDIA_TYPE, "xlsx"));
         } else if (wanted.contains("text/csv")) {
             TableExport csv = CsvExport.forExcel(startFile(response, "text/csv;charset=UTF-8", "csv"), ',', '.');
-            result.write(csv, "at", DateTimeFormatter.ISO_OFFSET_DATE_TIME::format);
+            result.write(csv, "at", DateTimeFormatter.ISO_OFFSET_DATE_TIME::format, figure -> figure);
             csv.close();
         } else {
             response.setContentType(MediaType.APPLICATION_JSON_VALUE);
@@ -131,11 +129,9 @@ class QueryController {
                 @Content(mediaType = "text/csv", schema = @Schema(type = "string")),
                 @Content(mediaType = Workbook.MEDIA_TYPE, schema = @Schema(type = "string", format = "binary"))
             })
-    @Parameter(
-            name = "points",
-            in = ParameterIn.QUERY,
-            description = "device/point, which may be repeated, or POST's JSON array",
-            array = @ArraySchema(schema = @Schema(type = "string")))
+    @PointsParameter
+    @LabelParameter
+    @OpenToLimited
     @GetMapping
     void queryValuesByUrl(
             Caller caller,
@@ -149,41 +145,31 @@ class QueryController {
             @RequestParam(required = false) @Nullable List<String> aggregates,
             @RequestParam(required = false) @Nullable Duration maxGap,
             @RequestParam(required = false) @Nullable EdgeRule edges,
+            @RequestParam(required = false) @Nullable String during,
             @RequestHeader(name = HttpHeaders.ACCEPT, defaultValue = "") String accept,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {
-        // Spring would split a lone value at its commas, which a point's name may hold.
-        var points = new ArrayList<PointPattern>();
-        Stream.of(requireNonNullElse(request.getParameterValues("points"), new String[0]))
-                .map(this::patternsOf)
-                .forEach(points::addAll);
+        var points = new ArrayList<>(PointPattern.inQuery(request));
         if (device != null || point != null) {
             points.add(new PointPattern(device, requireNonNullElse(point, "*")));
         }
         queryValues(
                 caller,
-                new QueryRequest(points, from, to, bucket, timeZone, aggregates, maxGap, edges),
+                new QueryRequest(
+                        points,
+                        from,
+                        to,
+                        bucket,
+                        timeZone,
+                        aggregates,
+                        maxGap,
+                        edges,
+                        Labels.inQuery(request),
+                        null,
+                        during),
                 accept,
                 response);
-    }
-
-    /** No device's name holds a slash or starts with a bracket. */
-    private List<PointPattern> patternsOf(String text) {
-        String advice =
-                Problem.quote(text) + " is neither device/point, as in meter-*/energy, nor a JSON array of patterns.";
-        if (text.startsWith("[")) {
-            try {
-                return Arrays.asList(json.readValue(text, PointPattern[].class));
-            } catch (JacksonException e) {
-                throw Problem.invalid("points", advice);
-            }
-        }
-        String[] parts = text.split("/", 2);
-        if (parts.length < 2) {
-            throw Problem.invalid("points", advice);
-        }
-        return List.of(new PointPattern(parts[0], parts[1]));
     }
 
     private static OutputStream startFile(HttpServletResponse response, String type, String extension)

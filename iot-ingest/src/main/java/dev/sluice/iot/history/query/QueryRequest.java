@@ -1,11 +1,13 @@
 package dev.sluice.iot.history.query;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.Times;
 import dev.sluice.iot.device.catalog.PointPattern;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param bucket without one, the whole range is one bucket
  * @param maxGap the longest that a value holds. Without it, each point's own pace decides
  * @param edges whether a counter's step counts where it ends, which is the default, or is shared out over its time
+ * @param labels narrows the points and the formulas to the devices that have them
+ * @param during the hours that count
  */
-record QueryRequest(
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record QueryRequest(
         @Nullable List<PointPattern> points,
 
         @Schema(oneOf = {String.class, Long.class}) @Nullable
@@ -29,9 +34,17 @@ record QueryRequest(
         @Nullable String timeZone,
         @Nullable List<String> aggregates,
         @Nullable Duration maxGap,
-        @Nullable EdgeRule edges) {
+        @Nullable EdgeRule edges,
+        @Nullable Map<String, String> labels,
+        @Nullable Map<String, String> formulas,
+        @Nullable String during) {
     /** Fewer digits would be seconds, which read as January 1970. */
     private static final Pattern EPOCH_MILLIS = Pattern.compile("0|\\d{11,14}");
+
+    public QueryRequest naming(@Nullable List<PointPattern> patterns, @Nullable Map<String, String> expressions) {
+        return new QueryRequest(
+                patterns, from, to, bucket, timeZone, aggregates, maxGap, edges, labels, expressions, during);
+    }
 
     long fromMillis() {
         return millisOf("from", from);

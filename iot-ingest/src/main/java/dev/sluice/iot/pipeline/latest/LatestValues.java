@@ -32,6 +32,13 @@ public class LatestValues {
 
     /** In the order given, without the points that have no value yet. */
     public List<Value> of(List<VisiblePoint> points) {
+        Map<PointId, Sample> samples = samplesOf(points);
+        return points.stream()
+                .flatMap(point -> Stream.ofNullable(samples.get(point.id())).map(point::valueOf))
+                .toList();
+    }
+
+    public Map<PointId, Sample> samplesOf(List<VisiblePoint> points) {
         Map<Shard, List<PointId>> byShard = points.stream()
                 .collect(Collectors.groupingBy(
                         point -> Shard.of(point.device()), Collectors.mapping(VisiblePoint::id, Collectors.toList())));
@@ -58,9 +65,7 @@ public class LatestValues {
         } catch (RuntimeException e) {
             rethrowUnlessOutage(e, redisAnswered);
         }
-        return points.stream()
-                .flatMap(point -> Stream.ofNullable(samples.get(point.id())).map(point::valueOf))
-                .toList();
+        return samples;
     }
 
     private static void rethrowUnlessOutage(RuntimeException failure, boolean otherSourceLeft) {

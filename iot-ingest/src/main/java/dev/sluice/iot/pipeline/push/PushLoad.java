@@ -7,6 +7,8 @@ import dev.sluice.iot.value.ValueBatch;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
@@ -24,7 +26,10 @@ final class PushLoad {
 
     private final List<Subscription> durable;
 
-    PushLoad(List<Subscription> durable) {
+    private final Function<String, Map<String, String>> labels;
+
+    PushLoad(List<Subscription> durable, Function<String, Map<String, String>> labels) {
+        this.labels = labels;
         this.durable = durable;
     }
 
@@ -77,13 +82,14 @@ final class PushLoad {
 
     private List<Subscription> covering(String device) {
         return durable.stream()
-                .filter(subscription -> subscription.points().pointsOf(device).isPresent())
+                .filter(subscription ->
+                        subscription.points().pointsOf(device, labels).isPresent())
                 .toList();
     }
 
-    private static ToIntFunction<String> copiesOn(String device, List<Subscription> subscriptions) {
+    private ToIntFunction<String> copiesOn(String device, List<Subscription> subscriptions) {
         List<Predicate<String>> covering = subscriptions.stream()
-                .flatMap(subscription -> subscription.points().pointsOf(device).stream())
+                .flatMap(subscription -> subscription.points().pointsOf(device, labels).stream())
                 .toList();
         if (covering.size() <= 1) {
             return point -> 1;

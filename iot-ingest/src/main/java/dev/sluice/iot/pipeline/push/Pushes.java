@@ -115,7 +115,8 @@ class Pushes {
     }
 
     private PushLoad admit(TenantId tenant, Push push) {
-        var load = new PushLoad(subscriptions.current().durable(tenant));
+        var load = new PushLoad(
+                subscriptions.current().durable(tenant), catalogs.asLoaded().labelsFor(tenant));
         redisQuota.admit(tenant);
         rate.admit(tenant, load.copies(push));
         return load;

@@ -86,14 +86,16 @@ class RoutingFlows {
             KeyPrefix stage,
             Subscriptions subscriptions,
             MemoryBudget budget,
-            MeterRegistry meters) {
+            MeterRegistry meters,
+            Catalogs catalogs) {
         return new LiveCoalescer(
                 tenant -> subscriptions.current().live(tenant),
                 (subscription, json) -> liveUpdates.send(MessageBuilder.withPayload(json)
                         .setHeader(REDIS_CHANNEL, Channel.LIVE.of(stage, subscription))
                         .build()),
                 budget.of(MemoryUse.LIVE_UPDATES),
-                meters.counter("sluice.live.dropped"));
+                meters.counter("sluice.live.dropped"),
+                catalogs.asLoaded());
     }
 
     @Bean

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -18,7 +19,7 @@ import java.util.stream.IntStream;
  *
  * @param parts one for each such entry, which becomes one delivery
  */
-record Selection(Subscription subscription, List<Part> parts) {
+record Selection(Subscription subscription, List<Part> parts, Function<String, Map<String, String>> labels) {
 
     /** {@code batches} may also hold points that the subscription doesn't cover. */
     record Part(Pass.Entry entry, List<ValueBatch> batches) {}
@@ -27,8 +28,10 @@ record Selection(Subscription subscription, List<Part> parts) {
         var covered = new ArrayList<TenantPass.PlacedBatch>();
         for (Map.Entry<String, List<TenantPass.PlacedBatch>> device :
                 subscription.points().devicesIn(pass.byDevice())) {
-            Predicate<String> wanted =
-                    subscription.points().pointsOf(device.getKey()).orElseThrow();
+            Predicate<String> wanted = subscription
+                    .points()
+                    .pointsOf(device.getKey(), pass.labels())
+                    .orElse(point -> false);
             device.getValue().stream()
                     .filter(placed -> holdsAny(placed.batch().readings(), wanted))
                     .forEach(covered::add);
@@ -40,13 +43,14 @@ record Selection(Subscription subscription, List<Part> parts) {
                     .batches()
                     .add(placed.batch());
         }
-        return new Selection(subscription, List.copyOf(parts.values()));
+        return new Selection(subscription, List.copyOf(parts.values()), pass.labels());
     }
 
     Selection only(Predicate<Pass.Entry> wanted) {
         return new Selection(
                 subscription,
-                parts.stream().filter(part -> wanted.test(part.entry())).toList());
+                parts.stream().filter(part -> wanted.test(part.entry())).toList(),
+                labels);
     }
 
     List<String> sources() {
@@ -64,7 +68,7 @@ record Selection(Subscription subscription, List<Part> parts) {
 
     private ValueBatch coveredOf(ValueBatch batch) {
         Predicate<String> wanted =
-                subscription.points().pointsOf(batch.deviceName()).orElseThrow();
+                subscription.points().pointsOf(batch.deviceName(), labels).orElseThrow();
         return batch.with(
                 batch.readings().where(i -> wanted.test(batch.readings().name(i))));
     }

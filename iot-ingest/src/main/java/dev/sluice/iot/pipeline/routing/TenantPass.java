@@ -13,10 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** What one tenant sees of a pass, by the names under which it knows the devices. */
-record TenantPass(TenantId tenant, NavigableMap<String, List<PlacedBatch>> byDevice) {
+record TenantPass(
+        TenantId tenant,
+        NavigableMap<String, List<PlacedBatch>> byDevice,
+        Function<String, Map<String, String>> labels) {
     /** A batch under the name by which the tenant knows its device. {@code place} orders them as the pass does. */
     record PlacedBatch(int place, Pass.Entry entry, ValueBatch batch) {}
 
@@ -27,10 +31,10 @@ record TenantPass(TenantId tenant, NavigableMap<String, List<PlacedBatch>> byDev
         for (Pass.Entry entry : pass.entries()) {
             for (ValueBatch sent : entry.batches()) {
                 ValueBatch batch = catalog.withPresentNames(sent);
-                add(byTenant, batch.tenant(), new PlacedBatch(place++, entry, batch));
+                add(byTenant, catalog, batch.tenant(), new PlacedBatch(place++, entry, batch));
                 for (TenantId guest : catalog.guestsOf(batch.device())) {
                     String name = KnownDevice.sharedName(batch.tenantName(), batch.deviceName());
-                    add(byTenant, guest, new PlacedBatch(place++, entry, batch.named(name)));
+                    add(byTenant, catalog, guest, new PlacedBatch(place++, entry, batch.named(name)));
                 }
             }
         }
@@ -50,12 +54,19 @@ record TenantPass(TenantId tenant, NavigableMap<String, List<PlacedBatch>> byDev
         return byDevice.values().stream().flatMap(List::stream).map(PlacedBatch::batch);
     }
 
+    /** A label that changes in the middle of a pass must not give two answers. */
+    private static Function<String, Map<String, String>> steady(Function<String, Map<String, String>> labels) {
+        var asked = new HashMap<String, Map<String, String>>();
+        return device -> asked.computeIfAbsent(device, labels);
+    }
+
     private long count() {
         return batches().mapToLong(batch -> batch.readings().size()).sum();
     }
 
-    private static void add(Map<TenantId, TenantPass> byTenant, TenantId tenant, PlacedBatch placed) {
-        byTenant.computeIfAbsent(tenant, any -> new TenantPass(tenant, new TreeMap<>()))
+    private static void add(Map<TenantId, TenantPass> byTenant, Catalog catalog, TenantId tenant, PlacedBatch placed) {
+        byTenant.computeIfAbsent(
+                        tenant, any -> new TenantPass(tenant, new TreeMap<>(), steady(catalog.labelsFor(tenant))))
                 .byDevice()
                 .computeIfAbsent(placed.batch().deviceName(), any -> new ArrayList<>())
                 .add(placed);

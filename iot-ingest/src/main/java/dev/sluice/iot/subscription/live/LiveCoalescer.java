@@ -3,6 +3,7 @@ package dev.sluice.iot.subscription.live;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.budget.Allowance;
 import dev.sluice.core.loop.Loop;
+import dev.sluice.iot.device.catalog.Catalog;
 import dev.sluice.iot.subscription.Subscription;
 import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.value.Reading;
@@ -31,6 +32,7 @@ public final class LiveCoalescer {
     private final Function<TenantId, List<Subscription>> subscriptions;
     private final BiConsumer<SubscriptionId, byte[]> publisher;
     private final Allowance memory;
+    private final Catalog catalog;
     private final Counter dropped;
     private final Map<TenantId, Updates> byTenant = new ConcurrentHashMap<>();
     private final Loop loop = new Loop("live-publisher", this::publish);
@@ -39,7 +41,9 @@ public final class LiveCoalescer {
             Function<TenantId, List<Subscription>> subscriptions,
             BiConsumer<SubscriptionId, byte[]> publisher,
             Allowance memory,
-            Counter dropped) {
+            Counter dropped,
+            Catalog catalog) {
+        this.catalog = catalog;
         this.subscriptions = subscriptions;
         this.publisher = publisher;
         this.memory = memory;
@@ -135,7 +139,7 @@ public final class LiveCoalescer {
             }
             busy = 0;
             nextRoundAt = now + PERIOD;
-            return new LiveRound(due, subscriptions.apply(tenant));
+            return new LiveRound(due, subscriptions.apply(tenant), catalog.labelsFor(tenant));
         }
 
         /** After a long round it rests as long again, so that one tenant's fan-out never takes a whole core. */

@@ -200,7 +200,7 @@ class LiveFeeds implements Channel.Audience {
             // A point that the catalog has never heard of is newer than the catalog.
             return device != null
                     && !device.removedPoints().containsKey(value.point())
-                    && subscription.points().matches(value.device(), value.point());
+                    && subscription.points().matches(value.device(), value.point(), catalog.labelsFor(tenant));
         });
         var some = new ArrayList<VisiblePoint>();
         catalog.select(tenant, subscription.points()).forEach(point -> {

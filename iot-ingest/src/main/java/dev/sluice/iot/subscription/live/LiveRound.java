@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
@@ -25,12 +26,17 @@ final class LiveRound {
 
     private final NavigableMap<String, Map<String, Reading>> byDevice;
     private final Iterator<List<Subscription>> audiences;
+    private final Function<String, Map<String, String>> labels;
     private List<Subscription> audience = List.of();
     private Iterator<List<Value>> messages = Collections.emptyIterator();
     private Iterator<Subscription> recipients = Collections.emptyIterator();
     private byte[] json = {};
 
-    LiveRound(NavigableMap<String, Map<String, Reading>> byDevice, List<Subscription> subscriptions) {
+    LiveRound(
+            NavigableMap<String, Map<String, Reading>> byDevice,
+            List<Subscription> subscriptions,
+            Function<String, Map<String, String>> labels) {
+        this.labels = labels;
         this.byDevice = byDevice;
         this.audiences = subscriptions.stream()
                 .collect(Collectors.groupingBy(Subscription::points))
@@ -60,7 +66,8 @@ final class LiveRound {
         var all = new ArrayList<List<Value>>();
         long room = 0;
         for (Map.Entry<String, Map<String, Reading>> device : selector.devicesIn(byDevice)) {
-            Predicate<String> wanted = selector.pointsOf(device.getKey()).orElseThrow();
+            Predicate<String> wanted =
+                    selector.pointsOf(device.getKey(), labels).orElse(point -> false);
             for (Reading reading : device.getValue().values()) {
                 if (!wanted.test(reading.name())) {
                     continue;

@@ -38,6 +38,7 @@ class CatalogTest {
                 new ConcurrentHashMap<>(),
                 new ConcurrentHashMap<>(),
                 Map.of(),
+                Map.of(),
                 1));
     }
 

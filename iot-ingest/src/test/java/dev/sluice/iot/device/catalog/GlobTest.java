@@ -26,10 +26,10 @@ class GlobTest {
     void aPointIsSelectedOnlyByAPatternWhoseDeviceMatches() {
         var selector = PointSelector.parse(List.of(new PointPattern("ahu-*", "temp"), new PointPattern("meter", "k*")));
 
-        assertThat(selector.matches("ahu-1", "temp")).isTrue();
-        assertThat(selector.matches("meter", "kw")).isTrue();
-        assertThat(selector.matches("ahu-1", "kw")).isFalse();
-        assertThat(selector.pointsOf("chiller")).isEmpty();
+        assertThat(selector.matches("ahu-1", "temp", any -> Map.of())).isTrue();
+        assertThat(selector.matches("meter", "kw", any -> Map.of())).isTrue();
+        assertThat(selector.matches("ahu-1", "kw", any -> Map.of())).isFalse();
+        assertThat(selector.pointsOf("chiller", any -> Map.of())).isEmpty();
     }
 
     @Property(seed = "1", tries = 1000)
@@ -47,7 +47,7 @@ class GlobTest {
                 .toList();
         assertThat(selector.devicesIn(byName)).map(Map.Entry::getKey).containsExactlyInAnyOrderElementsOf(matching);
         assertThat(byName.keySet())
-                .filteredOn(name -> selector.matches(name, "p"))
+                .filteredOn(name -> selector.matches(name, "p", any -> Map.of()))
                 .isEqualTo(matching);
     }
 }

@@ -126,8 +126,8 @@ class AggregationTest {
                 .filter(aggregate -> aggregate != Aggregate.INCREASE)
                 .toList();
         var point = new PointFacts(null, PointTraits.NONE, new Holds.MaxGap(300_000, random.nextBoolean()), List.of());
-        var plain = new Aggregation(edges, EdgeRule.LAST, point, wanted, count -> {});
-        var quick = new Aggregation(edges, EdgeRule.LAST, point, wanted, count -> {});
+        var plain = new Aggregation(new Slots(edges, null), EdgeRule.LAST, point, wanted, count -> {});
+        var quick = new Aggregation(new Slots(edges, null), EdgeRule.LAST, point, wanted, count -> {});
 
         SeriesReader.oneByOne(plain, samples, 0, samples.size());
         int cut = random.nextInt(samples.size());

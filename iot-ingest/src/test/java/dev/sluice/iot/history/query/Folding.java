@@ -51,7 +51,7 @@ record Folding(List<Sample> samples, PointTraits traits, List<Seam> seams, EdgeR
         long start = Quarter.startOf(edges[0]);
         for (long back = Quarter.MILLIS; ; back *= 2) {
             var aggregation = new Aggregation(
-                    edges,
+                    new Slots(edges, null),
                     rule,
                     new PointFacts(null, traits, new Holds.MaxGap(300_000, false), seams),
                     ALL,

@@ -1,8 +1,7 @@
-package dev.sluice.bulk.schedule;
+package dev.sluice.core.wire;
 
 import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.problem.Problem;
-import dev.sluice.core.wire.Times;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -22,12 +21,12 @@ import org.springframework.scheduling.support.CronExpression;
  * @param fixed whether neither its minute nor its hour starts with a star. As in cron, such a time comes at the change if the
  *     clock skips it, and only the first time if the clock repeats it. The others follow the clock through its changes
  */
-record CronTimes(List<CronExpression> either, ZoneId zone, boolean fixed) {
+public record CronTimes(List<CronExpression> either, ZoneId zone, boolean fixed) {
     private static final String EXAMPLE =
             " Write minute, hour, day of month, month and day of week, such as 30 22 * * 1-5.";
 
     /** Throws a {@link Problem} that names the field at fault. */
-    static CronTimes parse(String cron, String timeZone) {
+    public static CronTimes parse(String cron, String timeZone) {
         List<String> fields = List.of(cron.strip().split("\\s+"));
         if (fields.size() != 5 || cron.length() > 255) {
             throw Problem.invalid("cron", Problem.quote(cron) + " is not five fields." + EXAMPLE);
@@ -44,7 +43,7 @@ record CronTimes(List<CronExpression> either, ZoneId zone, boolean fixed) {
         }
     }
 
-    Optional<Instant> after(Instant time) {
+    public Optional<Instant> after(Instant time) {
         return either.stream()
                 .flatMap(cron -> (fixed
                                 ? nextOnce(cron, time)
@@ -54,7 +53,7 @@ record CronTimes(List<CronExpression> either, ZoneId zone, boolean fixed) {
     }
 
     /** {@code first} and those that follow it. */
-    List<Instant> from(Instant first, int count) {
+    public List<Instant> from(Instant first, int count) {
         return Stream.iterate(Optional.of(first), Optional::isPresent, time -> after(time.orElseThrow()))
                 .limit(count)
                 .map(Optional::orElseThrow)

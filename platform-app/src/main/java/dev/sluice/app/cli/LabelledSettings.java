@@ -1,0 +1,64 @@
+package dev.sluice.app.cli;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Narrows a tenant's export to one label's devices, and what concerns only them. */
+final class LabelledSettings {
+
+    private final String name;
+    private final String value;
+    private final Set<String> devices = new HashSet<>();
+    private final Set<String> templates = new HashSet<>();
+
+    LabelledSettings(String label, Client client) {
+        for (JsonNode device : client.all("/devices?label=" + Client.encode(label))) {
+            devices.add(device.path("name").asString());
+            templates.add(device.path("template").asString(""));
+        }
+        if (devices.isEmpty()) {
+            throw new Failure("No device has the label " + label + ".");
+        }
+        this.name = label.split(":", 2)[0];
+        this.value = label.split(":", 2)[1];
+    }
+
+    /** A section that is left empty goes, so that {@code apply --prune} doesn't take it for a wish. */
+    void narrow(ObjectNode sections) {
+        for (Kind kind : Kind.OF_A_TENANT) {
+            if (sections.get(kind.section) instanceof ObjectNode section) {
+                section.properties().removeIf(entry -> !belongs(kind, entry.getKey(), entry.getValue()));
+                if (section.isEmpty()) {
+                    sections.remove(kind.section);
+                }
+            }
+        }
+    }
+
+    private boolean belongs(Kind kind, String entry, JsonNode settings) {
+        return switch (kind) {
+            case DEVICE -> devices.contains(entry);
+            case TEMPLATE -> templates.contains(entry);
+            case SCHEDULE -> namesOnlyOwn(settings.path("items").valueStream().toList());
+            default ->
+                hasLabel(settings.path("query"))
+                        || namesOnlyOwn(settings.findValues("points").stream()
+                                .flatMap(JsonNode::valueStream)
+                                .toList());
+        };
+    }
+
+    private boolean namesOnlyOwn(List<JsonNode> patterns) {
+        return !patterns.isEmpty()
+                && patterns.stream()
+                        .allMatch(pattern -> hasLabel(pattern)
+                                || devices.contains(pattern.path("device").asString("")));
+    }
+
+    private boolean hasLabel(JsonNode holder) {
+        return holder.path("labels").path(name).asString("").equals(value);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.sluice.system.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.microsoft.playwright.Page;
+import dev.sluice.testing.Api;
+import dev.sluice.testing.Customer;
+import dev.sluice.testing.Installation;
+import dev.sluice.testing.Relay;
+import dev.sluice.testing.SluiceNode;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class BoardsIT {
+
+    @Test
+    void aBoardIsMadeWithoutJsonAndItsWallLinkComesThroughAnOutageUntilItIsRevoked() {
+        Customer customer = Installation.shared().newCustomer();
+        Api api = customer.api();
+        for (String building : List.of("north", "south")) {
+            api.put("/devices/" + building + "-fan", Map.of("protocol", "push", "labels", Map.of("building", building)))
+                    .ok();
+            api.put(
+                            "/devices/" + building + "-fan/points",
+                            List.of(Map.of("name", "state", "states", "0=Stopped|1=Running")))
+                    .ok();
+            api.post(
+                            "/values",
+                            List.of(Map.of(
+                                    "device",
+                                    building + "-fan",
+                                    "point",
+                                    "state",
+                                    "value",
+                                    building.equals("north") ? 0 : 1)))
+                    .ok();
+        }
+        try (var console = new ConsolePage(api.address(), SluiceNode.ADMIN_KEY);
+                var line = new Relay(api.address().getPort());
+                var wall = new ConsolePage(api.address())) {
+            console.page.getByLabel("Tenant").selectOption(customer.name());
+            console.open("boards")
+                    .press("Add a board")
+                    .fill("Name", "plant")
+                    .fill("Pick by label", "building")
+                    .finish("Save");
+            console.press("Add a tile")
+                    .fill("Title", "Fan")
+                    .fill("Point 1", "state")
+                    .finish("Save");
+            console.sees(console.card("Fan"), "Stopped");
+            console.page
+                    .getByLabel("building", new Page.GetByLabelOptions().setExact(true))
+                    .selectOption("south");
+            console.sees(console.card("Fan"), "Running")
+                    .press("Make a wall link")
+                    .press("Make link");
+            URI link = URI.create(console.page.locator(".secret").textContent());
+            console.finish("Close");
+
+            wall.page.navigate("http://127.0.0.1:" + line.port() + link.getPath() + "#" + link.getFragment());
+            wall.sees("plant · south").sees(wall.card("Fan"), "Running");
+            line.cut();
+            wall.sees("Not live");
+            api.post("/values", List.of(Map.of("device", "south-fan", "point", "state", "value", 0)))
+                    .ok();
+            line.moveTo(api.address().getPort());
+            wall.sees(wall.card("Fan"), "Stopped");
+            console.press("Revoke").finish("Revoke");
+
+            wall.sees("has been revoked");
+            assertThat(wall.card("Fan").count()).isZero();
+        }
+    }
+}
