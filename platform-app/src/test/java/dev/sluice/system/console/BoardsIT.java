@@ -8,6 +8,7 @@ import dev.sluice.testing.Customer;
 import dev.sluice.testing.Installation;
 import dev.sluice.testing.Relay;
 import dev.sluice.testing.SluiceNode;
+import java.io.IOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class BoardsIT {
 
     @Test
-    void aBoardIsMadeWithoutJsonAndItsWallLinkComesThroughAnOutageUntilItIsRevoked() {
+    void aBoardIsMadeWithoutJsonAndItsWallLinkComesThroughAnOutageUntilItIsRevoked() throws IOException {
         Customer customer = Installation.shared().newCustomer();
         Api api = customer.api();
         for (String building : List.of("north", "south")) {
