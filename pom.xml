@@ -23,6 +23,7 @@
     <module>platform-core</module>
     <module>bulk-jobs</module>
     <module>iot-ingest</module>
+    <module>iot-opcua</module>
     <module>platform-app</module>
   </modules>
 
@@ -74,6 +75,11 @@
       <dependency>
         <groupId>dev.sluice</groupId>
         <artifactId>iot-bacnet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.sluice</groupId>
+        <artifactId>iot-opcua</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

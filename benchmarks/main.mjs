@@ -8,6 +8,7 @@ import { edge } from './workloads/edge.mjs';
 import { history } from './workloads/history.mjs';
 import { mqtt } from './workloads/mqtt.mjs';
 import { neighbours } from './workloads/neighbours.mjs';
+import { opcUa } from './workloads/opc-ua.mjs';
 import { latency, poll } from './workloads/polling.mjs';
 import { promises } from './workloads/promises.mjs';
 import { push } from './workloads/push.mjs';
@@ -19,7 +20,7 @@ import { spread } from './workloads/spread.mjs';
 import { source } from './workloads/source.mjs';
 import { store } from './workloads/store.mjs';
 
-const workloads = { bulk, tiny, pull, source, ten, backlog, routes, spread, large, idle, promises, push, store, mqtt, poll, edge, latency, calculated, catchUp, history, query, scale, neighbours, soak };
+const workloads = { bulk, tiny, pull, source, ten, backlog, routes, spread, large, idle, promises, push, store, mqtt, opcUa, poll, edge, latency, calculated, catchUp, history, query, scale, neighbours, soak };
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(workloads);
 if (!wanted.every((word) => Object.hasOwn(workloads, word.split('=')[0]))) {
   console.error(`Usage: benchmarks/run [WORKLOAD[=PART,...]]... with workloads ${Object.keys(workloads).join(', ')}`);

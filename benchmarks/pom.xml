@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.sluice</groupId>
+      <artifactId>iot-opcua</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.github.kagkarlsson</groupId>
       <artifactId>db-scheduler</artifactId>
       <version>16.7.1</version>

@@ -26,6 +26,10 @@
     </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
+      <artifactId>iot-opcua</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.sluice</groupId>
       <artifactId>db-migrations</artifactId>
     </dependency>
     <dependency>

@@ -1,9 +1,3 @@
--- The Spring Batch job instances that are no task group's.
-CREATE TABLE tenant_jobs (
-    job_instance_id bigint PRIMARY KEY REFERENCES batch_job_instance ON DELETE CASCADE,
-    tenant_id bigint NOT NULL REFERENCES tenants ON DELETE CASCADE
-);
-
 CREATE TABLE recalculations (
     id        uuid PRIMARY KEY DEFAULT gen_random_uuid(),
     tenant_id bigint NOT NULL REFERENCES tenants ON DELETE CASCADE,

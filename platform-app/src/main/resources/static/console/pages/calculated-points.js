@@ -6,6 +6,7 @@ import { ask } from '../ui/dialog.js';
 import { badge, Card, Empty, shown } from '../ui/parts.js';
 import { PointInputs } from '../ui/point-picker.js';
 import { Table } from '../ui/table.js';
+import { addPoints } from './point-forms.js';
 
 const READINGS = [
   ['Its value', (names) => `point(${names})`],
@@ -45,16 +46,6 @@ function Preview({ load, first, unit }) {
     }`;
 }
 
-async function listWith(client, route, point) {
-  const points = [];
-  for (let page = { next: '' }; page.next != null; ) {
-    page = await client.get(`${route}/points`, { limit: 1000, cursor: page.next });
-    points.push(...page.items);
-  }
-  if (points.some(({ name }) => name === point.name)) throw Object.assign(new Error('Another point has this name.'), { field: 'name' });
-  return [...points, point];
-}
-
 /** Adds or changes a calculated point of a device or, where `device` is null, of a template. */
 export async function editCalculated(client, tenant, route, device, point) {
   const devices = device ? [] : await client.names('/devices');
@@ -83,9 +74,7 @@ export async function editCalculated(client, tenant, route, device, point) {
     ],
     review: { label: 'Preview', action: preview },
     action: async (values) =>
-      point
-        ? client.patch(`${route}/points`, columns(values), { point: point.name })
-        : client.put(`${route}/points`, await listWith(client, route, columns(values))),
+      point ? client.patch(`${route}/points`, columns(values), { point: point.name }) : addPoints(client, route, [columns(values)]),
   });
 }
 

@@ -13,7 +13,7 @@ import { editCalculated } from './calculated-points.js';
 import { editPoint, pointName, warningList, wireAddress } from './point-forms.js';
 import { importPoints } from './point-import.js';
 
-export const PROTOCOLS = ['modbus-tcp', 'modbus-rtu-over-tcp', 'modbus-rtu', 'bacnet-ip', 'mqtt', 'push', 'calculated'];
+export const PROTOCOLS = ['modbus-tcp', 'modbus-rtu-over-tcp', 'modbus-rtu', 'bacnet-ip', 'opc-ua', 'mqtt', 'push', 'calculated'];
 export const templateLink = (tenant, name) => path`#/templates/${tenant}/${name}`;
 
 const SHOWN = 1000;

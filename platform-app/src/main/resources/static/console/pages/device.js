@@ -13,6 +13,7 @@ import { editCalculated, recalculate, Recalculations } from './calculated-points
 import { editLabels, rename } from './device-labels.js';
 import { templateLink } from './device-templates.js';
 import { editDevice } from './devices.js';
+import { browse, Certificates } from './opc-ua.js';
 import { isAtExtreme } from './point-extremes.js';
 import { editPoint, isPolled, pointName, warningList, wireAddress } from './point-forms.js';
 import { importObjects, importPoints, importStateTexts } from './point-import.js';
@@ -80,7 +81,9 @@ function Tools({ client, device }) {
   return html`${(isAdmin() || !isPolled(device)) && html`<button onClick=${() => act(() => editDevice(device))}>Edit</button><button onClick=${remove}>Delete</button>`}
     <button onClick=${() => act(() => editLabels(client, device.name))}>Labels</button><button onClick=${() => rename(client, device)}>Rename</button>
 <button onClick=${() => importValues(client, device.name)}>Import past values</button>
-    ${isTestable(device) && html`<button onClick=${() => testRead(client, device)}>Test read</button>`}
+    <${Certificates} client=${client} device=${device} />
+${device.protocol === 'opc-ua' && device.enabled && !device.template && html`<button onClick=${() => browse(client, device)}>Browse</button>`}
+${isTestable(device) && html`<button onClick=${() => testRead(client, device)}>Test read</button>`}
     ${
       device.template
         ? html`<a class="button" href=${templateLink(device.tenant, device.template)}>Template ${device.template}</a>`
@@ -138,7 +141,7 @@ export function Device({ at: [tenant, name] }) {
     useLive(() => client.get(path`/devices/${name}`)),
     (device) =>
       html`<${Heading} title=${html`${device.name} ${isPolled(device) && deviceBadge(device)}`} back=${['#/devices', 'Devices']}
-        note=${[tenant, labelText(device.labels), device.protocol, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${plural(device.pointCount, 'point')}`].filter(Boolean).join(' · ')}>
+        note=${[tenant, labelText(device.labels), device.protocol, device.endpoint, device.host && `${device.host}:${device.port}`, device.pollInterval && `every ${device.pollInterval}`, `${plural(device.pointCount, 'point')}`].filter(Boolean).join(' · ')}>
         ${owned && can('configure') && html`<${Tools} client=${client} device=${device} />`}
       <//>
       <${Failure} error=${device.lastError && { message: device.noPoller ? `Nothing reads this device: ${device.lastError}. Its values are the last that arrived.` : `Last error: ${device.lastError}` }} />

@@ -39,6 +39,11 @@ export async function editDevice(listed, draft = {}) {
     tls,
     username,
     password,
+    endpoint,
+    securityPolicy,
+    trustedCertificates,
+    clientCertificate,
+    clientKey,
     labels,
     parameters,
     ...others
@@ -50,10 +55,21 @@ export async function editDevice(listed, draft = {}) {
   ]);
 
   const guests = tenants.filter((one) => one !== (owner ?? currentTenant()));
+  const isOpcUa = (form) => form.protocol === 'opc-ua';
+  const signsIn = (form) => isOpcUa(form) || form.protocol === 'mqtt';
+  const hasTls = (form) => form.protocol === 'mqtt' && form.tls;
   const isSerial = (form) => form.protocol === 'modbus-rtu';
-  const hasAddress = (form) => isPolled(form) && !isSerial(form);
+  const hasAddress = (form) => isPolled(form) && !isSerial(form) && !isOpcUa(form);
   const isMqtt = (form) => form.protocol === 'mqtt';
   const polled = [
+    { name: 'endpoint', label: 'Endpoint', value: endpoint, hint: 'Such as opc.tcp://192.0.2.10:4840.', when: isOpcUa },
+    {
+      name: 'securityPolicy',
+      label: 'Security policy',
+      options: ['Basic256Sha256', 'Aes128_Sha256_RsaOaep', 'Aes256_Sha256_RsaPss', 'None'],
+      value: securityPolicy,
+      when: isOpcUa,
+    },
     { name: 'host', label: 'Host', value: host, when: hasAddress },
     { name: 'port', label: 'Port', type: 'number', value: port, when: hasAddress },
     { name: 'serialPort', label: 'Serial port', value: serialPort, hint: 'Such as /dev/ttyUSB0.', when: isSerial },
@@ -69,9 +85,19 @@ export async function editDevice(listed, draft = {}) {
       when: (form) => form.protocol === 'bacnet-ip',
     },
     { name: 'site', label: 'Site', value: site, suggestions: sites, when: isPolled, hint: 'Whose pollers read it.' },
-    { name: 'username', label: 'User', value: username, when: isMqtt },
-    { name: 'password', label: 'Password', type: 'password', value: password, when: isMqtt },
+    { name: 'username', label: 'User', value: username, when: signsIn },
+    { name: 'password', label: 'Password', type: 'password', value: password, when: signsIn },
     { name: 'tls', label: 'TLS', type: 'checkbox', value: tls, when: isMqtt },
+    {
+      name: 'trustedCertificates',
+      label: 'Trusted certificates',
+      type: 'lines',
+      value: trustedCertificates,
+      hint: 'PEM text. Leave it empty for a public authority.',
+      when: hasTls,
+    },
+    { name: 'clientCertificate', label: 'Client certificate', type: 'lines', value: clientCertificate, when: hasTls },
+    { name: 'clientKey', label: 'Client key', type: 'lines', value: clientKey, when: hasTls },
     { name: 'pollInterval', label: 'Poll interval', value: pollInterval, hint: 'Such as 1s or 5m.', when: isPolled },
     { name: 'timeout', label: 'Timeout', value: timeout, when: isPolled },
     guests.length > 0 && { name: 'sharedWith', label: 'Shared with', type: 'checks', options: guests, value: sharedWith },

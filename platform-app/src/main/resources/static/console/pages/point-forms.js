@@ -32,6 +32,7 @@ export const isPolled = ({ protocol }) => !['push', 'calculated'].includes(proto
 export const wireAddress = (point) =>
   joined(
     point.expression,
+    point.nodeId,
     point.objectType,
     point.instance,
     point.topic,
@@ -66,6 +67,7 @@ function placeFields(device) {
   return (
     {
       'bacnet-ip': bacnet,
+      'opc-ua': [{ name: 'nodeId', label: 'Node', required: true, wide: true, hint: 'Such as nsu=urn:plant;s=Line1.Speed.' }],
       mqtt: [
         { name: 'topic', label: 'Topic', required: true },
         { name: 'pointer', label: 'Pointer', hint: 'Such as /temperature.' },
@@ -80,6 +82,8 @@ function placeFields(device) {
         },
         { name: 'timePointer', label: 'Pointer to the time' },
         { name: 'timeZone', label: 'Time zone', hint: 'For times that have no offset.' },
+        { name: 'commandTopic', label: 'Command topic', hint: 'Where writes are published.' },
+        { name: 'commandPayload', label: 'Command payload', hint: 'Such as {"set": {{value}}}.' },
       ],
     }[device.protocol] ?? []
   );
@@ -96,7 +100,7 @@ function readingFields({ protocol }) {
     number('validMin', 'Valid from'),
     number('validMax', 'Valid to'),
     protocol !== 'mqtt' && { name: 'pollInterval', label: 'Poll interval', hint: "The device's unless stated." },
-    ...(protocol !== 'mqtt' && can('control')
+    ...(can('control')
       ? [
           { name: 'writable', label: 'Writable', type: 'checkbox' },
           number('min', 'Lowest to write', { when: writable }),
@@ -104,6 +108,18 @@ function readingFields({ protocol }) {
         ]
       : []),
   ];
+}
+
+export async function addPoints(client, route, added) {
+  const points = [];
+  for (let page = { next: '' }; page.next != null; ) {
+    page = await client.get(`${route}/points`, { limit: 1000, cursor: page.next });
+    points.push(...page.items);
+  }
+  const taken = added.find((point) => points.some(({ name }) => name === point.name));
+  if (taken) throw new Error(`There is a point called ${taken.name} already.`);
+  if (!added.length) throw new Error('Choose at least one.');
+  return client.put(`${route}/points`, [...points, ...added]);
 }
 
 /** It sends only what was changed, and so undoes nothing that someone else has changed meanwhile. */

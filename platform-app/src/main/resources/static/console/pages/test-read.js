@@ -13,13 +13,14 @@ export const ADDRESSING = {
   hint: 'From 0, from 1, or like 40001.',
 };
 
-export const isTestable = (device) => device.enabled && (isModbus(device) || device.protocol === 'bacnet-ip');
+export const isTestable = (device) => device.enabled && (isModbus(device) || ['bacnet-ip', 'opc-ua'].includes(device.protocol));
 
 const read = (client, device, body) => client.post(path`/devices/${device.name}/test-read`, body);
 
 /** Reads where a row of a point list says, whether or not the row is stored. */
-export function readPlace(client, device, { table, address, type, length, objectType, instance, property }) {
-  return read(client, device, isModbus(device) ? { table, address, addressing: 'wire', type, length } : { objectType, instance, property });
+export function readPlace(client, device, { table, address, type, length, objectType, instance, property, nodeId }) {
+  if (device.protocol === 'opc-ua') return read(client, device, { nodeId });
+return read(client, device, isModbus(device) ? { table, address, addressing: 'wire', type, length } : { objectType, instance, property });
 }
 
 /** What the point would show, from what `readPlace` gave. */
@@ -50,7 +51,7 @@ const likeliestFirst = (decodings) => Object.entries(decodings).sort(([a], [b]) 
 
 function Found({ reply }) {
   if (!reply.decodings)
-    return html`<p>It reads <b>${literal(reply.value ?? reply.raw ?? reply.bits)}</b>. ${reply.dataType}</p><${Flags} reply=${reply} />`;
+    return html`<p>It reads <b>${literal(reply.value ?? reply.raw ?? reply.bits)}</b>. ${reply.dataType ?? reply.type} ${reply.status}</p><${Flags} reply=${reply} />`;
   const columns = [['Type', ([type]) => type], ...orderColumns(([, values], order) => literal(values[order]))];
   return html`<p>${reply.table} ${reply.address} on the wire holds ${reply.hex}.</p>
     <${Table} rows=${likeliestFirst(reply.decodings)} columns=${columns} />`;
@@ -66,7 +67,7 @@ export const testRead = (client, device) =>
           { ...ADDRESSING, value: 'wire' },
           { name: 'table', label: 'Table', options: ['', ...TABLES], value: 'holding' },
         ]
-      : [
+      : device.protocol === 'opc-ua' ? [{ name: 'nodeId', label: 'Node', required: true, wide: true, hint: 'Such as nsu=urn:plant;s=Line1.Speed.' }] : [
           { name: 'objectType', label: 'Object type', required: true, value: 'analog-input' },
           { name: 'instance', label: 'Instance', type: 'number', required: true },
         ],

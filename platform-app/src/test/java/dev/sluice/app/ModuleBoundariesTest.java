@@ -38,6 +38,8 @@ class ModuleBoundariesTest {
                 .definedBy("dev.sluice.iot..")
                 .optionalLayer("bacnet")
                 .definedBy("dev.sluice.bacnet..")
+                .layer("opcua")
+                .definedBy("dev.sluice.opcua..")
                 .layer("core")
                 .definedBy("dev.sluice.core..")
                 .layer("local")
@@ -49,7 +51,7 @@ class ModuleBoundariesTest {
                 .whereLayer("bulk")
                 .mayOnlyBeAccessedByLayers("app")
                 .whereLayer("iot")
-                .mayOnlyBeAccessedByLayers("app", "bacnet")
+                .mayOnlyBeAccessedByLayers("app", "bacnet", "opcua")
                 .whereLayer("local")
                 .mayOnlyBeAccessedByLayers("app")
                 .check(PRODUCT);
@@ -79,7 +81,15 @@ class ModuleBoundariesTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        "..clock..", "..local..", "..edge..", "..polling..", "..modbus..", "..mqtt..", "..bacnet..")
+                        "..clock..",
+                        "..local..",
+                        "..iot.edge",
+                        "..edge.spool",
+                        "..polling..",
+                        "..modbus..",
+                        "..mqtt..",
+                        "..bacnet..",
+                        "..opcua..")
                 .should()
                 .callMethod(System.class, "currentTimeMillis")
                 .orShould()

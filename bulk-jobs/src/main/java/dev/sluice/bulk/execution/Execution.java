@@ -8,14 +8,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A Spring Batch job execution: a stretch of one round, from its start until no slice is running or about to.
  *
- * @param taskGroupId null for a job of another kind, which {@code action} then names
  * @param exitCode tells a cancel from a pause, which both have the status STOPPED
  * @param steps {@code process}, which adds up the slices, and {@code report} if the round ended here
  * @param slices the worker steps of {@code process}
  */
 record Execution(
         long id,
-        @Nullable UUID taskGroupId,
+        UUID taskGroupId,
         String tenant,
         String action,
         int round,

@@ -37,7 +37,7 @@ class Executions {
 
     /** Newest first. */
     Page<Execution> search(@Nullable Long tenantId, List<String> statuses, PageRequest page) {
-        String tenant = tenantId == null ? "" : "t.id = " + tenantId + " AND ";
+        String tenant = tenantId == null ? "" : "g.tenant_id = " + tenantId + " AND ";
         String status = statuses.isEmpty() ? "cardinality(?::text[]) = 0" : "e.status = ANY (?::text[])";
         return read(
                 page,
@@ -48,11 +48,10 @@ class Executions {
 
     private Page<Execution> read(PageRequest page, String clause, Object... parameters) {
         List<Execution> executions = jdbc.sql("""
-                        SELECT e.job_execution_id, g.id, t.name, coalesce(g.action, i.job_name), coalesce(r.round, 1), e.status, e.start_time, e.end_time, e.exit_code
-                FROM batch_job_execution e JOIN batch_job_instance i USING (job_instance_id)
-                LEFT JOIN task_group_rounds r USING (job_instance_id) LEFT JOIN task_groups g ON g.key = r.group_key
-                LEFT JOIN tenant_jobs other USING (job_instance_id) JOIN tenants t ON t.id = coalesce(g.tenant_id, other.tenant_id)
-                WHERE %s LIMIT %d""".formatted(clause, page.fetchSize()))
+                        SELECT e.job_execution_id, g.id, t.name, g.action, r.round, e.status, e.start_time, e.end_time, e.exit_code
+                        FROM batch_job_execution e JOIN task_group_rounds r USING (job_instance_id)
+                        JOIN task_groups g ON g.key = r.group_key JOIN tenants t ON t.id = g.tenant_id
+                        WHERE %s LIMIT %d""".formatted(clause, page.fetchSize()))
                 .params(parameters)
                 .query((row, n) -> new Execution(
                         row.getLong(1),

@@ -128,9 +128,7 @@ class Recalculations {
     }
 
     void noteJob(Progress progress, long instance) {
-        jdbc.sql("INSERT INTO tenant_jobs VALUES (?, ?)")
-                .params(instance, progress.tenant())
-                .update();
+
         jdbc.sql("UPDATE recalculations SET job_instance_id = ? WHERE id = ?")
                 .params(instance, progress.id())
                 .update();

@@ -2,6 +2,7 @@ package dev.sluice.iot.driver;
 
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.RunsOnEdge;
+import dev.sluice.core.secret.SecretBox;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.stereotype.Component;
 
 /** The drivers in this build, by protocol. */
@@ -18,6 +20,28 @@ import org.springframework.stereotype.Component;
 public class Drivers {
 
     private final Map<String, Driver> byProtocol = new TreeMap<>();
+
+    @Autowired
+    public Drivers(List<Driver> drivers, SecretBox box) {
+        this(drivers);
+        SecretKeeper keeper = new SecretKeeper() {
+            @Override
+            public String seal(String secret) {
+                return box.seal(secret);
+            }
+
+            @Override
+            public String open(String sealed) throws DeviceException {
+                try {
+                    return box.open(sealed);
+                } catch (Problem e) {
+                    throw DeviceException.unreachable(
+                            "the poller can't decrypt the password or the key; give it SLUICE_SECRET_KEY");
+                }
+            }
+        };
+        drivers.forEach(driver -> driver.useSecrets(keeper));
+    }
 
     public Drivers(List<Driver> drivers) {
         for (Driver driver : drivers) {

@@ -45,7 +45,7 @@ public class PointProfiles {
         jdbc.sql("""
   SELECT p.id, unit, traits, heartbeat_ms, poll_interval_ms, timeout_ms, p.settings ->> 'expression' IS NOT NULL AS calculated,
       link IS NOT NULL AND protocol <> 'mqtt' AS asked,
-      deadband IS NULL AND p.settings ->> 'cov' IS DISTINCT FROM 'true' AS each_time
+      protocol <> 'opc-ua' AND deadband IS NULL AND p.settings ->> 'cov' IS DISTINCT FROM 'true' AS each_time
   FROM points p JOIN devices d ON d.id = p.device_id WHERE p.id = ANY (?)""").param(points).query(row -> {
             profiles.put(row.getLong("id"), profileOf(row));
         });

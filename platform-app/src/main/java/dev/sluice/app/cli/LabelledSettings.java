@@ -15,15 +15,21 @@ final class LabelledSettings {
     private final Set<String> templates = new HashSet<>();
 
     LabelledSettings(String label, Client client) {
-        for (JsonNode device : client.all("/devices?label=" + Client.encode(label))) {
-            devices.add(device.path("name").asString());
-            templates.add(device.path("template").asString(""));
+        String[] parts = label.split(":", 2);
+        if (parts.length < 2) {
+            throw new Failure("--label must be like building:b01.");
+        }
+        this.name = parts[0];
+        this.value = parts[1];
+        for (JsonNode device : client.all("/devices")) {
+            if (hasLabel(device)) {
+                devices.add(device.path("name").asString());
+                templates.add(device.path("template").asString(""));
+            }
         }
         if (devices.isEmpty()) {
             throw new Failure("No device has the label " + label + ".");
         }
-        this.name = label.split(":", 2)[0];
-        this.value = label.split(":", 2)[1];
     }
 
     /** A section that is left empty goes, so that {@code apply --prune} doesn't take it for a wish. */

@@ -17,7 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** A file never holds a secret, only {@code ${NAME}} for the environment variable that does. */
 final class SecretFields {
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
-    private static final List<String> SINGLE = List.of("secret", "webhookSecret", "password");
+    private static final List<String> SINGLE = List.of("secret", "webhookSecret", "password", "clientKey");
     private static final List<String> NAMED = List.of("headers", "secrets", "credentials");
 
     private SecretFields() {}

@@ -36,7 +36,11 @@ class StoredSecrets implements SmartInitializingSingleton {
             new Column(
                     "devices",
                     "settings ->> 'sealedPassword'",
-                    "settings = settings || jsonb_build_object('sealedPassword', sealed)"));
+                    "settings = settings || jsonb_build_object('sealedPassword', sealed)"),
+            new Column(
+                    "devices",
+                    "settings ->> 'sealedClientKey'",
+                    "settings = settings || jsonb_build_object('sealedClientKey', sealed)"));
 
     private final JdbcClient jdbc;
     private final SecretBox box;

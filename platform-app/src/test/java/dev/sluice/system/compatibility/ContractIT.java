@@ -58,6 +58,12 @@ class ContractIT {
                 .isEmpty();
     }
 
+    /** The schema of what a list or a map holds. */
+    private static JsonNode innermost(JsonNode schema) {
+        JsonNode inner = schema.has("items") ? schema.get("items") : schema.path("additionalProperties");
+        return inner.isObject() ? innermost(inner) : schema;
+    }
+
     private static List<String> breaks(String before, String after) {
         JsonNode old = JsonMapper.shared().readTree(before);
         JsonNode now = JsonMapper.shared().readTree(after);
@@ -66,22 +72,20 @@ class ContractIT {
         // reply as a break, which clients of this API must tolerate.
         old.at(SCHEMAS)
                 .forEachEntry((schema, model) -> model.path("properties").forEachEntry((field, type) -> {
-                    JsonNode kept =
-                            now.at(SCHEMAS).path(schema).path("properties").path(field);
-                    if (kept.isMissingNode()
-                            || !kept.path("enum")
-                                    .values()
-                                    .containsAll(type.path("enum").values())) {
+                    JsonNode kept = innermost(
+                            now.at(SCHEMAS).path(schema).path("properties").path(field));
+                    JsonNode choices = innermost(type).path("enum");
+                    if (kept.isMissingNode() || !kept.path("enum").values().containsAll(choices.values())) {
                         found.add(schema + "." + field);
-                    } else if (type.has("enum")) {
-                        ((ObjectNode) kept).set("enum", type.get("enum"));
+                    } else if (choices.isArray()) {
+                        ((ObjectNode) kept).set("enum", choices);
                     }
                 }));
         ChangedOpenApi change = OpenApiCompare.fromContents(before, now.toString());
         change.getMissingEndpoints().forEach(gone -> found.add(gone.getPathUrl()));
         change.getChangedOperations().stream()
                 .filter(one -> one.isIncompatible())
-                .forEach(one -> found.add(one.getPathUrl()));
+                .forEach(one -> found.add(one.getHttpMethod() + " " + one.getPathUrl()));
         return found;
     }
 }

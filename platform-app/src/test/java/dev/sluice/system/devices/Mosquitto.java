@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3BlockingClient;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import dev.sluice.local.Ports;
 import dev.sluice.system.Project;
 import dev.sluice.testing.Programs;
@@ -13,6 +14,7 @@ import dev.sluice.testing.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -23,6 +25,9 @@ final class Mosquitto implements AutoCloseable {
 
     final int port = Ports.free();
     final int tlsPort = Ports.free();
+    /** It demands a client certificate, and takes the broker's own. */
+    final int mutualPort = Ports.free();
+
     private final Path folder = Scratch.folder();
     final Path certificate = folder.resolve("broker.pem");
     private final Path log = folder.resolve("log");
@@ -64,8 +69,13 @@ final class Mosquitto implements AutoCloseable {
                 listener %4$d 127.0.0.1
                 certfile %2$s/broker.pem
                 keyfile %2$s/broker.key
+                listener %6$d 127.0.0.1
+                certfile %2$s/broker.pem
+                keyfile %2$s/broker.key
+                cafile %2$s/broker.pem
+                require_certificate true
                 """.formatted(
-                        System.getProperty("user.name"), folder, port, tlsPort, settings));
+                        System.getProperty("user.name"), folder, port, tlsPort, settings, mutualPort));
         Scratch.closeAtExit(this);
         start();
     }
@@ -94,6 +104,31 @@ final class Mosquitto implements AutoCloseable {
     /** Call it while the broker is stopped. */
     void forgetSessions() throws IOException {
         Files.delete(folder.resolve("mosquitto.db"));
+    }
+
+    String key() throws IOException {
+        return Files.readString(folder.resolve("broker.key"));
+    }
+
+    List<String> subscriptions() throws IOException {
+        return Files.readAllLines(log).stream()
+                .filter(line -> line.matches("\\d+: \\S+ 1 \\S+"))
+                .toList();
+    }
+
+    /** Connected. Over version 5 it sees each message's expiry and retain flag. */
+    Mqtt5AsyncClient client() {
+        Mqtt5AsyncClient client = MqttClient.builder()
+                .useMqttVersion5()
+                .serverHost("127.0.0.1")
+                .serverPort(port)
+                .simpleAuth()
+                .username("meters")
+                .password(PASSWORD.getBytes(UTF_8))
+                .applySimpleAuth()
+                .buildAsync();
+        client.connect().join();
+        return client;
     }
 
     void awaitSubscription(String topic) {

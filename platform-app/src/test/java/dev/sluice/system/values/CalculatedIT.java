@@ -8,6 +8,7 @@ import static dev.sluice.system.values.Site.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.testing.Response;
+import dev.sluice.testing.Servers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -144,10 +145,15 @@ class CalculatedIT {
                         site.api().get(path).json().get("status").asString().equals("completed"));
         awaitResults("building", "power", "0: 10", "60: 20", "120: 30");
         awaitResults("building", "half", "0: 5", "60: 10", "120: 15");
-        assertThat(site.customer().admin().get("/admin/executions").items())
-                .singleElement()
-                .asString()
-                .contains("\"recalculation\"", "COMPLETED", "\"recalculate\"");
+        assertThat(Servers.shared()
+                        .jdbc()
+                        .sql("""
+                        SELECT step_name FROM batch_step_execution JOIN batch_job_execution USING (job_execution_id)
+                        JOIN recalculations r USING (job_instance_id) WHERE r.id = ?::uuid""")
+                        .param(path.substring(path.lastIndexOf('/') + 1))
+                        .query(String.class)
+                        .list())
+                .containsExactly("recalculate");
         Site.with().api().get(path).expect(404);
     }
 

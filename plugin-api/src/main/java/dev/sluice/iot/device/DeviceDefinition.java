@@ -35,6 +35,15 @@ public record DeviceDefinition(
     /** The setting under which a driver keeps the field {@code password}, encrypted. No reply shows it. */
     public static final String SEALED_PASSWORD = "sealedPassword";
 
+    /** The same for {@code clientKey}, the private key of {@code clientCertificate}. Both are PEM. */
+    public static final String SEALED_CLIENT_KEY = "sealedClientKey";
+
+    public static final String CLIENT_CERTIFICATE = "clientCertificate";
+
+    /** Each secret's field, by the setting that keeps it. */
+    public static final Map<String, String> SECRETS =
+            Map.of(SEALED_PASSWORD, "password", SEALED_CLIENT_KEY, "clientKey");
+
     public Optional<String> template() {
         return Optional.ofNullable(settings.get(TEMPLATE)).map(Object::toString);
     }

@@ -2,6 +2,7 @@ package dev.sluice.iot.driver;
 
 import dev.sluice.core.problem.Problem;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -11,8 +12,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param value a BigDecimal, Boolean or String; null gives up the priority
  * @param permit whether the write may still leave
+ * @param validFor how long it may be on its way, for a protocol that stores and forwards
  */
-public record Command(@Nullable Object value, int priority, BooleanSupplier permit) {
+public record Command(@Nullable Object value, int priority, BooleanSupplier permit, Duration validFor) {
+
+    public Command(@Nullable Object value, int priority, BooleanSupplier permit) {
+        this(value, priority, permit, Duration.ZERO);
+    }
 
     /** Call this after connecting and immediately before the write is sent. */
     public void checkPermit() throws DeviceException {

@@ -17,7 +17,9 @@ public class DeviceException extends Exception {
         /** The protocol has no such service. */
         UNSUPPORTED,
         /** The write's permit ran out. Nothing was sent. */
-        WITHHELD
+        WITHHELD,
+        /** The write was handed over, and the device has not shown that it took it. It is not sent again. */
+        UNCONFIRMED
     }
 
     private final Kind kind;

@@ -34,6 +34,14 @@ public interface Driver {
     /** Returns a link without connecting yet, for this device and any other with the same link name. */
     Link link(Device device);
 
+    /** Called once, before any other method. */
+    default void useSecrets(SecretKeeper secrets) {}
+
+    /** The device settings that stay as they are when a body leaves them out, such as a certificate that the driver made. */
+    default Set<String> keptSettings() {
+        return Set.of();
+    }
+
     /** How long to wait for a reply, where a device's settings do not say. */
     default Duration defaultTimeout() {
         return Duration.ofSeconds(1);

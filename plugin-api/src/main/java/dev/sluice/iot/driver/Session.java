@@ -35,8 +35,18 @@ public interface Session extends AutoCloseable {
     /** Hands over what to run, on any thread, to have the device polled at once. */
     default void onUrgent(Runnable pollSoon) {}
 
+    /** Whether to poll before the device has points, because connecting tells the admin something. */
+    default boolean pollsWithoutPoints() {
+        return false;
+    }
+
     /** Reads one point now. */
     Reading read(Point point) throws DeviceException;
+
+    /** Whether Sluice is to report the reading that follows a write. False where it comes, or has come, unasked. */
+    default boolean reportsReads() {
+        return true;
+    }
 
     /** Sends a write once, never again by itself, and returns when the device has confirmed it. */
     default void write(Point point, Command command) throws DeviceException {

@@ -42,7 +42,7 @@ class CommissioningController {
             summary = "Read from a device now",
             description =
                     "The body names a point, or a Modbus table, address, addressing and length, or a BACnet objectType, "
-                            + "instance and property. With no body, the first 100 listed points are read. "
+                            + "instance and property, or an OPC UA nodeId, or in browse the node whose children to list. With no body, the first 100 listed points are read. "
                             + "Modbus replies show the raw registers in every type and byte order.")
     @PostMapping("/devices/{name}/test-read")
     JsonNode testRead(

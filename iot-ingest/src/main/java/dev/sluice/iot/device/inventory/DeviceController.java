@@ -6,19 +6,28 @@ import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.OpenToLimited;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
+import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.core.wire.DryRun;
+import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.device.DeviceStore;
 import dev.sluice.iot.device.DeviceTags;
 import dev.sluice.iot.pipeline.ingest.IngestStreams;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Content;
+import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.security.cert.CertificateEncodingException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.ssl.pem.PemContent;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -35,6 +44,8 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/api/v1/devices")
 @ConditionalOnRole(Role.API)
 class DeviceController {
+
+    private static final String CERTIFICATE = "application/pkix-cert";
 
     private final Inventory inventory;
     private final DeviceStore devices;
@@ -75,7 +86,7 @@ class DeviceController {
     @Operation(
             summary = "Register or change a device",
             description =
-                    "The body has protocol (push, calculated, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip or mqtt), enabled, template, "
+                    "The body has protocol (push, calculated, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip, opc-ua or mqtt), enabled, template, "
                             + "labels, parameters, sharedWith, pollInterval, timeout, heartbeat, site, and the protocol's own settings, such as host, "
                             + "port, unitId and deviceInstance. All but push need an admin key.")
     @PutMapping("/{name}")
@@ -95,6 +106,23 @@ class DeviceController {
             ingest.announceNewSettings();
         }
         return saved;
+    }
+
+    @Operation(summary = "Download the certificate that Sluice shows to the device, for its trust list")
+    @GetMapping(path = "/{name}/certificate")
+    @ApiResponse(
+            responseCode = "200",
+            description = "In DER",
+            content = @Content(mediaType = CERTIFICATE, schema = @Schema(type = "string", format = "binary")))
+    ResponseEntity<byte[]> getClientCertificate(Caller caller, @PathVariable String name)
+            throws CertificateEncodingException {
+        if (!(devices.require(caller.tenant(), name).definition().settings().get(DeviceDefinition.CLIENT_CERTIFICATE)
+                instanceof String pem)) {
+            throw Problem.conflict("Sluice shows no certificate to this device.");
+        }
+        return ResponseEntity.ok()
+                .header(HttpHeaders.CONTENT_TYPE, CERTIFICATE)
+                .body(PemContent.of(pem).getCertificates().get(0).getEncoded());
     }
 
     record NewName(@Nullable String name) {}

@@ -30,7 +30,8 @@ public class DeviceForm {
 
     public DeviceDefinition read(Fields body) {
         body.require(
-                "protocol", "Use push, calculated, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip or mqtt.");
+                "protocol",
+                "Use push, calculated, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip, opc-ua or mqtt.");
         if (!body.isValid("protocol")) {
             body.throwIfInvalid();
         }
@@ -52,9 +53,11 @@ public class DeviceForm {
     /** What a reply shows of a device besides its protocol and whether it is enabled. It can be read again. */
     public static Map<String, Object> shown(DeviceDefinition device) {
         var settings = new TreeMap<>(device.settings());
-        if (settings.remove(DeviceDefinition.SEALED_PASSWORD) != null) {
-            settings.put("password", Redactor.HIDDEN);
-        }
+        DeviceDefinition.SECRETS.forEach((setting, field) -> {
+            if (settings.remove(setting) != null) {
+                settings.put(field, Redactor.HIDDEN);
+            }
+        });
         if (device.polled()) {
             settings.putAll(Map.of(
                     "site",

@@ -24,6 +24,7 @@ import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.device.catalog.DeviceRenamed;
 import dev.sluice.iot.device.catalog.Footprint;
 import dev.sluice.iot.device.catalog.SettingsBudget;
+import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Drivers;
 import dev.sluice.iot.driver.Fields;
 import java.util.HashMap;
@@ -32,6 +33,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
@@ -152,14 +155,17 @@ public class Inventory {
     @Transactional
     public Trial tryOut(Caller caller, String name, Map<String, @Nullable Object> body) {
         TransactionAspectSupport.currentTransactionStatus().setRollbackOnly();
-        Optional<String> before = passwordOf(caller.tenant(), name);
-        return new Trial(put(caller, name, body), !before.equals(passwordOf(caller.tenant(), name)));
+        Map<String, String> before = secretsOf(caller.tenant(), name);
+        return new Trial(put(caller, name, body), !before.equals(secretsOf(caller.tenant(), name)));
     }
 
-    private Optional<String> passwordOf(Tenant owner, String name) {
-        return devices.find(owner, name)
-                .map(device -> device.definition().settings().get(DeviceDefinition.SEALED_PASSWORD))
-                .map(stored -> secrets.open(stored.toString()));
+    private Map<String, String> secretsOf(Tenant owner, String name) {
+        return devices.find(owner, name).stream()
+                .flatMap(device -> device.definition().settings().entrySet().stream())
+                .filter(setting -> DeviceDefinition.SECRETS.containsKey(setting.getKey()))
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey,
+                        setting -> secrets.open(setting.getValue().toString())));
     }
 
     /** Call it in a transaction, and {@link DeviceStore#checkCount} afterwards. */
@@ -168,15 +174,17 @@ public class Inventory {
         Names.check("name", name);
         var plain = new HashMap<String, @Nullable Object>(settings);
         plain.keySet().removeIf(setting -> DeviceTags.ofSetting(setting).isPresent());
-        Fields fields = Fields.of(plain);
         devices.lockDevicesOf(owner.id());
         Optional<Device> before = devices.find(owner, name);
+        before.map(Device::definition)
+                .filter(old -> old.protocol().equals(plain.get("protocol")))
+                .ifPresent(old -> addKept(old, plain));
+        Fields fields = Fields.of(plain);
         if (drivers.find(fields.text("protocol", "")).isPresent() && !changesOnlyLabels(before, settings)) {
             caller.requireAdmin(NAMING_AN_ADDRESS);
         }
-        DeviceDefinition given = withTags(form.read(fields), settings);
         DeviceDefinition definition =
-                Redactor.HIDDEN.equals(settings.get("password")) ? withPasswordOf(before, given) : given;
+                withStoredSecrets(before.map(Device::definition), withTags(form.read(fields), settings), plain);
         if (!changesOnlyLabels(before, settings)) {
             before.ifPresent(old -> checkChange(caller, old, definition));
         }
@@ -217,14 +225,42 @@ public class Inventory {
                 .orElse(false);
     }
 
-    /** A stored password never goes to another address or user. */
-    private static DeviceDefinition withPasswordOf(Optional<Device> before, DeviceDefinition next) {
-        Object stored = before.map(Device::definition)
-                .filter(old -> Objects.equals(old.link(), next.link()))
-                .map(old -> old.settings().get(DeviceDefinition.SEALED_PASSWORD))
-                .orElseThrow(
-                        () -> Problem.invalid("password", "must be given again for a new device, address or user."));
-        return next.withSetting(DeviceDefinition.SEALED_PASSWORD, stored);
+    private void addKept(DeviceDefinition old, Map<String, @Nullable Object> settings) {
+        Set<String> kept =
+                drivers.find(old.protocol()).map(Driver::keptSettings).orElse(Set.of());
+        if (kept.stream().noneMatch(settings::containsKey)) {
+            DeviceForm.shown(old).forEach((name, value) -> {
+                if (kept.contains(name)) {
+                    settings.put(name, value);
+                }
+            });
+        }
+    }
+
+    /** A stored password never goes to another address or user, and a stored key fits only its own certificate. */
+    private static DeviceDefinition withStoredSecrets(
+            Optional<DeviceDefinition> before, DeviceDefinition given, Map<String, @Nullable Object> fields) {
+        DeviceDefinition next = given;
+        if (Redactor.HIDDEN.equals(fields.get("password"))) {
+            next = next.withSetting(
+                    DeviceDefinition.SEALED_PASSWORD,
+                    before.filter(old -> Objects.equals(old.link(), given.link()))
+                            .map(old -> old.settings().get(DeviceDefinition.SEALED_PASSWORD))
+                            .orElseThrow(() -> Problem.invalid(
+                                    "password", "must be given again for a new device, address or user.")));
+        }
+        if (Redactor.HIDDEN.equals(fields.get("clientKey"))) {
+            next = next.withSetting(
+                    DeviceDefinition.SEALED_CLIENT_KEY,
+                    before.map(DeviceDefinition::settings)
+                            .filter(old -> Objects.equals(
+                                    old.get(DeviceDefinition.CLIENT_CERTIFICATE),
+                                    given.settings().get(DeviceDefinition.CLIENT_CERTIFICATE)))
+                            .map(old -> old.get(DeviceDefinition.SEALED_CLIENT_KEY))
+                            .orElseThrow(() -> Problem.invalid(
+                                    "clientKey", "must be given again for a new device or certificate.")));
+        }
+        return next;
     }
 
     @RepeatedAfterDeadlock

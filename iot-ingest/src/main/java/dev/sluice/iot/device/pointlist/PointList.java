@@ -133,7 +133,7 @@ final class PointList {
         var lineOfName = new HashMap<String, Long>();
         for (ListedRow row : rows) {
             if (Boolean.TRUE.equals(options.readOnly())) {
-                row.fields().set("writable", null);
+                row.fields().set("writable", "false");
             }
             PointDefinition point = PointColumns.read(row.fields(), driver);
             Long first = point.name().isEmpty() ? null : lineOfName.putIfAbsent(point.name(), row.line());

@@ -119,7 +119,7 @@ class PointListController {
     }
 
     @Operation(
-            summary = "Add a BACnet device's objects to its point list",
+            summary = "Add a BACnet device's objects, or an OPC UA server's variables, to its point list",
             description = "Points already listed stay as they are.")
     @PostMapping("/devices/{name}/points/discover")
     ImportResult discoverPoints(

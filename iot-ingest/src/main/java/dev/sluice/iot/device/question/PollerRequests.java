@@ -85,7 +85,8 @@ class PollerRequests {
                     switch (e.kind()) {
                         case UNREACHABLE ->
                             Problem.of(502, "device-unreachable", "The device cannot be reached: " + e.reason() + ".");
-                        case REFUSED -> Problem.of(502, "device-refused", "The device refused: " + e.reason() + ".");
+                        case REFUSED, UNCONFIRMED ->
+                            Problem.of(502, "device-refused", "The device refused: " + e.reason() + ".");
                         case INVALID, UNSUPPORTED -> Problem.conflict("This cannot be done: " + e.reason() + ".");
                         case WITHHELD -> Problem.unavailable("Try again: " + e.reason() + ".");
                     });

@@ -17,7 +17,9 @@ public enum WriteFailure {
     /** No poller got to the write within the attempt. */
     NOT_SENT,
     /** Its group was paused or cancelled first. */
-    WITHDRAWN;
+    WITHDRAWN,
+    /** A broker took it, and the device did not report the value. */
+    UNCONFIRMED;
 
     public boolean mayPass() {
         return this == UNREACHABLE || this == NOT_SENT;

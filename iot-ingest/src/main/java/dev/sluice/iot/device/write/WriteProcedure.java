@@ -129,8 +129,19 @@ class WriteProcedure {
                                     write.label().priority(),
                                     () -> lease.isCurrent()
                                             && System.nanoTime() - askedAt
-                                                    < verdict.time().toNanos()));
+                                                    < verdict.time().toNanos(),
+                                    verdict.time().minusNanos(System.nanoTime() - askedAt)));
         } catch (DeviceException e) {
+            if (e.kind() == DeviceException.Kind.UNCONFIRMED) {
+                return new Attempt(
+                        new WriteOutcome(
+                                WriteFailure.UNCONFIRMED,
+                                WriteRules.sentence(e.reason()),
+                                null,
+                                readBack(device, point)),
+                        Wire.UNCONFIRMED,
+                        verdict.mark());
+            }
             return new Attempt(
                     outcomeOf(e),
                     e.kind() == DeviceException.Kind.UNREACHABLE ? Wire.UNCONFIRMED : Wire.UNTOUCHED,
@@ -163,7 +174,9 @@ class WriteProcedure {
     private @Nullable JsonNode readBack(PolledDevice device, Point point) {
         try {
             Reading reading = device.patiently(() -> device.session().read(point));
-            device.publish(List.of(reading));
+            if (device.session().reportsReads()) {
+                device.publish(List.of(reading));
+            }
             return json.valueToTree(reading.value());
         } catch (DeviceException e) {
             device.pollSoon();
@@ -183,6 +196,7 @@ class WriteProcedure {
             case UNREACHABLE -> WriteOutcome.failed(WriteFailure.UNREACHABLE, error);
             case REFUSED -> WriteOutcome.failed(WriteFailure.REFUSED, error);
             case INVALID, UNSUPPORTED -> WriteOutcome.failed(WriteFailure.INVALID_VALUE, error);
+            case UNCONFIRMED -> WriteOutcome.failed(WriteFailure.UNCONFIRMED, error);
             case WITHHELD -> null;
         };
     }

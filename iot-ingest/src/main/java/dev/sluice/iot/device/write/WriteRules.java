@@ -7,6 +7,7 @@ import dev.sluice.iot.driver.Command;
 import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Limits;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -18,13 +19,13 @@ final class WriteRules {
 
     private WriteRules() {}
 
-    static Command command(JsonNode value, int priority, BooleanSupplier permit) {
+    static Command command(JsonNode value, int priority, BooleanSupplier permit, Duration validFor) {
         Object plain = value.isNull()
                 ? null
                 : value.isNumber()
                         ? value.decimalValue()
                         : value.isBoolean() ? (Object) value.booleanValue() : value.asString();
-        return new Command(plain, priority, permit);
+        return new Command(plain, priority, permit, validFor);
     }
 
     /** The number of the state that a text names. A point with states takes no other word, since its "on" may be 0. */
@@ -61,7 +62,7 @@ final class WriteRules {
         }
         BigDecimal number;
         try {
-            number = magnitude(command(value, 0, () -> false));
+            number = magnitude(command(value, 0, () -> false, Duration.ZERO));
         } catch (DeviceException e) {
             return Optional.of(WriteOutcome.failed(WriteFailure.INVALID_VALUE, sentence(e.reason())));
         }

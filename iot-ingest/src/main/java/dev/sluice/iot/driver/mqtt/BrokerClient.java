@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.MqttClientBuilder;
-import com.hivemq.client.mqtt.MqttClientSslConfig;
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3AsyncClient;
@@ -15,18 +14,18 @@ import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5ClientBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAckReasonCode;
+import dev.sluice.iot.driver.DeviceException;
+import dev.sluice.iot.driver.SecretKeeper;
 import io.reactivex.Flowable;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.ssl.SslBundle;
-import org.springframework.boot.ssl.pem.PemSslStoreBundle;
-import org.springframework.boot.ssl.pem.PemSslStoreDetails;
 
 /** One connection to a persistent session, in either version of MQTT. It is never reconnected by itself.
  *
@@ -39,7 +38,13 @@ record BrokerClient(
         Supplier<CompletableFuture<Boolean>> connect,
         Function<String, CompletableFuture<Boolean>> subscribe,
         Function<String, CompletableFuture<?>> unsubscribe,
+        Publisher publish,
         Supplier<CompletableFuture<?>> disconnect) {
+
+    /** Never retained, and never kept for a device that is away for longer than {@code seconds}. */
+    interface Publisher {
+        CompletableFuture<?> send(String topic, byte[] payload, long seconds);
+    }
 
     /**
      * How many messages may wait to be accepted. Mosquitto 2.0.11 overruns a lower limit when it has a backlog, which ends the
@@ -51,7 +56,8 @@ record BrokerClient(
 
     private static final ByteBuffer EMPTY = ByteBuffer.allocate(0);
 
-    static MqttClientBuilder builder(BrokerSettings broker, String clientId, Duration timeout) {
+    static MqttClientBuilder builder(BrokerSettings broker, String clientId, SecretKeeper secrets, Duration timeout)
+            throws DeviceException {
         return MqttClient.builder()
                 .identifier(clientId)
                 .transportConfig()
@@ -59,7 +65,7 @@ record BrokerClient(
                 .serverPort(broker.port())
                 .socketConnectTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .mqttConnectTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-                .sslConfig(broker.tls() ? tls(broker.trustedCertificates(), timeout) : null)
+                .sslConfig(broker.tls() == null ? null : broker.tls().config(secrets, timeout))
                 .applyTransportConfig();
     }
 
@@ -94,6 +100,18 @@ record BrokerClient(
                         .send()
                         .thenApply(reply -> !reply.getReasonCodes().contains(Mqtt5SubAckReasonCode.GRANTED_QOS_0)),
                 topic -> client.unsubscribeWith().topicFilter(topic).send(),
+                (topic, payload, seconds) -> client.publishWith()
+                        .topic(topic)
+                        .payload(payload)
+                        .qos(MqttQos.AT_LEAST_ONCE)
+                        .messageExpiryInterval(seconds)
+                        .send()
+                        .thenApply(result -> {
+                            result.getError().ifPresent(error -> {
+                                throw new CompletionException(error);
+                            });
+                            return result;
+                        }),
                 client::disconnect);
     }
 
@@ -124,6 +142,12 @@ record BrokerClient(
                         .thenApply(
                                 reply -> !reply.getReturnCodes().contains(Mqtt3SubAckReturnCode.SUCCESS_MAXIMUM_QOS_0)),
                 topic -> client.unsubscribeWith().topicFilter(topic).send(),
+                // This version has no expiry, and a broker keeps nothing of QoS 0.
+                (topic, payload, seconds) -> client.publishWith()
+                        .topic(topic)
+                        .payload(payload)
+                        .qos(MqttQos.AT_MOST_ONCE)
+                        .send(),
                 client::disconnect);
     }
 
@@ -140,18 +164,5 @@ record BrokerClient(
                 qos != MqttQos.AT_MOST_ONCE,
                 System.currentTimeMillis(),
                 acknowledgement);
-    }
-
-    private static MqttClientSslConfig tls(@Nullable String trustedCertificates, Duration timeout) {
-        return MqttClientSslConfig.builder()
-                .handshakeTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-                .trustManagerFactory(
-                        trustedCertificates == null
-                                ? null
-                                : SslBundle.of(new PemSslStoreBundle(
-                                                null, PemSslStoreDetails.forCertificate("file:" + trustedCertificates)))
-                                        .getManagers()
-                                        .getTrustManagerFactory())
-                .build();
     }
 }

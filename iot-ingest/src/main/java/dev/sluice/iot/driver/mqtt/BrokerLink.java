@@ -5,24 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import dev.sluice.core.clock.Freezes;
-import dev.sluice.core.problem.Problem;
-import dev.sluice.core.secret.SecretBox;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Link;
+import dev.sluice.iot.driver.SecretKeeper;
 import dev.sluice.iot.driver.Session;
 import dev.sluice.iot.driver.polling.DeviceSource;
 import dev.sluice.iot.value.Reading;
 import io.reactivex.disposables.Disposable;
-import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -43,11 +37,8 @@ final class BrokerLink implements Link {
 
     private record Failure(String reason, long at) {}
 
-    /** Topics that the broker refused, and whether it granted any only QoS 0. */
-    record Grants(Set<String> refused, boolean atMostOnce) {}
-
     private final String clientId;
-    private final SecretBox secrets;
+    private final SecretKeeper secrets;
     private final Freezes freezes;
     private final Function<Point, PointReader> readerOf;
     private final Topics topics = new Topics();
@@ -56,6 +47,7 @@ final class BrokerLink implements Link {
 
     private @Nullable BrokerClient client;
     private @Nullable Disposable listening;
+    private @Nullable BrokerSubscriptions subscriptions;
     private @Nullable Failure failure;
     private boolean hasClosedSessions;
     private boolean hadSession;
@@ -64,7 +56,7 @@ final class BrokerLink implements Link {
     BrokerLink(
             String clientId,
             MessageChannel flow,
-            SecretBox secrets,
+            SecretKeeper secrets,
             Freezes freezes,
             Function<Point, PointReader> readerOf,
             LongFunction<List<DeviceSource.Latest>> centre) {
@@ -97,30 +89,16 @@ final class BrokerLink implements Link {
         }
         if (client == null || !client.isConnected() || outdated.getAsBoolean()) {
             client = connect(broker, timeout);
+            subscriptions = new BrokerSubscriptions(client, topics);
             topics.sessions().forEach(session -> session.noteConnection(hadSession));
         }
-        for (String stray : topics.takeStrays()) {
-            var unused = client.unsubscribe().apply(stray);
-        }
+        subscriptions().dropStrays();
         return client;
     }
 
-    Grants subscribe(BrokerClient connection, Set<String> wanted, Duration timeout) throws DeviceException {
-        var asked = new LinkedHashMap<String, CompletableFuture<Boolean>>();
-        wanted.forEach(topic -> asked.put(topic, connection.subscribe().apply(topic)));
-        var refused = new HashSet<String>();
-        boolean atMostOnce = false;
-        for (Map.Entry<String, CompletableFuture<Boolean>> topic : asked.entrySet()) {
-            Throwable cause = failureOf(topic.getValue(), timeout);
-            if (BrokerFailures.isRefusedSubscription(cause)) {
-                refused.add(topic.getKey());
-            } else if (cause != null) {
-                throw DeviceException.unreachable("the broker didn't confirm a subscription");
-            } else {
-                atMostOnce |= !topic.getValue().join();
-            }
-        }
-        return new Grants(refused, atMostOnce);
+    /** Those of the present connection. */
+    BrokerSubscriptions subscriptions() {
+        return requireNonNull(subscriptions);
     }
 
     @Override
@@ -149,16 +127,8 @@ final class BrokerLink implements Link {
             throws DeviceException {
         hangUp();
 
-        MqttClientBuilder common;
-        String password;
-        try {
-            password = secrets.open(requireNonNullElse(broker.sealedPassword(), ""));
-            common = BrokerClient.builder(broker, clientId, timeout);
-        } catch (Problem e) {
-            throw DeviceException.unreachable("the poller can't decrypt the password; give it SLUICE_SECRET_KEY");
-        } catch (IllegalStateException | UncheckedIOException e) {
-            throw DeviceException.unreachable("the poller can't read the file of trustedCertificates");
-        }
+        String password = secrets.open(requireNonNullElse(broker.sealedPassword(), ""));
+        MqttClientBuilder common = BrokerClient.builder(broker, clientId, secrets, timeout);
         client = version.equals(BrokerSettings.V5)
                 ? BrokerClient.v5(common, broker.username(), password)
                 : BrokerClient.v3(common, broker.username(), password);
@@ -182,7 +152,7 @@ final class BrokerLink implements Link {
         }
     }
 
-    private static @Nullable Throwable failureOf(CompletableFuture<?> request, Duration timeout) {
+    static @Nullable Throwable failureOf(CompletableFuture<?> request, Duration timeout) {
         return request.copy()
                 .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .handle((reply, thrown) ->

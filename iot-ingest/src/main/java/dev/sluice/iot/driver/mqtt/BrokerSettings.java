@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,14 +19,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sealedPassword encrypted, if the installation has a key
  * @param version null to try 5 and then 3.1.1
- * @param trustedCertificates a PEM file on the poller's machine; null for the JVM's trust store
+ * @param tls null for a plain connection
  * @param topicPrefix goes before the topic of each point
  */
 record BrokerSettings(
         String host,
         int port,
-        boolean tls,
-        @Nullable String trustedCertificates,
+        @Nullable BrokerTls tls,
         @Nullable String username,
         @Nullable String sealedPassword,
         @Nullable String clientId,
@@ -40,23 +40,20 @@ record BrokerSettings(
 
     static BrokerSettings of(DeviceDefinition device) {
         Fields stored = Fields.of(device.settings());
-        return read(stored, (String) device.settings().get(DeviceDefinition.SEALED_PASSWORD));
+        return read(stored, (String) device.settings().get(DeviceDefinition.SEALED_PASSWORD), (String)
+                device.settings().get(DeviceDefinition.SEALED_CLIENT_KEY));
     }
 
-    static BrokerSettings read(Fields given, @Nullable String sealedPassword) {
+    static BrokerSettings read(Fields given, @Nullable String sealedPassword, @Nullable String sealedClientKey) {
         given.require("host", "Give the address of the broker.");
         if (sealedPassword != null) {
             given.require("username", "A password needs one.");
         }
-        boolean tls = given.flag("tls", false);
-        if (!tls && given.has("trustedCertificates")) {
-            given.reject("trustedCertificates", "needs tls.");
-        }
+        BrokerTls tls = BrokerTls.read(given, sealedClientKey);
         return new BrokerSettings(
                 requireNonNullElse(given.host("host"), ""),
-                given.integer("port", 1, 65_535, tls ? 8883 : 1883),
+                given.integer("port", 1, 65_535, tls != null ? 8883 : 1883),
                 tls,
-                given.matching("trustedCertificates", "\\P{Cc}{1,500}", "the path of a PEM file"),
                 given.matching("username", "[^\\p{Cc}\\p{Cs}]{1,256}", "a name of up to 256 characters"),
                 sealedPassword,
                 given.matching("clientId", "[\\w.:-]{1,128}", "an id of letters, digits, dots and dashes"),
@@ -67,16 +64,20 @@ record BrokerSettings(
     /** Devices that agree in all of this share a connection and a session. */
     String linkName() {
         return Stream.of(
-                        MqttDriver.PROTOCOL + (tls ? "s" : ""),
-                        host.toLowerCase(Locale.ROOT) + ":" + port,
-                        "user=" + requireNonNullElse(username, ""),
-                        "client=" + requireNonNullElse(clientId, ""))
-                .collect(Collectors.joining(" "));
+                                MqttDriver.PROTOCOL + (tls != null ? "s" : ""),
+                                host.toLowerCase(Locale.ROOT) + ":" + port,
+                                "user=" + requireNonNullElse(username, ""),
+                                "client=" + requireNonNullElse(clientId, ""))
+                        .collect(Collectors.joining(" "))
+                + (tls == null || tls.clientCertificate() == null
+                        ? ""
+                        : " certificate="
+                                + DigestUtils.sha256Hex(tls.clientCertificate()).substring(0, 32));
     }
 
     Map<String, Object> fields() {
-        var fields = new HashMap<String, Object>(Map.of("host", host, "port", port, "tls", tls));
-        Optional.ofNullable(trustedCertificates).ifPresent(value -> fields.put("trustedCertificates", value));
+        var fields = new HashMap<String, Object>(Map.of("host", host, "port", port, "tls", tls != null));
+        Optional.ofNullable(tls).ifPresent(own -> own.addTo(fields));
         Optional.ofNullable(username).ifPresent(value -> fields.put("username", value));
         Optional.ofNullable(sealedPassword).ifPresent(value -> fields.put(DeviceDefinition.SEALED_PASSWORD, value));
         Optional.ofNullable(clientId).ifPresent(value -> fields.put("clientId", value));

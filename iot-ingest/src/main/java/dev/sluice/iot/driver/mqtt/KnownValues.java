@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -42,6 +43,7 @@ final class KnownValues {
     private final Set<PointId> owed = new HashSet<>();
 
     private long outageEndedAt;
+    private Consumer<Reading> onNews = reading -> {};
     private boolean loaded;
     private boolean sessionKept;
 
@@ -105,6 +107,11 @@ final class KnownValues {
         }
     }
 
+    /** It hears of each message that is not retained, while this holds its lock. */
+    synchronized void watch(Consumer<Reading> listener) {
+        onNews = listener;
+    }
+
     synchronized boolean isEmpty() {
         return last.isEmpty();
     }
@@ -138,6 +145,9 @@ final class KnownValues {
         unconfirmed.remove(reader.point.id());
         if (reading == null) {
             return null;
+        }
+        if (!message.retained()) {
+            onNews.accept(reading);
         }
         last.merge(reading.point(), reading, (old, now) -> timed.stated() && now.at() < old.at() ? old : now);
         if (!timed.stated() || reading.at() > outageEndedAt) {

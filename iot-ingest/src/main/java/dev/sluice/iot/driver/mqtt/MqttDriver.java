@@ -1,16 +1,17 @@
 package dev.sluice.iot.driver.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.clock.Freezes;
 import dev.sluice.core.redis.KeyPrefix;
-import dev.sluice.core.secret.SecretBox;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.driver.Link;
+import dev.sluice.iot.driver.SecretKeeper;
 import dev.sluice.iot.driver.polling.DeviceSource;
 import dev.sluice.iot.pipeline.push.PushClock;
 import dev.sluice.iot.value.CentreClock;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.messaging.MessageChannel;
@@ -37,7 +39,7 @@ class MqttDriver implements Driver {
     private static final int LONGEST_PASSWORD = 4096;
 
     private final MessageChannel flow;
-    private final SecretBox secrets;
+    private @Nullable SecretKeeper secrets;
     private final KeyPrefix stage;
     private final ValueSettings limits;
     private final CentreClock centre;
@@ -47,7 +49,6 @@ class MqttDriver implements Driver {
 
     MqttDriver(
             @Qualifier("mqttArrivals") MessageChannel flow,
-            SecretBox secrets,
             KeyPrefix stage,
             ValueSettings limits,
             CentreClock centre,
@@ -55,11 +56,16 @@ class MqttDriver implements Driver {
             ObjectProvider<DeviceSource> devices) {
         this.centre = centre;
         this.flow = flow;
-        this.secrets = secrets;
+
         this.stage = stage;
         this.limits = limits;
         this.freezes = freezes;
         this.devices = devices;
+    }
+
+    @Override
+    public void useSecrets(SecretKeeper keeper) {
+        secrets = keeper;
     }
 
     @Override
@@ -73,13 +79,16 @@ class MqttDriver implements Driver {
         if (password != null && (password.length() > LONGEST_PASSWORD || password.indexOf('\0') >= 0)) {
             given.reject("password", "must be text of up to " + LONGEST_PASSWORD + " characters.");
         }
-        return BrokerSettings.read(given, password == null ? null : secrets.seal(password))
+        String key = BrokerTls.checkedKey(given);
+        SecretKeeper keeper = requireNonNull(secrets);
+        return BrokerSettings.read(
+                        given, password == null ? null : keeper.seal(password), key == null ? null : keeper.seal(key))
                 .fields();
     }
 
     @Override
     public String linkName(String protocol, Fields settings) {
-        return BrokerSettings.read(settings, null).linkName();
+        return BrokerSettings.read(settings, null, null).linkName();
     }
 
     @Override
@@ -99,7 +108,7 @@ class MqttDriver implements Driver {
         return new BrokerLink(
                 clientId,
                 flow,
-                secrets,
+                requireNonNull(secrets),
                 freezes,
                 point -> new PointReader(point, limits, clock.get(), centre),
                 id -> devices.getObject().latest(id));

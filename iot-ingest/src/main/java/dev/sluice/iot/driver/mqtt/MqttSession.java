@@ -2,9 +2,12 @@ package dev.sluice.iot.driver.mqtt;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5PubAckException;
 import dev.sluice.core.clock.InstallationTime;
+import dev.sluice.core.wire.Durations;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.Point;
+import dev.sluice.iot.driver.Command;
 import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Readings;
 import dev.sluice.iot.driver.Session;
@@ -17,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -103,7 +107,8 @@ final class MqttSession implements Session {
                         + ", so the messages from while it was not connected are lost.";
             }
             sessionIsNew = false;
-            BrokerLink.Grants grants = link.subscribe(client, fresh ? readers.keySet() : refused, timeout);
+            BrokerSubscriptions.Grants grants =
+                    link.subscriptions().subscribe(this, fresh ? readers.keySet() : refused, timeout);
             refused = grants.refused();
             atMostOnce = grants.atMostOnce() || (atMostOnce && !fresh);
             subscribedOn = client;
@@ -122,6 +127,55 @@ final class MqttSession implements Session {
         return known.of(point.id())
                 .filter(last -> last.at() > 0)
                 .orElse(Readings.bad(point, System.currentTimeMillis(), "no message has come yet"));
+    }
+
+    @Override
+    public boolean reportsReads() {
+        return false;
+    }
+
+    /** A broker's acknowledgement says nothing of the device, so only a report of the value confirms a command. */
+    @Override
+    public void write(Point point, Command command) throws DeviceException {
+        PointReader reader = readers.values().stream()
+                .flatMap(List::stream)
+                .filter(one -> one.point.id().equals(point.id()))
+                .findAny()
+                .orElseThrow();
+        CommandTopic target = reader.commandTopic();
+        Object expected = reader.expectedAfter(command);
+        byte[] payload = target.payloadFor(point.definition(), expected);
+        Duration timeout = device.definition().timeout();
+        BrokerClient client = link.connected(settings, timeout);
+        if (!client.equals(subscribedOn) || command.validFor().toSeconds() < 1) {
+            throw new DeviceException(DeviceException.Kind.WITHHELD, "the write was not sent in time");
+        }
+        var reported = new CompletableFuture<Boolean>();
+        known.watch(reading -> {
+            if (reading.point().equals(point.id()) && CommandTopic.isShownBy(expected, reading)) {
+                reported.complete(true);
+            }
+        });
+        command.checkPermit();
+        Throwable cause = BrokerLink.failureOf(
+                client.publish()
+                        .send(
+                                requireNonNullElse(settings.topicPrefix(), "") + target.topic(),
+                                payload,
+                                command.validFor().toSeconds()),
+                timeout);
+        if (cause instanceof Mqtt5PubAckException) {
+            throw new DeviceException(DeviceException.Kind.REFUSED, "the broker refused the command");
+        }
+        if (cause != null) {
+            throw DeviceException.unreachable("the broker didn't confirm the command");
+        }
+        if (BrokerLink.failureOf(reported, timeout) != null) {
+            throw new DeviceException(
+                    DeviceException.Kind.UNCONFIRMED,
+                    "the command was published, and the device did not report the value within "
+                            + Durations.format(timeout));
+        }
     }
 
     @Override

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.device.States;
+import dev.sluice.iot.driver.Command;
+import dev.sluice.iot.driver.DeviceException;
 import dev.sluice.iot.driver.Fields;
 import dev.sluice.iot.driver.Readings;
 import dev.sluice.iot.driver.Scaling;
@@ -61,6 +63,16 @@ final class PointReader {
                         .anyMatch(definition.columns()::containsKey);
         this.limits = limits;
         this.clock = clock;
+    }
+
+    CommandTopic commandTopic() throws DeviceException {
+        return Optional.ofNullable(source.command())
+                .orElseThrow(() -> DeviceException.unsupported("the point has no commandTopic"));
+    }
+
+    Object expectedAfter(Command command) throws DeviceException {
+        return CommandTopic.expected(
+                command, source.type(), numeric || point.definition().traits().states() != null);
     }
 
     String topic() {

@@ -27,10 +27,19 @@ record Source(
         TimeFormat timeFormat,
         @Nullable ZoneId timeZone,
         @Nullable ValueType type,
-        boolean badIfMissing) {
+        boolean badIfMissing,
+        @Nullable CommandTopic command) {
 
-    static final List<String> COLUMNS =
-            List.of("topic", "pointer", "timePointer", "timeFormat", "timeZone", "type", "whenMissing");
+    static final List<String> COLUMNS = List.of(
+            "topic",
+            "pointer",
+            "timePointer",
+            "timeFormat",
+            "timeZone",
+            "type",
+            "whenMissing",
+            "commandTopic",
+            "commandPayload");
 
     static Source read(Fields row) {
         row.require("topic", "Add a topic column, or name yours with map=topic:YourColumn.");
@@ -40,9 +49,7 @@ record Source(
         if (row.has("timePointer")) {
             row.require("pointer", "A payload that holds a time is JSON, so say where its value is.");
         }
-        if (row.flag("writable", false)) {
-            row.reject("writable", "cannot be true: Sluice doesn't publish to MQTT.");
-        }
+
         return new Source(
                 requireNonNullElse(row.matching("topic", BrokerSettings.TOPIC, "one topic, without + or #"), ""),
                 pointer(row, "pointer"),
@@ -50,7 +57,8 @@ record Source(
                 requireNonNullElse(row.choice("timeFormat", List.of(TimeFormat.values())), TimeFormat.ISO),
                 row.read("timeZone", Source::zoneOf, "a time zone such as Europe/Berlin"),
                 row.choice("type", List.of(ValueType.values())),
-                "bad".equals(row.choice("whenMissing", List.of("ignore", "bad"))));
+                "bad".equals(row.choice("whenMissing", List.of("ignore", "bad"))),
+                CommandTopic.read(row));
     }
 
     private static @Nullable ZoneId zoneOf(String name) {
@@ -72,6 +80,10 @@ record Source(
         }
         Optional.ofNullable(timeZone).ifPresent(zone -> columns.put("timeZone", zone.getId()));
         Optional.ofNullable(type).ifPresent(stated -> columns.put("type", stated.toString()));
+        if (command != null) {
+            columns.put("commandTopic", command.topic());
+            columns.put("commandPayload", command.payload());
+        }
         if (badIfMissing) {
             columns.put("whenMissing", "bad");
         }

@@ -45,6 +45,10 @@ final class Topics {
         closed.forEach(this::forget);
     }
 
+    Set<String> all() {
+        return byTopic.keySet();
+    }
+
     Optional<MqttSession> sessionOf(DeviceId device) {
         return Optional.ofNullable(sessions.get(device));
     }

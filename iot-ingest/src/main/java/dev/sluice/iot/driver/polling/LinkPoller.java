@@ -117,7 +117,7 @@ public final class LinkPoller {
             catchUp();
             PolledDevice next = null;
             for (PolledDevice device : devices.values()) {
-                if (!device.points().isEmpty() && (next == null || device.due() - next.due() < 0)) {
+                if (device.isPolled() && (next == null || device.due() - next.due() < 0)) {
                     next = device;
                 }
             }

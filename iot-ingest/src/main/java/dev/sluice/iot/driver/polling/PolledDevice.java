@@ -129,6 +129,10 @@ public final class PolledDevice {
         }
     }
 
+    boolean isPolled() {
+        return !points().isEmpty() || session.pollsWithoutPoints();
+    }
+
     long due() {
         if (urgent) {
             long now = System.nanoTime();

@@ -33,17 +33,18 @@ public record SiteAccess(
                 questions.openQuestions());
     }
 
-    /** An edge has no secret key, and needs its brokers' passwords. */
+    /** An edge has no secret key, and needs its devices' passwords and keys. */
     List<Device> devicesWithPasswords() {
         return devices.devices().stream().map(this::opened).toList();
     }
 
     private Device opened(Device device) {
-        if (!(device.definition().settings().get(DeviceDefinition.SEALED_PASSWORD) instanceof String sealed)) {
-            return device;
+        DeviceDefinition definition = device.definition();
+        for (String setting : DeviceDefinition.SECRETS.keySet()) {
+            if (definition.settings().get(setting) instanceof String sealed) {
+                definition = definition.withSetting(setting, SecretBox.unencrypted(secrets.open(sealed)));
+            }
         }
-        DeviceDefinition definition = device.definition()
-                .withSetting(DeviceDefinition.SEALED_PASSWORD, SecretBox.unencrypted(secrets.open(sealed)));
         return new Device(device.id(), device.tenant(), device.name(), device.revision(), definition);
     }
 }

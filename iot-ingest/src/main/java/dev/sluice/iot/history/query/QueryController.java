@@ -53,9 +53,9 @@ import tools.jackson.databind.json.JsonMapper;
 @ConditionalOnRole(Role.API)
 class QueryController {
 
-    /** Describes an item. It has the fields of the aggregates that were asked for. */
+    /** Describes an item. It has the fields of the aggregates that were asked for. A formula's device is empty. */
     record QueryItem(
-            @Nullable String device,
+            String device,
             String point,
             @Nullable String unit,
             Instant at,

@@ -1,5 +1,7 @@
 package dev.sluice.iot.history.query;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.core.input.TableExport;
 import dev.sluice.core.input.WorkbookExport;
 import dev.sluice.core.wire.WireNames;
@@ -165,7 +167,7 @@ public record QueryResult(
     private Map<String, @Nullable Object> item(Column column, int index) {
         Bucket bucket = column.buckets().get(index);
         var item = new LinkedHashMap<String, @Nullable Object>();
-        item.put("device", column.device());
+        item.put("device", requireNonNullElse(column.device(), ""));
         item.put("point", column.point());
         item.put("unit", bucket.unit());
         item.put("at", starts.get(index));

@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sluice.core.clock.Freezes;
 import dev.sluice.core.redis.KeyPrefix;
-import dev.sluice.core.secret.SecretBox;
-import dev.sluice.core.secret.SecretKeys;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.driver.Fixtures;
 import dev.sluice.iot.driver.polling.DeviceSource;
@@ -92,7 +90,6 @@ class PointReaderTest {
         Point point = Fixtures.point(
                 new MqttDriver(
                         new DirectChannel(),
-                        new SecretBox(new SecretKeys("")),
                         new KeyPrefix("test"),
                         limits,
                         OptionalLong::of,

@@ -1,0 +1,5 @@
+/** The OPC UA driver. */
+@NullMarked
+package dev.sluice.opcua;
+
+import org.jspecify.annotations.NullMarked;
