@@ -237,7 +237,7 @@ final class PlcConnection implements AutoCloseable {
             config.setIdentityProvider(new UsernameProvider(
                     server.username(), secrets.open(requireNonNullElse(server.sealedPassword(), ""))));
         }
-        if (server.policy() == SecurityPolicy.None) {
+        if (server.policy() == SecurityPolicy.None && server.serverCertificate() == null) {
             return config.build();
         }
         String shown =
@@ -247,6 +247,9 @@ final class PlcConnection implements AutoCloseable {
                             ? "the server's certificate is not trusted yet"
                             : "the server's certificate has changed")
                     + "; compare its SHA-256 fingerprint " + shown + " with the PLC's, and have an admin accept it");
+        }
+        if (server.policy() == SecurityPolicy.None) {
+            return config.build();
         }
         var own = new Certificates.Pem(
                 requireNonNull(server.clientCertificate()), secrets.open(requireNonNull(server.sealedClientKey())));

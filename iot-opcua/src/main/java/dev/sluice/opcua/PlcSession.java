@@ -91,12 +91,13 @@ final class PlcSession implements Session {
         return NodeValues.reading(point, value, System.currentTimeMillis());
     }
 
-    /** A subscription or the next poll reports what a read has seen, with its own time. */
+    /** The admin has to see the certificate before any node can be browsed. */
     @Override
     public boolean pollsWithoutPoints() {
         return true;
     }
 
+    /** A subscription or the next poll reports what a read has seen, with its own time. */
     @Override
     public boolean reportsReads() {
         return false;

@@ -68,13 +68,13 @@ class AlarmStage implements ValueWatcher {
         private final WatchTable table;
         private final Map<WatchKey, StoredWatch> unsaved = new LinkedHashMap<>();
         private ShardWatches watches = new ShardWatches(Map.of());
-        private LateReviews.OfShard late;
+        private LateReviews.ShardReviews late;
 
         Owner(Shard shard, Lease lease) {
             this.shard = shard;
             this.lease = lease;
             this.table = new WatchTable(jdbc, shard);
-            this.late = reviews.new OfShard(shard, watches);
+            this.late = reviews.new ShardReviews(shard, watches);
         }
 
         @Override
@@ -82,7 +82,7 @@ class AlarmStage implements ValueWatcher {
             if (pass.resumed()) {
                 // Memory may be ahead of a commit that failed, or behind one by the last owner.
                 watches = new ShardWatches(table.load());
-                late = reviews.new OfShard(shard, watches);
+                late = reviews.new ShardReviews(shard, watches);
                 unsaved.clear();
             }
             var findings = new Findings();

@@ -50,14 +50,14 @@ class LateReviews {
     }
 
     /** One shard's part, used on its recorder's thread. */
-    final class OfShard {
+    final class ShardReviews {
         private final int shard;
         private final ShardWatches watches;
         private final List<LateSpans.LateSpan> finished = new ArrayList<>();
         private @Nullable CompletableFuture<Map<ShardWatches.Review, LateReplay>> reading;
         private boolean mayHaveSpans = true;
 
-        OfShard(Shard shard, ShardWatches watches) {
+        ShardReviews(Shard shard, ShardWatches watches) {
             this.shard = shard.index();
             this.watches = watches;
         }

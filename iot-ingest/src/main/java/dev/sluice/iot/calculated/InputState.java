@@ -189,7 +189,9 @@ final class InputState {
     }
 
     private static boolean differs(Object a, Object b) {
-        return a instanceof BigDecimal one && b instanceof BigDecimal other ? one.compareTo(other) != 0 : !a.equals(b);
+        return (a instanceof BigDecimal one && b instanceof BigDecimal other)
+                ? one.compareTo(other) != 0
+                : !a.equals(b);
     }
 
     private NoResult noResult(String why) {

@@ -128,7 +128,6 @@ class Recalculations {
     }
 
     void noteJob(Progress progress, long instance) {
-
         jdbc.sql("UPDATE recalculations SET job_instance_id = ? WHERE id = ?")
                 .params(instance, progress.id())
                 .update();

@@ -55,7 +55,7 @@ public final class Operands {
     }
 
     static boolean same(Object a, Object b) {
-        return a instanceof String && b instanceof String
+        return (a instanceof String && b instanceof String)
                 ? a.equals(b)
                 : number(a).compareTo(number(b)) == 0;
     }

@@ -28,7 +28,7 @@ public final class Syntax {
 
     private Syntax() {}
 
-    /** @throws IllegalArgumentException with the place of the fault */
+    /** Throws {@link IllegalArgumentException} with the place of a fault. */
     public static ASTNode parse(String text) {
         if (text.length() > LONGEST) {
             throw new IllegalArgumentException("is over the limit of " + LONGEST + " characters.");

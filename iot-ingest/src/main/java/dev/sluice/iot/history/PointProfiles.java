@@ -24,6 +24,8 @@ public class PointProfiles {
     private static final long LEAST_POLLED_GAP = Duration.ofSeconds(10).toMillis();
 
     /**
+     * What is known of a point beside its values.
+     *
      * @param quietMillis how long the point may go unreported while all is well
      * @param polled whether Sluice asks for its values, and so knows when they are due
      */

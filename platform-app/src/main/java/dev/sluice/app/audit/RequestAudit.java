@@ -47,7 +47,8 @@ import tools.jackson.databind.node.ObjectNode;
 class RequestAudit implements HandlerInterceptor, WebMvcConfigurer, ResponseBodyAdvice<Object> {
 
     private static final Logger log = LoggerFactory.getLogger(RequestAudit.class);
-    private static final Set<Scope> CHANGES = EnumSet.of(Scope.CONFIGURE, Scope.CONTROL, Scope.SUBMIT);
+    private static final Set<Scope> CHANGES =
+            EnumSet.of(Scope.ACKNOWLEDGE, Scope.CONFIGURE, Scope.CONTROL, Scope.SUBMIT);
     private static final Pattern CHANGES_NOTHING =
             Pattern.compile(".*/(preview|task-groups/columns|point-lists/check|test-read)");
     private static final Pattern API_ROOT = Pattern.compile("^.*?/api/v1");

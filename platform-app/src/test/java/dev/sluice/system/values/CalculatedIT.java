@@ -7,8 +7,8 @@ import static dev.sluice.system.values.Site.points;
 import static dev.sluice.system.values.Site.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.Installation;
 import dev.sluice.testing.Response;
-import dev.sluice.testing.Servers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -145,7 +145,8 @@ class CalculatedIT {
                         site.api().get(path).json().get("status").asString().equals("completed"));
         awaitResults("building", "power", "0: 10", "60: 20", "120: 30");
         awaitResults("building", "half", "0: 5", "60: 10", "120: 15");
-        assertThat(Servers.shared()
+        assertThat(Installation.shared()
+                        .servers()
                         .jdbc()
                         .sql("""
                         SELECT step_name FROM batch_step_execution JOIN batch_job_execution USING (job_execution_id)

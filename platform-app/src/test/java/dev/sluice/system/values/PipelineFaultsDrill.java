@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -88,6 +89,33 @@ class PipelineFaultsDrill {
                         alarm -> alarm.required("rule").asString(),
                         alarm -> alarm.required("raisedAt").asString())
                 .containsExactly(tuple("hot", at(0).toString()), tuple("long-hot", at(3600).toString()));
+    }
+
+    @Test
+    void calculatedResultsHaveNoHoleOrDoubleAfterAKill() {
+        Site site = Site.on(api.admin(), "meter");
+        site.push(numbered("meter", "power", 0, 1));
+        site.awaitDrained();
+        site.api().put("/devices/building", Map.of("protocol", "calculated")).ok();
+        site.api()
+                .put(
+                        "/devices/building/points",
+                        List.of(Map.of("name", "power", "expression", "sum('meter', 'power') * 2")))
+                .ok();
+        eventually().until(() -> site.history("building", "power").size() == 1);
+        site.push(numbered("meter", "power", 1, 300));
+
+        pipeline.kill();
+        site.push(numbered("meter", "power", 300, 600));
+        pipeline.start();
+        site.push(numbered("meter", "power", 600, 900));
+
+        eventually()
+                .untilAsserted(() -> assertThat(site.history("building", "power"))
+                        .filteredOn(result -> result.get("quality").asString().equals("good"))
+                        .map(result -> result.get("value").asLong())
+                        .containsExactlyElementsOf(
+                                LongStream.range(0, 900).mapToObj(n -> 2 * n).toList()));
     }
 
     @Test

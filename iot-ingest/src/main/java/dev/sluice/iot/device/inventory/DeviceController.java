@@ -88,7 +88,7 @@ class DeviceController {
             description =
                     "The body has protocol (push, calculated, modbus-tcp, modbus-rtu-over-tcp, modbus-rtu, bacnet-ip, opc-ua or mqtt), enabled, template, "
                             + "labels, parameters, sharedWith, pollInterval, timeout, heartbeat, site, and the protocol's own settings, such as host, "
-                            + "port, unitId and deviceInstance. All but push need an admin key.")
+                            + "port, unitId and deviceInstance. All but push and calculated need an admin key.")
     @PutMapping("/{name}")
     DeviceView putDevice(
             Caller caller,

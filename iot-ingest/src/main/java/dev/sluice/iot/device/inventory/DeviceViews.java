@@ -75,8 +75,8 @@ class DeviceViews {
             Map<String, String> labels,
             @Nullable String site,
             PageRequest request) {
-        List<DeviceView> rows = jdbc.sql(SELECT + "WHERE " + LABELLED + """
-                \sAND (:site::text IS NULL OR (site = :site AND link IS NOT NULL AND shown_name = name))
+        List<DeviceView> rows = jdbc.sql(SELECT + "WHERE " + LABELLED + " " + """
+                AND (:site::text IS NULL OR (site = :site AND link IS NOT NULL AND shown_name = name))
                 AND (:status::text IS NULL OR status = :status) AND unpolled = coalesce(:noPoller, unpolled) AND (shown_name ~ :text OR (shown_name = name
                     AND EXISTS (SELECT FROM jsonb_each_text(settings) WHERE starts_with(key, 'label:') AND substr(key, 7) || ':' || value ~ :text)))
                   AND (shown_name || chr(1) || tenant) COLLATE "C" > :after

@@ -20,6 +20,8 @@ public class IngestTail {
     public record Position(String id, long offset) {}
 
     /**
+     * What one read has brought.
+     *
      * @param complete whether nothing was left unread
      * @param gap whether entries went before they were read
      */

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Latest values in Prometheus's text format. Prometheus takes each for a measurement of now, so a bad or overdue one is left out. */
+/** Latest values in Prometheus's text format. Prometheus takes each for a measurement of now, so a bad one is left out, as is a polled one that is overdue. */
 final class ValueMetrics {
 
     private static final Set<String> OWN_LABELS = Set.of("device", "point", "unit");
