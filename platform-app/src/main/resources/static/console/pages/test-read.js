@@ -20,7 +20,7 @@ const read = (client, device, body) => client.post(path`/devices/${device.name}/
 /** Reads where a row of a point list says, whether or not the row is stored. */
 export function readPlace(client, device, { table, address, type, length, objectType, instance, property, nodeId }) {
   if (device.protocol === 'opc-ua') return read(client, device, { nodeId });
-return read(client, device, isModbus(device) ? { table, address, addressing: 'wire', type, length } : { objectType, instance, property });
+  return read(client, device, isModbus(device) ? { table, address, addressing: 'wire', type, length } : { objectType, instance, property });
 }
 
 /** What the point would show, from what `readPlace` gave. */
@@ -67,10 +67,12 @@ export const testRead = (client, device) =>
           { ...ADDRESSING, value: 'wire' },
           { name: 'table', label: 'Table', options: ['', ...TABLES], value: 'holding' },
         ]
-      : device.protocol === 'opc-ua' ? [{ name: 'nodeId', label: 'Node', required: true, wide: true, hint: 'Such as nsu=urn:plant;s=Line1.Speed.' }] : [
-          { name: 'objectType', label: 'Object type', required: true, value: 'analog-input' },
-          { name: 'instance', label: 'Instance', type: 'number', required: true },
-        ],
+      : device.protocol === 'opc-ua'
+        ? [{ name: 'nodeId', label: 'Node', required: true, wide: true, hint: 'Such as nsu=urn:plant;s=Line1.Speed.' }]
+        : [
+            { name: 'objectType', label: 'Object type', required: true, value: 'analog-input' },
+            { name: 'instance', label: 'Instance', type: 'number', required: true },
+          ],
     review: { label: 'Read', action: async (place) => html`<${Found} reply=${await read(client, device, place)} />` },
   });
 
