@@ -1,5 +1,6 @@
 package dev.sluice.bacnet;
 
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.PointDefinition;
 import dev.sluice.iot.driver.DeviceException;
@@ -18,6 +19,7 @@ import org.springframework.stereotype.Component;
 
 /** Serves {@code bacnet-ip}. Each device is a link of its own, so one that is slow delays no other. */
 @Component
+@RunsOnEdge
 class BacnetDriver implements Driver {
 
     static final String PROTOCOL = "bacnet-ip";

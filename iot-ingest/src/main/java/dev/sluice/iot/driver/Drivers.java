@@ -94,7 +94,7 @@ public class Drivers {
         if (protocol.equals("bacnet-ip")) {
             return "bacnet-ip is not in this build of Sluice. Build it without -DwithoutBacnet to include BACnet.";
         }
-        return Problem.quote(protocol) + " is not a protocol. Use push, calculated,  "
+        return Problem.quote(protocol) + " is not a protocol. Use push, calculated, "
                 + String.join(", ", byProtocol.keySet()) + ".";
     }
 }

@@ -7,7 +7,6 @@ import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.core.role.SluiceSettings;
 import dev.sluice.core.wire.WireFormat;
-import dev.sluice.iot.driver.Driver;
 import dev.sluice.iot.driver.polling.PollingSettings;
 import dev.sluice.iot.edge.spool.Backlog;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -22,7 +21,6 @@ import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.DependsOn;
-import org.springframework.context.annotation.FilterType;
 import org.springframework.core.env.Environment;
 import org.springframework.integration.config.EnableIntegration;
 import tools.jackson.databind.json.JsonMapper;
@@ -35,10 +33,7 @@ import tools.jackson.databind.json.JsonMapper;
 @ComponentScan(
         basePackages = "dev.sluice",
         useDefaultFilters = false,
-        includeFilters = {
-            @ComponentScan.Filter(RunsOnEdge.class),
-            @ComponentScan.Filter(type = FilterType.ASSIGNABLE_TYPE, classes = Driver.class)
-        })
+        includeFilters = @ComponentScan.Filter(RunsOnEdge.class))
 public class Edge {
     /** Settings that differ from a node's. */
     public static final Map<String, Object> DEFAULTS =

@@ -1,5 +1,6 @@
 package dev.sluice.iot.driver.modbus;
 
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.Point;
 import dev.sluice.iot.device.PointDefinition;
@@ -19,6 +20,7 @@ import org.springframework.stereotype.Component;
 
 /** Serves Modbus TCP, RTU over TCP and serial RTU. Units behind one address or port share a channel. */
 @Component
+@RunsOnEdge
 public class ModbusDriver implements Driver {
 
     @Override

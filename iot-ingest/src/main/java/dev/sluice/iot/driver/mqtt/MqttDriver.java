@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.clock.Freezes;
 import dev.sluice.core.redis.KeyPrefix;
+import dev.sluice.core.role.RunsOnEdge;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
 import dev.sluice.iot.driver.Driver;
@@ -32,6 +33,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Serves {@code mqtt}. */
 @Component
+@RunsOnEdge
 class MqttDriver implements Driver {
 
     static final String PROTOCOL = "mqtt";
