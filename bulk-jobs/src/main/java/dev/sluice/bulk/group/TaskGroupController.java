@@ -63,7 +63,9 @@ class TaskGroupController {
         List<TaskGroupStatus> statuses =
                 status.stream().filter(Objects::nonNull).toList();
         return groups.search(
-                new TaskGroups.Search(tenantId, statuses, Labels.check("action", action), Labels.check("q", q)), page);
+                new TaskGroups.Search(
+                        tenantId, statuses, GroupLabels.check("action", action), GroupLabels.check("q", q)),
+                page);
     }
 
     @Operation(summary = "List all tenants' groups, newest first")

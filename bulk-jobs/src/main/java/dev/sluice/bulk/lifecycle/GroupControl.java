@@ -3,8 +3,8 @@ package dev.sluice.bulk.lifecycle;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.bulk.catalog.ActionRestricted;
+import dev.sluice.bulk.group.GroupLabels;
 import dev.sluice.bulk.group.GroupSignals;
-import dev.sluice.bulk.group.Labels;
 import dev.sluice.bulk.group.PendingQuota;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroupStatus;
@@ -149,7 +149,7 @@ public class GroupControl {
                 : lockOpen(key, "moved or given another priority");
         jdbc.sql("UPDATE task_groups SET name = ?, priority = ? WHERE key = ?")
                 .params(Arrays.asList(
-                        edit.nameGiven ? Labels.check("name", edit.name) : group.name(),
+                        edit.nameGiven ? GroupLabels.check("name", edit.name) : group.name(),
                         requireNonNullElse(edit.priority, group.priority()).weight(),
                         key))
                 .update();

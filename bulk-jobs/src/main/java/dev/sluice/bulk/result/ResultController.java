@@ -3,7 +3,7 @@ package dev.sluice.bulk.result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.bulk.group.Labels;
+import dev.sluice.bulk.group.GroupLabels;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.group.TaskGroups;
 import dev.sluice.bulk.item.ItemStatus;
@@ -104,7 +104,7 @@ class ResultController {
         if (fromIndex < 0) {
             throw Problem.invalid("fromIndex", fromIndex + " is below 0.");
         }
-        String text = Labels.check("q", q);
+        String text = GroupLabels.check("q", q);
         long most = requireNonNullElse(limit, Long.MAX_VALUE);
         Supplier<Stream<ItemReport>> chosen = () -> (text == null
                         ? reports.all(group, status, fromIndex)

@@ -3,7 +3,7 @@ package dev.sluice.bulk.submit;
 import dev.sluice.bulk.BulkSettings;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.catalog.Actions;
-import dev.sluice.bulk.group.Labels;
+import dev.sluice.bulk.group.GroupLabels;
 import dev.sluice.bulk.group.Priority;
 import dev.sluice.bulk.group.TaskGroup;
 import dev.sluice.bulk.load.SourceReaders;
@@ -105,11 +105,11 @@ class SubmissionController {
                 caller.tenant(),
                 caller.actor(),
                 chosen,
-                Labels.check("name", name),
+                GroupLabels.check("name", name),
                 priority,
                 startAt,
                 reading,
-                Labels.check("Idempotency-Key", idempotencyKey),
+                GroupLabels.check("Idempotency-Key", idempotencyKey),
                 failureLimit(pauseAtFailures),
                 // The standard has a malformed one ignored.
                 traceparent != null && TRACEPARENT.matcher(traceparent).matches() ? traceparent : null,
@@ -139,7 +139,8 @@ class SubmissionController {
             @RequestHeader(name = "Idempotency-Key", required = false) @Nullable String idempotencyKey,
             HttpServletRequest request)
             throws IOException {
-        return appends.append(caller, id, reading, Labels.check("Idempotency-Key", idempotencyKey), upload(request));
+        return appends.append(
+                caller, id, reading, GroupLabels.check("Idempotency-Key", idempotencyKey), upload(request));
     }
 
     static String locationOf(TaskGroup group) {

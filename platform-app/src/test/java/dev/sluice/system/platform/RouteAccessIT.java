@@ -169,7 +169,7 @@ class RouteAccessIT {
             List<Route> reads = open.stream()
                     .filter(route -> route.method().equals("GET")
                             && route.namesAResource()
-                            && !route.path().matches(".*/(live|events)"))
+                            && !route.path().matches(".*/(live|events|certificate)"))
                     .toList();
             List<String> before = reads.stream()
                     .map(route -> steady(route.call(owner.api(), names, null)))

@@ -23,7 +23,7 @@ class TenantsIT {
         Api api = sluice.node().anonymous().withKey(key);
 
         assertThat(made.get("scopes").valueStream().map(JsonNode::asString))
-                .containsExactly("read", "submit", "ingest", "consume", "configure");
+                .containsExactly("read", "submit", "ingest", "consume", "configure", "acknowledge");
         assertThat(sluice.admin().get(tenant + "/keys").ok().body())
                 .contains(made.get("id").asString())
                 .doesNotContain(key);

@@ -4,11 +4,11 @@ import dev.sluice.core.problem.Problem;
 import org.jspecify.annotations.Nullable;
 
 /** The rule for short free text in a request: a group's name, a search, an idempotency key. */
-public final class Labels {
+public final class GroupLabels {
 
     private static final int MAX_CHARS = 255;
 
-    private Labels() {}
+    private GroupLabels() {}
 
     /** Blank counts as absent. */
     public static @Nullable String check(String field, @Nullable String text) {
