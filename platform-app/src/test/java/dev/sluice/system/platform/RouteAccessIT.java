@@ -166,10 +166,11 @@ class RouteAccessIT {
             List<Route> open = routes.stream()
                     .filter(route -> !Set.of("admin", "worker").contains(route.scope()))
                     .toList();
+            // Streams never end, a workbook holds the time of its making, and a push device has no certificate.
             List<Route> reads = open.stream()
                     .filter(route -> route.method().equals("GET")
                             && route.namesAResource()
-                            && !route.path().matches(".*/(live|events|certificate)"))
+                            && !route.path().matches(".*/(live|events|certificate|file)"))
                     .toList();
             List<String> before = reads.stream()
                     .map(route -> steady(route.call(owner.api(), names, null)))
