@@ -34,3 +34,12 @@ ALTER TABLE alarm_notices
     ADD kind text NOT NULL DEFAULT 'raised',
     -- It has waited for its step's hours.
     ADD deferred boolean NOT NULL DEFAULT false;
+
+-- The digest of a calculated point's expression and inputs, and the measurement time from which it has had them.
+CREATE TABLE calculated_points (
+    point_id   bigint PRIMARY KEY REFERENCES points ON DELETE CASCADE,
+    digest     text NOT NULL,
+    started_at bigint NOT NULL,
+    -- Whether it had others before.
+    changed    boolean NOT NULL DEFAULT false
+);

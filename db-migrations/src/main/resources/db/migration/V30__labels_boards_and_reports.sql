@@ -36,3 +36,6 @@ CREATE TABLE reports (
     UNIQUE (tenant_id, name)
 );
 CREATE INDEX ON reports (look_at);
+
+-- When it last had no backlog. A busy edge nearly always has a few values under way.
+ALTER TABLE edges ADD drained_at timestamptz NOT NULL DEFAULT 'epoch';

@@ -15,6 +15,7 @@ import org.eclipse.milo.opcua.sdk.client.subscriptions.OpcUaMonitoredItem;
 import org.eclipse.milo.opcua.sdk.client.subscriptions.OpcUaSubscription;
 import org.eclipse.milo.opcua.stack.core.NodeIds;
 import org.eclipse.milo.opcua.stack.core.Stack;
+import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
 import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
 
@@ -73,6 +74,10 @@ final class NodeSubscriptions implements OpcUaSubscription.SubscriptionListener 
         for (int i = 0; i < items.size() && !connection.isBroken(); i++) {
             if (values.get(i).statusCode().isOverflowSet()) {
                 lostValues = true;
+            }
+            if (values.get(i).statusCode().value() == StatusCodes.Bad_NodeIdUnknown) {
+                // A server need not watch a node again that is made anew.
+                watchedBy(items.get(i)).subscribed = false;
             }
             watchedBy(items.get(i)).takeIfChanged(values.get(i), now).ifPresent(readings::add);
         }

@@ -34,10 +34,12 @@ import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.UaException;
 import org.eclipse.milo.opcua.stack.core.security.SecurityPolicy;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
+import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExpandedNodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.LocalizedText;
 import org.eclipse.milo.opcua.stack.core.types.builtin.NodeId;
 import org.eclipse.milo.opcua.stack.core.types.builtin.QualifiedName;
+import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
 import org.eclipse.milo.opcua.stack.core.types.enumerated.MessageSecurityMode;
 import org.eclipse.milo.opcua.stack.core.types.enumerated.TimestampsToReturn;
 import org.eclipse.milo.opcua.stack.core.types.structured.EndpointDescription;
@@ -129,6 +131,26 @@ final class PlcConnection implements AutoCloseable {
         return read(node, AttributeId.Value).value().value() instanceof Number stated && stated.longValue() > 0
                 ? (int) Math.min(stated.longValue(), usual)
                 : usual;
+    }
+
+    /** From a reply's header, since some servers move their CurrentTime only once a second. */
+    @Nullable
+    DateTime readTime() throws DeviceException {
+        var state = new ReadValueId(
+                NodeIds.Server_ServerStatus_State, AttributeId.Value.uid(), null, QualifiedName.NULL_VALUE);
+        return await(client.readAsync(0, TimestampsToReturn.Neither, List.of(state)))
+                .getResponseHeader()
+                .getTimestamp();
+    }
+
+    /** A server that takes no writes refuses the whole request, and that is no reason to end the session. */
+    StatusCode write(NodeId node, DataValue value) throws DeviceException {
+        return await(client.writeValuesAsync(List.of(node), List.of(value))
+                .thenApply(statuses -> statuses.get(0))
+                .exceptionallyCompose(failure -> UaException.extractStatusCode(failure)
+                        .filter(Statuses::forbidsWrites)
+                        .map(CompletableFuture::completedFuture)
+                        .orElseGet(() -> CompletableFuture.failedFuture(failure))));
     }
 
     DataValue read(NodeId node, AttributeId attribute) throws DeviceException {

@@ -21,7 +21,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
-import org.eclipse.milo.opcua.stack.core.NodeIds;
 import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DateTime;
@@ -42,11 +41,11 @@ final class PlcSession implements Session {
     private final SecretKeeper secrets;
     private final ServerClock clock = new ServerClock();
     private final Map<PointId, WatchedNode> watched = new HashMap<>();
-    private @Nullable PlcConnection connection;
+    private volatile @Nullable PlcConnection connection;
     private @Nullable NodeSubscriptions subscriptions;
     private volatile Runnable pollSoon = () -> {};
     private long heardAt;
-    private boolean lostValues;
+    private volatile boolean lostValues;
 
     PlcSession(Device device, List<Point> points, Consumer<List<Reading>> unsolicited, SecretKeeper secrets) {
         this.device = device.definition();
@@ -123,8 +122,7 @@ final class PlcSession implements Session {
             throw new DeviceException(DeviceException.Kind.WITHHELD, "the session has ended");
         }
         command.checkPermit();
-        StatusCode status = server.await(server.client().writeValuesAsync(List.of(node), List.of(value)))
-                .get(0);
+        StatusCode status = server.write(node, value);
         if (!status.isGood()) {
             throw new DeviceException(
                     Statuses.leavesInDoubt(status) ? DeviceException.Kind.UNREACHABLE : DeviceException.Kind.REFUSED,
@@ -176,6 +174,13 @@ final class PlcSession implements Session {
         pollSoon = listener;
     }
 
+    /** Only changes are reported, so everything is read anew. */
+    @Override
+    public void noteDiscarded() {
+        lostValues = true;
+        Optional.ofNullable(connection).ifPresent(PlcConnection::markBroken);
+    }
+
     @Override
     public long lastHeardAt() {
         return heardAt;
@@ -184,7 +189,7 @@ final class PlcSession implements Session {
     @Override
     public @Nullable String warning() {
         lostValues |= subscriptions != null && subscriptions.hasLostValues();
-        return lostValues ? "The server has dropped changes that Sluice had not yet taken." : null;
+        return lostValues ? "Some changes were lost, because the server dropped them or the poller stood still." : null;
     }
 
     @Override
@@ -197,8 +202,9 @@ final class PlcSession implements Session {
     }
 
     private PlcConnection connected() throws DeviceException {
-        if (connection != null && !connection.isBroken()) {
-            return connection;
+        PlcConnection open = connection;
+        if (open != null && !open.isBroken()) {
+            return open;
         }
         close();
         lostValues = warning() != null;
@@ -219,11 +225,9 @@ final class PlcSession implements Session {
 
     private void measureClock(PlcConnection server) throws DeviceException {
         long askedAt = System.currentTimeMillis();
-        Object shown = server.read(NodeIds.Server_ServerStatus_CurrentTime, AttributeId.Value)
-                .value()
-                .value();
+        DateTime time = server.readTime();
         heardAt = System.currentTimeMillis();
-        if (shown instanceof DateTime time) {
+        if (time != null && time.isNotNull()) {
             clock.measure(time.getJavaTime(), askedAt, heardAt);
         }
     }

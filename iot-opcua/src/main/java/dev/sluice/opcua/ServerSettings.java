@@ -91,6 +91,10 @@ record ServerSettings(
                     ? Optional.empty()
                     : Optional.of(Certificates.make("Sluice", "urn:sluice:" + UUID.randomUUID()));
         }
+        if (certificate != null && certificate.contains("PRIVATE KEY")) {
+            given.reject(DeviceDefinition.CLIENT_CERTIFICATE, "must hold no private key, since replies show it.");
+            return Optional.empty();
+        }
         if (certificate == null
                 || key == null
                 || !(key.equals(SecretKeeper.HIDDEN) || new Certificates.Pem(certificate, key).isUsable())) {

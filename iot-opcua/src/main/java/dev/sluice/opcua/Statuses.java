@@ -21,6 +21,13 @@ final class Statuses {
     private static final Set<Long> IN_DOUBT =
             Set.of(StatusCodes.Bad_Timeout, StatusCodes.Bad_CommunicationError, StatusCodes.Bad_NoCommunication);
 
+    private static final Set<Long> NO_WRITES = Set.of(
+            StatusCodes.Bad_UserAccessDenied,
+            StatusCodes.Bad_ServiceUnsupported,
+            StatusCodes.Bad_NotSupported,
+            StatusCodes.Bad_NotWritable,
+            StatusCodes.Bad_SecurityModeInsufficient);
+
     private Statuses() {}
 
     /** As the standard has it, such as BadSensorFailure. */
@@ -40,6 +47,10 @@ final class Statuses {
                         ? "the server refused the username or the password"
                         : "the request failed")
                 + " (" + nameOf(status) + ")";
+    }
+
+    static boolean forbidsWrites(StatusCode status) {
+        return NO_WRITES.contains(status.value() & CODE_BITS);
     }
 
     static boolean leavesInDoubt(StatusCode status) {

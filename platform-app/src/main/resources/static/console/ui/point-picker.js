@@ -55,6 +55,10 @@ export function readPoints({ name }, form) {
   const [points, labels] = [form.getAll(`${name}:point`), form.getAll(`${name}:labels`)];
   return form
     .getAll(`${name}:device`)
-    .map((device, at) => ({ device: device.trim() || undefined, point: points[at].trim() || '*', labels: labelsIn(labels[at], name) }))
+    .map((device, at) => ({
+      device: device.trim() || undefined,
+      point: points[at].trim() || '*',
+      labels: labelsIn(labels[at] ?? '', name),
+    }))
     .filter((row) => row.device || row.labels);
 }

@@ -3,6 +3,7 @@ package dev.sluice.iot.alarm;
 import static java.util.Objects.requireNonNull;
 
 import dev.sluice.core.access.TenantId;
+import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.calculated.Bindings;
@@ -10,6 +11,8 @@ import dev.sluice.iot.device.DeviceId;
 import dev.sluice.iot.device.PointId;
 import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.device.catalog.KnownDevice;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.springframework.stereotype.Component;
@@ -42,15 +45,13 @@ class Causes {
                         .isEmpty();
     }
 
-    /** A rule that tells nobody can't stand in for one that does. */
     List<Cause> of(AlarmRule follower, DeviceId device, PointId point) {
         List<AlarmRule> candidates = switch (follower.trigger().condition()) {
             case OFFLINE -> List.of(follower);
             case STALE, BAD_QUALITY ->
                 rules.asLoaded().of(follower.tenant().id()).stream()
                         .filter(rule -> rule.trigger().condition() == Condition.OFFLINE)
-                        .filter(rule ->
-                                follower.steps().isEmpty() || !rule.steps().isEmpty())
+                        .filter(rule -> tellsAsSoon(rule, follower))
                         .toList();
             default -> List.of();
         };
@@ -64,6 +65,19 @@ class Causes {
                         .filter(rule -> covers(rule, source))
                         .map(rule -> new Cause(rule, source.id(), requireNonNull(source.site()))))
                 .toList();
+    }
+
+    /** A rule that tells nobody, or nobody until Monday, can't stand in for one that pages now. */
+    private static boolean tellsAsSoon(AlarmRule cause, AlarmRule follower) {
+        Instant now = InstallationTime.now();
+        return !firstNotice(cause, now).minusMillis(HeldAlarms.LONGEST_WAIT).isAfter(firstNotice(follower, now));
+    }
+
+    private static Instant firstNotice(AlarmRule rule, Instant raised) {
+        return rule.steps().stream()
+                .map(step -> step.opensAt(raised.plus(step.delay()), rule.timeZone()))
+                .min(Comparator.naturalOrder())
+                .orElse(Instant.MAX);
     }
 
     private static boolean covers(AlarmRule rule, KnownDevice device) {

@@ -25,7 +25,7 @@ import org.springframework.stereotype.Component;
 class HeldAlarms {
 
     /** An alarm doesn't wait for a cause whose rule takes longer than this to raise. */
-    private static final long LONGEST_WAIT = Duration.ofMinutes(15).toMillis();
+    static final long LONGEST_WAIT = Duration.ofMinutes(15).toMillis();
 
     /** A report that lands this soon after an alarm may be older than its cause. */
     private static final long REPORT_UNDER_WAY = Duration.ofSeconds(1).toMillis();

@@ -91,7 +91,7 @@ public class Bindings {
 
     private void noteChange(DeviceId id) {
         KnownDevice device = catalog.device(id);
-        if (device != null && device.enabled() && !device.expressions().isEmpty()) {
+        if (device != null && !device.expressions().isEmpty()) {
             withExpressions.add(id);
         } else {
             withExpressions.remove(id);
@@ -122,7 +122,7 @@ public class Bindings {
                                     "the tenant's calculated points have more than " + MOST_INPUTS_OF_A_TENANT
                                             + " inputs");
                     inputs.merge(device.owner().id(), binding.inputs().size(), Integer::sum);
-                    all.put(binding.id(), binding);
+                    all.put(binding.id(), device.enabled() ? binding : binding.refused("its device is disabled"));
                 }));
         parsed = texts;
         return all;

@@ -104,7 +104,7 @@ final class Calculation {
         }
         if (pending.isEmpty()) {
             amend(results);
-            noteSilence(now + clockOffset, results);
+            noteSilence(now + Math.min(clockOffset, 0), results);
         }
     }
 
@@ -202,19 +202,18 @@ final class Calculation {
 
     /** Meters that report for the same quarter hour arrive one by one, and their total must wait for the last. */
     private long dueAt(long at, Round round) {
-        long due = Long.MIN_VALUE;
         if (round.samples().size() == inputs.size()) {
-            return due;
+            return Long.MIN_VALUE;
         }
+        // A sample from a fast clock waits for its time, since the others have yet to report for it.
+        long due = at;
         InputState reporter = inputs.get(round.samples().keySet().iterator().next());
         for (int i = 0; i < inputs.size(); i++) {
             InputState other = inputs.get(i);
             if (other.lastAt() == reporter.lastAt() && !other.isPolledWith(reporter) && !hasPending(i)) {
                 boolean mayStraggle = !other.isOnDeviceOf(reporter) && other.lastAt() != Long.MIN_VALUE;
-                long patience = mayStraggle
-                        ? Math.min(at + (at - other.lastAt()) / 2, round.arrivedAt() + LONGEST_WAIT)
-                        : Long.MIN_VALUE;
-                due = Math.max(due, Math.max(patience, round.arrivedAt() + SHORTEST_WAIT));
+                long patience = mayStraggle ? Math.min(other.stepTo(at) / 2, LONGEST_WAIT) : 0;
+                due = Math.max(due, round.arrivedAt() + Math.max(patience, SHORTEST_WAIT));
             }
         }
         return due;

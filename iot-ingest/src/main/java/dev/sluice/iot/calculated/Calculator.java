@@ -37,7 +37,8 @@ class Calculator implements LeaseHolder {
             IngestStreams ingest,
             Settling settling,
             Mirror mirror,
-            LateSpans spans) {}
+            LateSpans spans,
+            BindingTimes times) {}
 
     private final CalculatorServices with;
     private final RecalculationJobs jobs;

@@ -42,6 +42,7 @@ final class InputState {
 
     private @Nullable Sample last;
     private @Nullable Object operand;
+    private @Nullable Object lastUsable;
     private long silentFrom = Long.MAX_VALUE;
     private long changedAt;
     private boolean sawChange;
@@ -64,9 +65,8 @@ final class InputState {
         }
         Object next = sample.quality() == Quality.BAD || sample.value() == null ? null : Operands.of(sample.value());
         boolean broken = operand == null || next == null || sample.at() >= silentFrom;
-        if (broken || (watchesChanges && differs(requireNonNull(operand), requireNonNull(next)))) {
-            changedAt = sample.at();
-            sawChange = last != null;
+        if (watchesChanges && next != null) {
+            noteChange(next, sample.at());
         }
         if (!windows.isEmpty()) {
             remember(sample.at(), next, broken);
@@ -79,6 +79,20 @@ final class InputState {
         operand = next;
         silentFrom = profile.calculated() ? Long.MAX_VALUE : sample.at() + longestQuiet() + 1;
         return true;
+    }
+
+    /** A failed read is no change, or a stuck sensor on a poor bus would never be noticed. */
+    private void noteChange(Object next, long at) {
+        if (lastUsable == null || differs(lastUsable, next)) {
+            changedAt = at;
+            sawChange = lastUsable != null;
+        }
+        lastUsable = next;
+    }
+
+    /** The time from its last sample to {@code at}, or its usual step if that is shorter. */
+    long stepTo(long at) {
+        return steps[0] == 0 ? at - lastAt() : Math.min(at - lastAt(), usualStep());
     }
 
     long lastAt() {

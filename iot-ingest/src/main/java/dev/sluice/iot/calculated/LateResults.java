@@ -71,7 +71,16 @@ final class LateResults {
     private boolean revise(Binding binding, LateSpans.LateSpan span, long live) {
         boolean changed = false;
         long end = Math.min(live, span.to() + binding.window() + REACH);
-        for (long from = span.from(); from < end; ) {
+        long began = InstallationTime.millis();
+        for (long from = Math.max(span.from(), with.times().earliest(binding)); from < end; ) {
+            if (InstallationTime.millis() - began > TURN_MILLIS) {
+                with.spans()
+                        .note(
+                                LateSpans.CALCULATOR,
+                                LateSpans.LateSpan.covering(binding.id(), from, end - 1)
+                                        .toList());
+                break;
+            }
             Replays.Difference difference = with.replays().difference(binding, from, end);
             with.settling().replace(binding.point().id(), difference.outdated(), List.of());
             var results = new Results();

@@ -92,6 +92,7 @@ final class Starts {
         long now = InstallationTime.millis();
         var starts = new LinkedHashMap<Binding, Long>();
         requests.forEach(request -> starts.put(request.binding, startOf(request.binding, latest, now)));
+        with.times().note(starts);
         long end = latest.values().stream().mapToLong(Sample::at).max().orElse(now) + 1;
         var loaded = new HashMap<Binding, Calculation>();
         var missed = new LateSpans.Gathering();

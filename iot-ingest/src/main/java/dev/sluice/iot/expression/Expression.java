@@ -1,5 +1,7 @@
 package dev.sluice.iot.expression;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.ezylang.evalex.parser.ASTNode;
 import com.ezylang.evalex.parser.Token;
 import dev.sluice.core.problem.Problem;
@@ -13,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -63,6 +66,21 @@ public final class Expression {
         return Pattern.compile("((?i:point|sum|avg|min|max)\\s*\\(\\s*([\"']))" + Pattern.quote(from) + "(\\2\\s*,)")
                 .matcher(text)
                 .replaceAll("$1" + Matcher.quoteReplacement(to) + "$3");
+    }
+
+    /** Refuses where a pattern would leave out a point that is renamed on these devices. */
+    public void checkPointRename(String ownDevice, Set<String> devices, String from, String to) {
+        for (Reference reference : references) {
+            var point = new Glob(reference.point());
+            if (reference.isPattern()
+                    && point.matches(from)
+                    && !point.matches(to)
+                    && devices.stream()
+                            .anyMatch(new Glob(requireNonNullElse(reference.device(), ownDevice))::matches)) {
+                throw Problem.conflict("The expression " + Problem.quote(text)
+                        + " would leave the point out under its new name. Change it first.");
+            }
+        }
     }
 
     /** Takes an {@linkplain Operands operand} for each reference, and returns a point's value or throws {@link NoResult}. */

@@ -46,6 +46,10 @@ public final class Inputs {
             if (device.points().isEmpty() && !device.protocol().equals(DeviceDefinition.CALCULATED)) {
                 note(device.nameFor(viewer.tenant()) + " has no points yet");
             }
+            if (device.removedPoints().containsKey(reference.point())
+                    && !device.points().containsKey(reference.point())) {
+                note(device.nameFor(viewer.tenant()) + " no longer has " + reference.point());
+            }
             pointsOf(device, reference).limit(MOST + 1L - found.size()).forEach(found::add);
         });
         if (found.isEmpty()) {

@@ -39,7 +39,7 @@ class ReportSender {
     /** A site that has an edge, where none has since reported an empty backlog. */
     private static final String BEHIND = """
  SELECT site FROM edges WHERE site IN (SELECT site FROM devices WHERE id = ANY (:devices) AND link IS NOT NULL AND enabled)
- GROUP BY site HAVING max(seen_at) < :end OR bool_or(backlog > 0 AND seen_at > :start) ORDER BY site""";
+ GROUP BY site HAVING max(seen_at) < :end OR bool_or(backlog > 0 AND seen_at > :start AND drained_at < :end) ORDER BY site""";
 
     private final ReportStore reports;
     private final ReportMessages messages;

@@ -9,9 +9,12 @@ import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import dev.sluice.core.wire.Times;
 import dev.sluice.core.wire.WireFormat;
+import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.device.catalog.DeviceRenamed;
 import dev.sluice.iot.device.catalog.PatternsMoved;
+import dev.sluice.iot.device.catalog.PointRenamed;
 import dev.sluice.iot.expression.Expression;
 import dev.sluice.iot.history.query.QueryRequest;
 import java.sql.ResultSet;
@@ -22,10 +25,10 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -69,8 +72,10 @@ class ReportStore {
     }
 
     private final JdbcClient jdbc;
+    private final Catalogs catalogs;
 
-    ReportStore(JdbcClient jdbc) {
+    ReportStore(JdbcClient jdbc, Catalogs catalogs) {
+        this.catalogs = catalogs;
         this.jdbc = jdbc;
     }
 
@@ -88,22 +93,32 @@ class ReportStore {
                 .optional();
     }
 
-    /** One that is due stays so through an edit that leaves its times alone. */
+    /** One that is due stays so through an edit. */
     @Transactional
     void save(TenantId tenant, String name, ReportSettings settings) {
         String text = JSON.writeValueAsString(settings);
         if (text.length() > MOST_CHARS) {
             throw Problem.tooLarge("A report's settings take up to " + MOST_CHARS / 1024 + " KB.");
         }
-        Instant next = find(tenant, name)
-                .filter(old -> Objects.equals(old.settings().cron(), settings.cron())
-                        && Objects.equals(old.settings().timeZone(), settings.timeZone()))
+        Optional<SavedReport> before = find(tenant, name);
+        // A period is the same days in any zone.
+        Instant sentUntil = before.map(old -> old.sentUntil()
+                        .atZone(Times.zone(old.settings().timeZone()))
+                        .withZoneSameLocal(Times.zone(settings.timeZone()))
+                        .toInstant())
+                .orElse(Instant.EPOCH);
+        Instant next = before.filter(old -> !old.nextAt().isAfter(InstallationTime.now()))
                 .map(SavedReport::nextAt)
                 .orElseGet(() -> settings.nextAfter(InstallationTime.now()));
         jdbc.sql("""
   INSERT INTO reports (tenant_id, name, settings, next_at, look_at) VALUES (:tenant, :name, :settings, :next, :next)
-  ON CONFLICT (tenant_id, name) DO UPDATE SET settings = :settings, next_at = :next, look_at = :next, waits_for = NULL""")
+  ON CONFLICT (tenant_id, name) DO UPDATE SET settings = :settings, next_at = :next, look_at = :next, waits_for = NULL,
+                    sent_until = CASE WHEN reports.sent_until = :sentBefore THEN :sent ELSE reports.sent_until END""")
                 .params(Map.of("tenant", tenant.value(), "name", name, "settings", text, "next", Timestamp.from(next)))
+                .param("sent", Timestamp.from(sentUntil))
+                .param(
+                        "sentBefore",
+                        Timestamp.from(before.map(SavedReport::sentUntil).orElse(Instant.EPOCH)))
                 .update();
         if (jdbc.sql("SELECT count(*) FROM reports WHERE tenant_id = ?")
                         .param(tenant.value())
@@ -172,6 +187,16 @@ class ReportStore {
                 return query.naming(query.points(), formulas);
             });
         }
+    }
+
+    @EventListener
+    void check(PointRenamed rename) {
+        rename.namesByViewer(catalogs.fresh())
+                .forEach((viewer, devices) -> of(viewer.value()).stream()
+                        .flatMap(report -> Stream.ofNullable(report.query().formulas()))
+                        .flatMap(formulas -> formulas.values().stream())
+                        .forEach(text ->
+                                new Expression(text).checkPointRename("", devices, rename.from(), rename.to())));
     }
 
     private void rewrite(TenantId tenant, UnaryOperator<QueryRequest> change) {

@@ -116,6 +116,44 @@ class CalculationTest {
         assertThat(story()).containsExactly("0: 0", "1: 60", "2: 120", "3: 0", "4: 60");
     }
 
+    @Test
+    void aFailedReadIsNoChange() {
+        Calculation flat = of("unchangedFor(point('a', 'p'))");
+        arrive(flat, 0, 0, 21, 0);
+        flat.offer(0, new Sample(START + MINUTE, null, Quality.BAD, null), START + MINUTE);
+        arrive(flat, 0, 2, 21, 0);
+
+        assertThat(story()).containsExactly("0: 0", "1: a / p is bad", "2: 120");
+    }
+
+    @Test
+    void aTotalWaitsForMetersThatStampTheStartOfTheirQuarterHour() {
+        Calculation total = of("point('a', 'p') + point('b', 'p')");
+
+        for (long quarter = 0; quarter < 3; quarter++) {
+            arrive(total, 0, 15 * quarter, 10 * quarter, 15 * MINUTE);
+            total.advance(START + 15 * (quarter + 1) * MINUTE + quarter * 10_000, results::add);
+            arrive(total, 1, 15 * quarter, quarter, 15 * MINUTE + 500 + quarter * 10_000);
+        }
+
+        assertThat(story()).containsExactly("0: 0", "15: 11", "30: 22");
+    }
+
+    @Test
+    void aFastClockDoesNotMakeTheOtherInputsValuesLate() {
+        Calculation total = of("point('a', 'p') + point('b', 'p')");
+        arrive(total, 0, 0, 1, 0);
+        arrive(total, 1, 0, 10, 0);
+        arrive(total, 0, 1, 2, 0);
+        total.advance(START + 3 * MINUTE, results::add);
+
+        arrive(total, 1, 6, 20, -3 * MINUTE);
+        arrive(total, 0, 4, 3, 0);
+        total.advance(START + 6 * MINUTE, results::add);
+
+        assertThat(story()).containsExactly("0: 11", "1: 12", "4: 13", "6: 23");
+    }
+
     @Property(seed = "35", tries = 500)
     void valuesThatComeInOrderGiveWhatHistoryGives(@ForAll long seed) {
         var random = new Random(seed);

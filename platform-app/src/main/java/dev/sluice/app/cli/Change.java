@@ -196,8 +196,13 @@ final class Change {
         String expressions = list.findValuesAsString("expression").toString();
         boolean readsNewDevice =
                 missing.stream().anyMatch(other -> other.kind() == Kind.DEVICE && expressions.contains(other.name()));
-        boolean listStands =
-                view().path("protocol").equals(body.path("protocol")) && !view().has("template") && !readsNewDevice;
+        // The devices that give them may be in this file too.
+        boolean takesParameters =
+                address.kind() == Kind.TEMPLATE && list.toString().contains("${");
+        boolean listStands = view().path("protocol").equals(body.path("protocol"))
+                && !view().has("template")
+                && !readsNewDevice
+                && !takesParameters;
         return listStands
                 ? client.send("PUT", address.path() + "/points?dryRun=true", list, Map.of())
                 : client.send(

@@ -1,8 +1,11 @@
 package dev.sluice.app.cli;
 
+import dev.sluice.iot.device.catalog.Glob;
+import dev.sluice.iot.expression.Expression;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -12,6 +15,7 @@ final class LabelledSettings {
     private final String name;
     private final String value;
     private final Set<String> devices = new HashSet<>();
+    private final Set<String> others = new HashSet<>();
     private final Set<String> templates = new HashSet<>();
 
     LabelledSettings(String label, Client client) {
@@ -25,6 +29,8 @@ final class LabelledSettings {
             if (hasLabel(device)) {
                 devices.add(device.path("name").asString());
                 templates.add(device.path("template").asString(""));
+            } else {
+                others.add(device.path("name").asString());
             }
         }
         if (devices.isEmpty()) {
@@ -49,19 +55,34 @@ final class LabelledSettings {
             case DEVICE -> devices.contains(entry);
             case TEMPLATE -> templates.contains(entry);
             case SCHEDULE -> namesOnlyOwn(settings.path("items").valueStream().toList());
-            default ->
-                hasLabel(settings.path("query"))
-                        || namesOnlyOwn(settings.findValues("points").stream()
-                                .flatMap(JsonNode::valueStream)
-                                .toList());
+            default -> hasLabel(settings.path("query")) || namesOnlyOwn(patternsIn(settings));
         };
+    }
+
+    /** A tile of all alarms ties its board to no building. */
+    private static List<JsonNode> patternsIn(JsonNode settings) {
+        Stream<JsonNode> selected = settings.findParents("points").stream()
+                .filter(holder -> !holder.path("type").asString("").equals("alarms"))
+                .flatMap(holder -> holder.path("points").valueStream());
+        Stream<JsonNode> read = settings.at("/query/formulas")
+                .valueStream()
+                .flatMap(formula -> new Expression(formula.asString()).references().stream())
+                .map(reference -> Client.JSON.createObjectNode().put("device", reference.device()));
+        return Stream.concat(selected, read).toList();
+    }
+
+    private boolean matchesOnlyOwn(String pattern) {
+        var glob = new Glob(pattern);
+        return !pattern.equals("*")
+                && devices.stream().anyMatch(glob::matches)
+                && others.stream().noneMatch(glob::matches);
     }
 
     private boolean namesOnlyOwn(List<JsonNode> patterns) {
         return !patterns.isEmpty()
                 && patterns.stream()
                         .allMatch(pattern -> hasLabel(pattern)
-                                || devices.contains(pattern.path("device").asString("")));
+                                || matchesOnlyOwn(pattern.path("device").asString("")));
     }
 
     private boolean hasLabel(JsonNode holder) {

@@ -8,6 +8,7 @@ import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,13 +42,6 @@ class MqttCommandsIT {
         device.putAll(Map.of(
                 "port", broker.mutualPort, "tls", true, "trustedCertificates", certificate, "topicPrefix", "hall/"));
         site.device("hall", device);
-        site.points("hall", "", "name,topic\np7,room/7").ok();
-        site.awaitStatus("hall", "offline");
-        device.putAll(Map.of("clientCertificate", certificate, "clientKey", "not a key"));
-        assertThat(site.admin().put("/devices/hall", device).expect(400).detail())
-                .contains("clientKey");
-
-        site.device("hall", device, "clientKey", broker.key());
         site.points(
                         "hall",
                         "",
@@ -55,6 +49,30 @@ class MqttCommandsIT {
                                 .mapToObj(n -> "p" + n + ",room/" + n + "\n")
                                 .collect(Collectors.joining("", "name,topic\n", "")))
                 .ok();
+        site.awaitStatus("hall", "offline");
+        device.putAll(Map.of("clientCertificate", certificate, "clientKey", "not a key"));
+        assertThat(site.admin().put("/devices/hall", device).expect(400).detail())
+                .contains("clientKey");
+
+        assertThat(site.admin()
+                        .put(
+                                "/devices/hall",
+                                Map.of(
+                                        "protocol",
+                                        "mqtt",
+                                        "host",
+                                        "127.0.0.1",
+                                        "tls",
+                                        true,
+                                        "clientCertificate",
+                                        certificate + broker.key(),
+                                        "clientKey",
+                                        broker.key()))
+                        .expect(400)
+                        .detail())
+                .contains("no private key");
+
+        site.device("hall", device, "clientKey", broker.key());
         broker.awaitSubscription("hall/room/#");
         broker.publish("hall/room/other", "1");
         broker.publish("hall/room/7", "21");
@@ -71,6 +89,29 @@ class MqttCommandsIT {
                 .untilAsserted(() -> assertThat(site.history("hall", "p7"))
                         .filteredOn(value -> value.get("value").asInt(0) == 22)
                         .hasSize(1));
+    }
+
+    @Test
+    void aBufferedMessageConfirmsNoCommand() {
+        Mqtt5AsyncClient valve = broker.client();
+        byte[] buffered = "{\"open\": 21, \"at\": \"%s\"}"
+                .formatted(Instant.now().minusSeconds(3600))
+                .getBytes(UTF_8);
+        valve.subscribeWith()
+                .topicFilter("set")
+                .callback(command -> {
+                    var unused =
+                            valve.publishWith().topic("state").payload(buffered).send();
+                })
+                .send()
+                .join();
+        site.device("valve", broker.device(), "timeout", "2s");
+        site.points("valve", "", "name,topic,pointer,timePointer,commandTopic\nopen,state,/open,/at,set")
+                .ok();
+        site.awaitStatus("valve", "online");
+
+        assertThat(Site.outcome(site.write("valve", "open", 21))).isEqualTo("unconfirmed");
+        valve.disconnect().join();
     }
 
     @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.sluice.system.platform;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Installation;
 import dev.sluice.testing.Scratch;
@@ -80,7 +81,7 @@ class ApplyCommandIT {
     b-main: {protocol: push, labels: {building: b01}}
     other: {protocol: push}
   boards:
-    hall: {tiles: [{type: table, points: [{labels: {building: b01}}]}]}
+    hall: {tiles: [{type: table, points: [{labels: {building: b01}}, {device: "b-*", point: "*"}]}, {type: alarms}]}
   """;
         apply(customer, buildings).exitsWith(0);
 
@@ -95,6 +96,20 @@ class ApplyCommandIT {
                         .exitsWith(0)
                         .output())
                 .contains("- devices/other");
+    }
+
+    @Test
+    void aTemplateThatIsInUseGainsAParameter() throws IOException {
+        apply(customer, SITE).exitsWith(0);
+        String withRatio = SITE.replace("scale: 0.1", "scale: \"0.1 * ${ct}\"")
+                .replace("template: meter", "template: meter\n    parameters: {ct: 40}");
+
+        apply(customer, withRatio).exitsWith(0);
+
+        assertThat(customer.api()
+                        .get("/devices/" + Api.encode("Zähler 1").replace("+", "%20") + "/points")
+                        .body())
+                .contains("\"scale\":4");
     }
 
     @Test

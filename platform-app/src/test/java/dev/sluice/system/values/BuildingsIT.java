@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -202,6 +203,31 @@ class BuildingsIT {
     }
 
     @Test
+    void peakUseOfAMeterThatIsReadDailyIsFlagged() {
+        add("gas", "north");
+        api.put("/devices/gas/points", List.of(Map.of("name", "e", "counter", "lifetime")))
+                .ok();
+        site.push(LongStream.range(-1, 3)
+                .mapToObj(day -> Site.value("gas", "e", 100 + 24 * day, 86_400 * day - 60_000))
+                .toList());
+        Map<String, Object> query = Map.of(
+                "from",
+                Site.at(0).toString(),
+                "to",
+                Site.at(86_400).toString(),
+                "points",
+                points("gas", "e"),
+                "aggregates",
+                List.of("increase"),
+                "during",
+                "08:00-18:00");
+
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(api.post("/values/query", query).ok().body()).contains("\"increase\":10", "gap"));
+    }
+
+    @Test
     void aReportWaitsForABacklogIsSentOnceAndNamesWhatIsIncomplete() {
         JdbcClient jdbc = Installation.shared().servers().jdbc();
         String place = site.customer().name();
@@ -246,7 +272,9 @@ class BuildingsIT {
                             .contains("It waits for the backlog of the site " + place));
             assertThat(pager.messages("owner")).isEmpty();
 
-            jdbc.sql("UPDATE edges SET backlog = 0 WHERE site = ?").param(place).update();
+            jdbc.sql("UPDATE edges SET backlog = 3, drained_at = now() WHERE site = ?")
+                    .param(place)
+                    .update();
             makeDue.run();
             JsonNode message = pager.await("owner", 1);
             makeDue.run();

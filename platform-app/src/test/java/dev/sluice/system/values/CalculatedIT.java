@@ -86,28 +86,76 @@ class CalculatedIT {
         building("power", "sum('flat-*', 'power')", "double", "2 * point('power')")
                 .ok();
         both(0, 1, 10);
-        both(60, 2, 20);
-        awaitResults("building", "power", "0: 11", "60: 22");
+        both(2, 2, 20);
+        awaitResults("building", "power", "0: 11", "2: 22");
 
         site.push(List.of(value("flat-1", "power", 3, 300), value("flat-1", "power", 4, 600)));
         awaitResults(
                 "building",
                 "power",
                 "0: 11",
-                "60: 22",
+                "2: 22",
                 "300: 23",
-                "360: flat-2 / power has gone silent",
+                "302: flat-2 / power has gone silent",
                 "600: flat-2 / power has gone silent");
         both(660, 5, 50);
         site.push(List.of(value("flat-2", "power", 30, 300), value("flat-2", "power", 40, 600)));
 
-        awaitResults("building", "power", "0: 11", "60: 22", "300: 33", "600: 44", "660: 55");
-        awaitResults("building", "double", "0: 22", "60: 44", "300: 66", "600: 88", "660: 110");
+        awaitResults("building", "power", "0: 11", "2: 22", "300: 33", "600: 44", "660: 55");
+        awaitResults("building", "double", "0: 22", "2: 44", "300: 66", "600: 88", "660: 110");
         site.api().put("/devices/flat-3", Map.of("protocol", "push")).ok();
         eventually()
                 .untilAsserted(() -> assertThat(
                                 site.latest("building").get(1).path("reason").asString(""))
                         .isEqualTo("flat-3 has no points yet"));
+    }
+
+    @Test
+    void aLateValueLeavesResultsOfAnEarlierExpressionAlone() {
+        building("power", "sum('flat-*', 'power')").ok();
+        both(0, 1, 10);
+        both(60, 2, 20);
+        awaitResults("building", "power", "0: 11", "60: 22");
+        building("power", "max('flat-*', 'power')").ok();
+        awaitResults("building", "power", "0: 11", "60: 22", "60: 20");
+        both(180, 4, 40);
+        awaitResults("building", "power", "0: 11", "60: 22", "60: 20", "180: 40");
+
+        both(30, 7, 70);
+        both(120, 3, 30);
+
+        awaitResults("building", "power", "0: 11", "60: 22", "60: 20", "120: 30", "180: 40");
+    }
+
+    @Test
+    void noMeterLeavesATotalByBeingRenamedRemovedOrDisabled() {
+        Map<String, String> net = Map.of("name", "net", "expression", "point('power')");
+        for (String flat : List.of("flat-1", "flat-2")) {
+            site.api()
+                    .put("/devices/" + flat + "/points", List.of(Map.of("name", "power"), net))
+                    .ok();
+        }
+        building("total", "sum('flat-*', 'net')").ok();
+        both(0, 1, 10);
+        awaitResults("building", "total", "0: 11");
+
+        assertThat(site.api()
+                        .send("PATCH", "/devices/flat-2/points?point=net", "application/json", Map.of("name", "rest"))
+                        .expect(409)
+                        .detail())
+                .contains("would leave the point out");
+        site.api()
+                .put("/devices/flat-2", Map.of("protocol", "push", "enabled", false))
+                .ok();
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(site.latest("building").toString()).contains("its device is disabled"));
+        site.api()
+                .put("/devices/flat-2/points", List.of(Map.of("name", "power")))
+                .ok();
+        eventually()
+                .untilAsserted(
+                        () -> assertThat(site.latest("building").toString()).contains("flat-2 no longer has net"));
     }
 
     @Test

@@ -40,6 +40,9 @@ public interface Session extends AutoCloseable {
         return false;
     }
 
+    /** Sluice has discarded readings, since the poller stood still and their age is unknown. It may come on any thread. */
+    default void noteDiscarded() {}
+
     /** Reads one point now. */
     Reading read(Point point) throws DeviceException;
 

@@ -6,7 +6,9 @@ import dev.sluice.core.config.ConfigVersions;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.device.DeviceStore;
+import dev.sluice.iot.device.catalog.Catalogs;
 import dev.sluice.iot.device.catalog.DeviceRenamed;
+import dev.sluice.iot.device.catalog.PointRenamed;
 import dev.sluice.iot.expression.Expression;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -14,16 +16,18 @@ import org.springframework.context.event.EventListener;
 import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 
-/** Has the expressions of points and templates follow a device's new name. */
+/** Has the expressions of points and templates follow a device's new name, and keeps a renamed point from leaving a total. */
 @Component
 @ConditionalOnRole(Role.API)
 class RenamedInputs {
 
     private final JdbcClient jdbc;
+    private final Catalogs catalogs;
     private final ConfigVersions versions;
     private final TemplateStore templates;
 
-    RenamedInputs(JdbcClient jdbc, ConfigVersions versions, TemplateStore templates) {
+    RenamedInputs(JdbcClient jdbc, ConfigVersions versions, TemplateStore templates, Catalogs catalogs) {
+        this.catalogs = catalogs;
         this.jdbc = jdbc;
         this.versions = versions;
         this.templates = templates;
@@ -52,6 +56,18 @@ class RenamedInputs {
                                     .map(point -> TemplateParameters.withExpression(point, rewrite))
                                     .toList()));
         }
+    }
+
+    @EventListener
+    void check(PointRenamed rename) {
+        rename.namesByViewer(catalogs.fresh())
+                .forEach((viewer, devices) -> jdbc.sql(
+                                "SELECT p.settings ->> 'expression', d.name FROM points p JOIN devices d ON d.id = device_id WHERE tenant_id = ? AND NOT removed AND p.settings ->> 'expression' IS NOT NULL")
+                        .param(viewer.value())
+                        .query(row -> {
+                            new Expression(row.getString(1))
+                                    .checkPointRename(row.getString(2), devices, rename.from(), rename.to());
+                        }));
     }
 
     private void replace(TenantId tenant, String before, String after) {

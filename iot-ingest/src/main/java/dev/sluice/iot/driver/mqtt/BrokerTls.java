@@ -111,6 +111,7 @@ record BrokerTls(
                 text -> {
                     try {
                         return text.length() > LONGEST
+                                        || text.contains("PRIVATE KEY")
                                         || PemContent.of(text).getCertificates().isEmpty()
                                 ? null
                                 : text;
@@ -118,7 +119,7 @@ record BrokerTls(
                         return null;
                     }
                 },
-                "a certificate as PEM text");
+                "a certificate as PEM text, with no private key in it");
     }
 
     private static boolean fits(String key, X509Certificate certificate) {

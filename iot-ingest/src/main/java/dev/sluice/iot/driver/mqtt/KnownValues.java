@@ -8,6 +8,7 @@ import dev.sluice.iot.driver.polling.DeviceSource;
 import dev.sluice.iot.value.Quality;
 import dev.sluice.iot.value.Reading;
 import dev.sluice.iot.value.ValueJson;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,6 +30,8 @@ import org.slf4j.LoggerFactory;
 final class KnownValues {
     private static final Logger log = LoggerFactory.getLogger(KnownValues.class);
 
+    private static final long SLOWEST_CLOCK = Duration.ofMinutes(1).toMillis();
+
     private final List<Point> points;
     private final Supplier<List<DeviceSource.Latest>> centre;
     private final Map<PointId, Reading> last = new HashMap<>();
@@ -44,6 +47,7 @@ final class KnownValues {
 
     private long outageEndedAt;
     private Consumer<Reading> onNews = reading -> {};
+    private long watchedSince;
     private boolean loaded;
     private boolean sessionKept;
 
@@ -107,9 +111,10 @@ final class KnownValues {
         }
     }
 
-    /** It hears of each message that is not retained, while this holds its lock. */
+    /** It hears of each reading that is news from now on, while this holds its lock. */
     synchronized void watch(Consumer<Reading> listener) {
         onNews = listener;
+        watchedSince = System.currentTimeMillis();
     }
 
     synchronized boolean isEmpty() {
@@ -146,7 +151,7 @@ final class KnownValues {
         if (reading == null) {
             return null;
         }
-        if (!message.retained()) {
+        if (!message.retained() && message.arrivedAt() >= watchedSince && !(timed.stated() && isOld(reading))) {
             onNews.accept(reading);
         }
         last.merge(reading.point(), reading, (old, now) -> timed.stated() && now.at() < old.at() ? old : now);
@@ -157,6 +162,12 @@ final class KnownValues {
             owed.add(reading.point());
         }
         return new PointReader.Timed(reading, timed.stated());
+    }
+
+    /** As when a device sends what it has buffered. */
+    private boolean isOld(Reading stated) {
+        Reading known = last.get(stated.point());
+        return stated.at() < watchedSince - SLOWEST_CLOCK || (known != null && stated.at() < known.at());
     }
 
     /** A retained message may be of any age. It can be newer than what is known only if the broker would not have queued it. */

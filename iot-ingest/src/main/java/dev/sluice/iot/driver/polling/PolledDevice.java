@@ -105,10 +105,15 @@ public final class PolledDevice {
     /** Safe on any thread. */
     public void publish(List<Reading> readings) {
         if (freezes.any(System.nanoTime() - THAW_NANOS)) {
-            pollSoon();
+            discard();
         } else {
             offer(readings);
         }
+    }
+
+    private void discard() {
+        session.noteDiscarded();
+        pollSoon();
     }
 
     private void offer(List<Reading> readings) {
@@ -165,7 +170,7 @@ public final class PolledDevice {
         long end = System.nanoTime();
         if (freezes.any(start)) {
             // Nobody knows when these were measured, and a successor may have read later ones.
-            pollSoon();
+            discard();
             return;
         }
         (error == null ? meters.good() : meters.failed()).record(end - start, TimeUnit.NANOSECONDS);

@@ -90,7 +90,7 @@ public class Sites {
                 INSERT INTO edges VALUES (?, ?, left(?, 100), left(?, 40), ?, ?, ?, now(), ?)
                 ON CONFLICT (site, id) DO UPDATE SET host = excluded.host, version = excluded.version, backlog = excluded.backlog,
                     dropped = excluded.dropped, clock_offset_ms = coalesce(excluded.clock_offset_ms, edges.clock_offset_ms), seen_at = now(),
-                            key_id = excluded.key_id
+                            key_id = excluded.key_id, drained_at = CASE WHEN excluded.backlog = 0 THEN now() ELSE edges.drained_at END
                         RETURNING xmax = 0""")
                 .params(site, edge.id(), edge.host(), edge.version(), edge.backlog(), edge.dropped())
                 .param(edge.clockOffsetMs())

@@ -1,12 +1,18 @@
 package dev.sluice.iot.history.query;
 
 import dev.sluice.iot.history.counter.Ledger;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The buckets of one point, which also take a counter's entries. A reading at an edge ends the bucket before it. */
 final class BucketRow implements Ledger {
+    /** A longer step between readings says too little about the hours within it. */
+    private static final long LONGEST_SPLIT_STEP = Duration.ofMinutes(65).toMillis();
+
+    private final BucketFigures unread = new BucketFigures();
     private final long[] edges;
     private final EdgeRule rule;
     private final BucketFigures[] buckets;
@@ -21,7 +27,7 @@ final class BucketRow implements Ledger {
         this.whole = Stream.generate(BucketFigures::new)
                 .limit(slots.countedMillis.length)
                 .toArray(BucketFigures[]::new);
-        var unread = new BucketFigures();
+
         this.buckets = IntStream.of(slots.buckets)
                 .mapToObj(bucket -> bucket == Slots.NOT_COUNTED ? unread : whole[bucket])
                 .toArray(BucketFigures[]::new);
@@ -79,6 +85,17 @@ final class BucketRow implements Ledger {
             bucket.rise += amount * ((double) millis / (double) (to - since));
             bucket.largestReading = Math.max(bucket.largestReading, reading);
         });
+        if (amount != 0 && to - from > LONGEST_SPLIT_STEP) {
+            flagIfPartlyCounted(from, to);
+        }
+    }
+
+    private void flagIfPartlyCounted(long from, long to) {
+        var touched = new ArrayList<BucketFigures>();
+        over(from, to, (bucket, millis) -> touched.add(bucket));
+        if (touched.contains(unread)) {
+            touched.forEach(bucket -> bucket.flags.add(Flag.GAP));
+        }
     }
 
     @Override

@@ -121,7 +121,8 @@ public class Queries {
         LongFunction<PointProfiles.Profile> profile = profiles.of(ids);
         LongFunction<PointHistory> history =
                 histories.open(ids, edges[0], edges[buckets], aggregates.contains(Aggregate.INCREASE));
-        EdgeRule rule = requireNonNullElse(request.edges(), EdgeRule.LAST);
+        EdgeRule rule =
+                requireNonNullElse(request.edges(), request.during() == null ? EdgeRule.LAST : EdgeRule.INTERPOLATE);
         IntConsumer limit = new SampleLimit();
         long now = InstallationTime.millis();
         var columns = new ArrayList<QueryResult.Column>();
