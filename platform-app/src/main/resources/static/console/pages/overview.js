@@ -6,10 +6,10 @@ import { isAdmin } from '../session.js';
 import { Chart } from '../ui/chart.js';
 import { badge, Card, Figure, Heading, shown } from '../ui/parts.js';
 import { Table, tenantColumn } from '../ui/table.js';
-import { alarmColumns } from './alarms.js';
-import { deviceLink } from './devices.js';
+import { alarmColumns } from './alarms/alarms.js';
+import { deviceLink } from './devices/devices.js';
 import { isLagging } from './subscriptions.js';
-import { groupColumns, listGroups } from './task-groups.js';
+import { groupColumns, listGroups } from './task-groups/task-groups.js';
 
 const SHOWN = 6;
 const total = ({ data }) => (data ? `${count(data.items.length)}${data.next ? '+' : ''}` : '–');

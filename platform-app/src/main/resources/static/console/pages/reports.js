@@ -7,7 +7,7 @@ import { identityFields, labelsField, pointsField } from '../ui/fields.js';
 import { act } from '../ui/notices.js';
 import { Card, Heading } from '../ui/parts.js';
 import { buttonColumn, PagedTable, tenantColumn } from '../ui/table.js';
-import { actionField } from './submit-file.js';
+import { actionField } from './task-groups/submit-file.js';
 
 const PERIODS = ['previous-month', 'previous-week', 'previous-day'];
 const AGGREGATES = [

@@ -7,9 +7,9 @@ import { identityFields } from '../ui/fields.js';
 import { act } from '../ui/notices.js';
 import { badge, Card, Heading } from '../ui/parts.js';
 import { buttonColumn, PagedTable, Table, tenantColumn } from '../ui/table.js';
-import { filePreviewer, Preview } from './item-file.js';
-import { sourceFields } from './source-fields.js';
-import { actionField, groupAddress } from './submit-file.js';
+import { filePreviewer, Preview } from './task-groups/item-file.js';
+import { sourceFields } from './task-groups/source-fields.js';
+import { actionField, groupAddress } from './task-groups/submit-file.js';
 
 const route = (name) => path`/schedules/${name}`;
 
