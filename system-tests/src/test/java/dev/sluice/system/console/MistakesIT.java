@@ -16,7 +16,6 @@ import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.Installation;
 import dev.sluice.testing.ModbusPeer;
 import dev.sluice.testing.Scratch;
-import dev.sluice.testing.SluiceNode;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -50,12 +49,12 @@ class MistakesIT {
     private final HttpTarget target = new HttpTarget();
 
     @AutoClose
-    private final ConsolePage console = new ConsolePage(api.address(), SluiceNode.ADMIN_KEY);
+    private final ConsolePage console = ConsolePage.adminOf(customer);
 
     private final Page page = console.page;
 
     @BeforeEach
-    void lookAtOwnTenant() {
+    void addAction() {
         api.put(
                         "/admin/actions/" + action,
                         Map.of(
@@ -68,7 +67,6 @@ class MistakesIT {
                                 "tenants",
                                 List.of(customer.name())))
                 .ok();
-        page.getByLabel("Tenant").selectOption(customer.name());
     }
 
     @AfterEach

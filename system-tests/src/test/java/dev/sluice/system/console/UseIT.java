@@ -2,7 +2,6 @@ package dev.sluice.system.console;
 
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Installation;
-import dev.sluice.testing.SluiceNode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -16,7 +15,7 @@ class UseIT {
     private final Customer customer = Installation.shared().newCustomer();
 
     @AutoClose
-    private final ConsolePage console = new ConsolePage(customer.api().address(), SluiceNode.ADMIN_KEY);
+    private final ConsolePage console = ConsolePage.adminOf(customer);
 
     @Test
     void aPumpsPastIsImportedAndItsUseShownOnceThePersonHasSaidHowItCounts() {
@@ -25,7 +24,6 @@ class UseIT {
         String file = IntStream.range(0, 96)
                 .mapToObj(hour -> start.plusHours(hour) + ";" + (hour % 24 < 12 ? "0" : "12,5") + "\n")
                 .collect(Collectors.joining("", "Time;today\n", ""));
-        console.page.getByLabel("Tenant").selectOption(customer.name());
 
         console.open("devices/" + customer.name() + "/pump")
                 .press("Import past values")

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Installation;
-import dev.sluice.testing.SluiceNode;
 import java.time.Instant;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -19,7 +18,7 @@ class CalculatedPointsIT {
     private final Api api = customer.api();
 
     @AutoClose
-    private final ConsolePage console = new ConsolePage(api.address(), SluiceNode.ADMIN_KEY);
+    private final ConsolePage console = ConsolePage.adminOf(customer);
 
     @Test
     void anExpressionIsPickedPreviewedSavedAndWorkedOutAgain() {

@@ -12,7 +12,9 @@ import com.microsoft.playwright.assertions.PlaywrightAssertions;
 import com.microsoft.playwright.options.AriaRole;
 import com.microsoft.playwright.options.FilePayload;
 import dev.sluice.system.Project;
+import dev.sluice.testing.Customer;
 import dev.sluice.testing.Scratch;
+import dev.sluice.testing.SluiceNode;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,6 +23,9 @@ import java.util.Map;
 
 /** The console in headless Chromium, found the way a person finds things: by their words. */
 final class ConsolePage implements AutoCloseable {
+    /** Text that a page must show as text. */
+    static final String MARKUP = "<img src=x onerror=alert(1)>";
+
     private static final int PATIENCE_MS = Integer.getInteger("patience", 60_000);
     private static Browser browser;
 
@@ -51,6 +56,14 @@ final class ConsolePage implements AutoCloseable {
         });
     }
 
+    /** Signed in as the admin, and looking at this tenant only. */
+    static ConsolePage adminOf(Customer customer) {
+        var console = new ConsolePage(customer.api().address(), SluiceNode.ADMIN_KEY);
+        console.page.getByLabel("Tenant").selectOption(customer.name());
+        return console;
+    }
+
+    /** One for the JVM. Each page has a context of its own, so no session is shared. */
     static synchronized Browser browser() {
         if (browser == null) {
             Path chromium = Project.program("chromium", "chromium-browser", "google-chrome");

@@ -13,7 +13,6 @@ import dev.sluice.testing.ModbusPeer;
 import dev.sluice.testing.Programs;
 import dev.sluice.testing.Response;
 import dev.sluice.testing.Scratch;
-import dev.sluice.testing.SluiceNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -46,12 +44,7 @@ class FormsIT {
     private final HttpTarget target = new HttpTarget();
 
     @AutoClose
-    private final ConsolePage console = new ConsolePage(api.address(), SluiceNode.ADMIN_KEY);
-
-    @BeforeEach
-    void lookAtOwnTenant() {
-        console.page.getByLabel("Tenant").selectOption(customer.name());
-    }
+    private final ConsolePage console = ConsolePage.adminOf(customer);
 
     private Response put(String path, String fields) {
         return api.put(

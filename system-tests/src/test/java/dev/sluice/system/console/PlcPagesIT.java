@@ -6,7 +6,6 @@ import dev.sluice.local.Ports;
 import dev.sluice.opcua.SimulatedPlc;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Installation;
-import dev.sluice.testing.SluiceNode;
 import org.eclipse.milo.opcua.sdk.server.OpcUaServerConfigLimits;
 import org.junit.jupiter.api.Test;
 
@@ -16,10 +15,9 @@ class PlcPagesIT {
     void anAdminTrustsAPlcAndAddsAPointByBrowsing() {
         Customer customer = Installation.shared().newCustomer();
         try (var plc = new SimulatedPlc(Ports.free(), new OpcUaServerConfigLimits() {}, 0, null);
-                var console = new ConsolePage(customer.api().address(), SluiceNode.ADMIN_KEY)) {
+                var console = ConsolePage.adminOf(customer)) {
             plc.add("speed", 1450, "rpm");
             plc.start();
-            console.page.getByLabel("Tenant").selectOption(customer.name());
             console.open("devices")
                     .press("Add a device")
                     .fill("Name", "plc")

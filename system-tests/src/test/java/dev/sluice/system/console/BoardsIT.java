@@ -7,7 +7,6 @@ import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Installation;
 import dev.sluice.testing.Relay;
-import dev.sluice.testing.SluiceNode;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;
@@ -38,10 +37,9 @@ class BoardsIT {
                                     building.equals("north") ? 0 : 1)))
                     .ok();
         }
-        try (var console = new ConsolePage(api.address(), SluiceNode.ADMIN_KEY);
+        try (var console = ConsolePage.adminOf(customer);
                 var line = new Relay(api.address().getPort());
                 var wall = new ConsolePage(api.address())) {
-            console.page.getByLabel("Tenant").selectOption(customer.name());
             console.open("boards")
                     .press("Add a board")
                     .fill("Name", "plant")
