@@ -3,7 +3,7 @@ FROM maven:3.9-eclipse-temurin-17 AS build
 ARG MAVEN_SWITCHES=""
 WORKDIR /source
 COPY . .
-RUN --mount=type=cache,target=/root/.m2 mvn --batch-mode --quiet -Dquick -Dmaven.test.skip $MAVEN_SWITCHES package
+RUN --mount=type=cache,target=/root/.m2 mvn --batch-mode --quiet -Dquick -Dmaven.test.skip -DwithoutServers $MAVEN_SWITCHES package
 RUN java -Djarmode=tools -jar platform-app/target/sluice.jar extract --layers --launcher --destination /layers
 
 FROM eclipse-temurin:25-jre

@@ -5,15 +5,11 @@
   <parent>
     <groupId>dev.sluice</groupId>
     <artifactId>sluice</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>iot-opcua</artifactId>
   <description>The OPC UA driver, which needs only the plug-in API</description>
-
-  <properties>
-    <milo.version>1.1.6</milo.version>
-  </properties>
 
   <dependencies>
     <dependency>
@@ -23,13 +19,23 @@
     <dependency>
       <groupId>org.eclipse.milo</groupId>
       <artifactId>milo-sdk-client</artifactId>
-      <version>${milo.version}</version>
     </dependency>
     <!-- For the demo's PLC. -->
     <dependency>
       <groupId>org.eclipse.milo</groupId>
       <artifactId>milo-sdk-server</artifactId>
-      <version>${milo.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.milo</groupId>
+      <artifactId>milo-sdk-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.milo</groupId>
+      <artifactId>milo-stack-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.milo</groupId>
+      <artifactId>milo-transport</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.sluice</groupId>
     <artifactId>sluice</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>local-services</artifactId>
@@ -15,6 +15,7 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -24,24 +25,11 @@
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
       <version>1.10</version>
-    </dependency>
-    <dependency>
-      <groupId>io.zonky.test.postgres</groupId>
-      <artifactId>embedded-postgres-binaries-${postgres.platform}</artifactId>
-      <version>17.7.0</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>com.github.codemonstur</groupId>
-      <artifactId>embedded-redis</artifactId>
-      <version>1.4.3</version>
-      <scope>runtime</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
     </dependency>
   </dependencies>
 
@@ -50,6 +38,35 @@
     <postgres.platform>linux-amd64</postgres.platform>
   </properties>
   <profiles>
+    <!-- Only local and demo start servers. -DwithoutServers builds a jar that holds none, as the image's is. -->
+    <profile>
+      <id>servers</id>
+      <activation>
+        <property>
+          <name>!withoutServers</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.zonky.test.postgres</groupId>
+          <artifactId>embedded-postgres-binaries-${postgres.platform}</artifactId>
+          <version>17.7.0</version>
+          <scope>runtime</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.github.codemonstur</groupId>
+          <artifactId>embedded-redis</artifactId>
+          <version>1.4.3</version>
+          <scope>runtime</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>linux-arm</id>
       <activation>

@@ -5,15 +5,11 @@
   <parent>
     <groupId>dev.sluice</groupId>
     <artifactId>sluice</artifactId>
-    <version>0.1.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>platform-app</artifactId>
   <description>The application: modes, sign-in, tenants, webhooks, the console and the demo</description>
-
-  <properties>
-    <test.forks>2</test.forks>
-  </properties>
 
   <dependencies>
     <dependency>
@@ -31,6 +27,7 @@
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>db-migrations</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
@@ -52,6 +49,7 @@
     <dependency>
       <groupId>org.springframework.security</groupId>
       <artifactId>spring-security-oauth2-jose</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -64,10 +62,12 @@
     <dependency>
       <groupId>org.flywaydb</groupId>
       <artifactId>flyway-database-postgresql</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.springdoc</groupId>
@@ -79,29 +79,95 @@
       <groupId>org.mvnpm</groupId>
       <artifactId>htm</artifactId>
       <version>3.1.1</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.webjars.npm</groupId>
       <artifactId>uplot</artifactId>
       <version>1.6.30</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.sluice</groupId>
-      <artifactId>test-support</artifactId>
-      <scope>test</scope>
+      <artifactId>platform-core</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.openapitools.openapidiff</groupId>
-      <artifactId>openapi-diff-core</artifactId>
-      <version>2.1.7</version>
-      <scope>test</scope>
-      <!-- The javax builds of the swagger classes would clash with springdoc's jakarta ones. -->
+      <groupId>dev.sluice</groupId>
+      <artifactId>plugin-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.swagger.core.v3</groupId>
+      <artifactId>swagger-annotations-jakarta</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.swagger.core.v3</groupId>
+      <artifactId>swagger-core-jakarta</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.swagger.core.v3</groupId>
+      <artifactId>swagger-models-jakarta</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.milo</groupId>
+      <artifactId>milo-sdk-server</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.milo</groupId>
+      <artifactId>milo-stack-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springdoc</groupId>
+      <artifactId>springdoc-openapi-starter-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-micrometer-tracing-opentelemetry</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-tracing-bridge-otel</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-exporter-otlp</artifactId>
+      <scope>runtime</scope>
       <exclusions>
         <exclusion>
-          <groupId>io.swagger.core.v3</groupId>
-          <artifactId>*</artifactId>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>opentelemetry-exporter-sender-okhttp</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-exporter-sender-jdk</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -110,9 +176,8 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>com.standardwebhooks</groupId>
-      <artifactId>standardwebhooks</artifactId>
-      <version>1.3.0</version>
+      <groupId>dev.sluice</groupId>
+      <artifactId>test-support</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -127,22 +192,6 @@
           <mainClass>dev.sluice.app.Sluice</mainClass>
           <!-- This layout reads -Dloader.path, which is how users add their own actions and drivers. -->
           <layout>ZIP</layout>
-        </configuration>
-      </plugin>
-      <plugin>
-        <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <properties>
-            <configurationParameters>jqwik.database=</configurationParameters>
-          </properties>
-          <!-- Tests of the jar mostly wait, so two run at once. -->
-          <forkCount>${test.forks}</forkCount>
-          <systemPropertyVariables>
-            <sluice.port-ranges>${test.forks}</sluice.port-ranges>
-            <sluice.port-range>${surefire.forkNumber}</sluice.port-range>
-            <sluice.jar>${project.build.directory}/sluice.jar</sluice.jar>
-            <sluice.root>${project.basedir}/..</sluice.root>
-          </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>
@@ -160,59 +209,9 @@
         <dependency>
           <groupId>dev.sluice</groupId>
           <artifactId>iot-bacnet</artifactId>
+          <scope>runtime</scope>
         </dependency>
       </dependencies>
-    </profile>
-    <!-- Playwright is a large download, which a build with no tests is spared. -->
-    <profile>
-      <id>browser-tests</id>
-      <activation>
-        <property>
-          <name>!maven.test.skip</name>
-        </property>
-      </activation>
-      <dependencies>
-        <dependency>
-          <groupId>com.microsoft.playwright</groupId>
-          <artifactId>playwright</artifactId>
-          <version>1.64.0</version>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-    </profile>
-    <!-- Faults on real processes, and checks against other people's protocol stacks, in place of the usual tests. -->
-    <profile>
-      <id>drills</id>
-      <!-- Only so that these are built first. Their classes stay off the class path. -->
-      <dependencies>
-        <dependency>
-          <groupId>com.example</groupId>
-          <artifactId>example-plugin</artifactId>
-          <version>1.0</version>
-          <type>pom</type>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>com.example</groupId>
-          <artifactId>example-client</artifactId>
-          <version>1.0</version>
-          <type>pom</type>
-          <scope>test</scope>
-        </dependency>
-      </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-failsafe-plugin</artifactId>
-            <configuration>
-              <includes>
-                <include>**/*Drill.java</include>
-                <include>**/*Interop.java</include>
-              </includes>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
   </profiles>
 </project>

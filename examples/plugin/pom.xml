@@ -17,7 +17,7 @@
     <dependency>
       <groupId>dev.sluice</groupId>
       <artifactId>plugin-api</artifactId>
-      <version>0.1.0</version>
+      <version>0.3.0</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

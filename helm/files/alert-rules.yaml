@@ -36,6 +36,16 @@ groups:
         for: 10m
         labels: {severity: warning}
         annotations: {summary: "Over a fifth of the items of {{ $labels.action }} fail."}
+      - alert: SluiceGroupPausedItself
+        expr: max by (tenant, action) (sluice_bulk_groups_self_paused{job="sluice"}) > 0
+        for: 1m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.tenant }}: a group of {{ $labels.action }} has paused itself. Its page says why."}
+      - alert: SluiceGroupWaitingTooLong
+        expr: max by (tenant, action) (sluice_bulk_groups_waiting_age_seconds{job="sluice"}) > 900
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.tenant }}: a group of {{ $labels.action }} has been due for over 30 minutes, and still waits. Its page says for what."}
       - alert: SluicePipelineBehind
         expr: max by (stage) (sluice_pipeline_oldest_age_seconds{job="sluice"}) > 60
         for: 2m

@@ -88,3 +88,29 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, clock: node}
             exp_annotations: {summary: "A node clock differs from PostgreSQL's, which Sluice goes by. If all differ, PostgreSQL's is wrong."}
+
+  - name: a group that has paused itself is reported until it is resumed
+    interval: 1m
+    input_series:
+      - {series: 'sluice_bulk_groups_self_paused{job="sluice", tenant="acme", action="send"}', values: 0x4 1x4 0x9}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: SluiceGroupPausedItself}
+      - eval_time: 7m
+        alertname: SluiceGroupPausedItself
+        exp_alerts:
+          - exp_labels: {severity: warning, tenant: acme, action: send}
+            exp_annotations: {summary: "acme: a group of send has paused itself. Its page says why."}
+      - {eval_time: 12m, alertname: SluiceGroupPausedItself}
+
+  - name: a long wait is reported, and an old group's short one is not
+    interval: 1m
+    input_series:
+      - {series: 'sluice_bulk_groups_waiting_age_seconds{job="sluice", tenant="acme", action="send"}', values: 0+60x40}
+      - {series: 'sluice_bulk_groups_waiting_age_seconds{job="sluice", tenant="acme", action="sync"}', values: 0x27 9000+60x12}
+    alert_rule_test:
+      - {eval_time: 29m, alertname: SluiceGroupWaitingTooLong}
+      - eval_time: 33m
+        alertname: SluiceGroupWaitingTooLong
+        exp_alerts:
+          - exp_labels: {severity: warning, tenant: acme, action: send}
+            exp_annotations: {summary: "acme: a group of send has been due for over 30 minutes, and still waits. Its page says for what."}

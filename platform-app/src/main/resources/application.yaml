@@ -102,6 +102,15 @@ management:
       spring.security: false
       spring.integration: false
       lettuce: false
+  # These apply only with SLUICE_TRACES_URL.
+  tracing:
+    sampling:
+      probability: 1
+    baggage:
+      enabled: false
+  opentelemetry:
+    # Variables that a cluster sets for every pod must not send anything elsewhere.
+    map-environment-variables: false
 
 springdoc:
   api-docs:
@@ -115,6 +124,8 @@ springdoc:
   writer-with-order-by-keys: true
 
 logging:
+  pattern:
+    correlation: ""
   level:
     root: warn
     dev.sluice: info

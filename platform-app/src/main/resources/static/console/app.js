@@ -106,6 +106,7 @@ function Console() {
         <a href="/swagger-ui.html">API</a>
         <button class="link" onClick=${toggleTheme}>Theme</button>
         <button class="link" onClick=${() => act(signOut, 'You are still signed in.')}>Sign out</button>
+        <small>Version ${session.user.version}</small>
       </footer>
     </aside>
     <main tabindex="-1">

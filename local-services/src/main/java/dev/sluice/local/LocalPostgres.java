@@ -11,38 +11,21 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL with a password, and with fsync and synchronous commits left on. */
-public final class LocalPostgres implements Server {
+public final class LocalPostgres extends SupervisedServer {
     public static final String USER = "sluice";
     public static final String DATABASE = "postgres";
 
-    private final Path home;
-    private final int port;
-    private final String password;
     private final boolean bundledOnly;
-    private @Nullable Supervised process;
 
     public LocalPostgres(Path home, int port, String password, boolean bundledOnly) {
-        this.home = home.toAbsolutePath();
-        this.port = port;
-        this.password = password;
+        super(home, port, password, "INT", "QUIT");
         this.bundledOnly = bundledOnly;
     }
 
     public static String jdbcUrl(int port) {
         return "jdbc:postgresql://127.0.0.1:" + port + "/" + DATABASE;
-    }
-
-    @Override
-    public int port() {
-        return port;
-    }
-
-    @Override
-    public String password() {
-        return password;
     }
 
     @Override
@@ -70,31 +53,9 @@ public final class LocalPostgres implements Server {
                     "--port=" + port,
                     "--listen_addresses=127.0.0.1",
                     "--unix_socket_directories=");
-            process = Supervised.start(command, "INT", home.resolve("server.log"), this::answers);
+            launch(command);
         } catch (IOException e) {
             throw new LocalServiceException("PostgreSQL could not be set up in " + home, e);
-        }
-    }
-
-    @Override
-    public void stop() {
-        end("INT");
-    }
-
-    @Override
-    public void crash() {
-        end("QUIT");
-    }
-
-    /** Whether it has ended without being told to. */
-    synchronized boolean hasDied() {
-        return process != null && !process.isAlive();
-    }
-
-    private synchronized void end(String signal) {
-        if (process != null) {
-            process.signal(signal);
-            process = null;
         }
     }
 
@@ -128,7 +89,8 @@ public final class LocalPostgres implements Server {
         Files.move(draft, data);
     }
 
-    private boolean answers() {
+    @Override
+    boolean answers() {
         try (Connection connection = DriverManager.getConnection(jdbcUrl(port), USER, password)) {
             return connection.isValid(5);
         } catch (SQLException e) {

@@ -17,22 +17,15 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Redis or Valkey with a password, no eviction, and an append-only file that is synced before each reply. */
-public final class LocalRedis implements Server {
+public final class LocalRedis extends SupervisedServer {
     private static final Pattern VERSION = Pattern.compile("v=(\\d+)\\.(\\d+)");
 
-    private final Path home;
-    private final int port;
-    private final String password;
     private final boolean bundledOnly;
-    private @Nullable Supervised process;
 
     public LocalRedis(Path home, int port, String password, boolean bundledOnly) {
-        this.home = home.toAbsolutePath();
-        this.port = port;
-        this.password = password;
+        super(home, port, password, "TERM", "KILL");
         this.bundledOnly = bundledOnly;
     }
 
@@ -56,16 +49,6 @@ public final class LocalRedis implements Server {
     }
 
     @Override
-    public int port() {
-        return port;
-    }
-
-    @Override
-    public String password() {
-        return password;
-    }
-
-    @Override
     public synchronized void start() {
         try {
             Files.createDirectories(home);
@@ -85,31 +68,9 @@ public final class LocalRedis implements Server {
                     """.formatted(port, password));
             List<String> command =
                     List.of(program(home, bundledOnly).toString(), config.toString(), "--dir", home.toString());
-            process = Supervised.start(command, "TERM", home.resolve("server.log"), this::answers);
+            launch(command);
         } catch (IOException e) {
             throw new LocalServiceException("Redis could not be set up in " + home, e);
-        }
-    }
-
-    @Override
-    public void stop() {
-        end("TERM");
-    }
-
-    @Override
-    public void crash() {
-        end("KILL");
-    }
-
-    /** Whether it has ended without being told to. */
-    synchronized boolean hasDied() {
-        return process != null && !process.isAlive();
-    }
-
-    private synchronized void end(String signal) {
-        if (process != null) {
-            process.signal(signal);
-            process = null;
         }
     }
 
@@ -119,7 +80,8 @@ public final class LocalRedis implements Server {
         return version.find() && Integer.parseInt(version.group(1)) * 100 + Integer.parseInt(version.group(2)) >= 602;
     }
 
-    private boolean answers() {
+    @Override
+    boolean answers() {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.setSoTimeout(2000);
             socket.getOutputStream().write(("AUTH " + password + "\r\nPING\r\n").getBytes(UTF_8));

@@ -4,6 +4,7 @@ import dev.sluice.app.cli.CommandLineClient;
 import dev.sluice.app.startup.Mode;
 import dev.sluice.app.startup.PlugIns;
 import dev.sluice.app.startup.Startup;
+import dev.sluice.core.config.Release;
 import dev.sluice.iot.edge.Edge;
 import java.util.Arrays;
 import java.util.Optional;
@@ -21,6 +22,10 @@ public final class Sluice {
     public static void main(String[] arguments) {
         if (arguments.length > 0 && CommandLineClient.NAMES.contains(arguments[0])) {
             System.exit(CommandLineClient.run(arguments));
+        }
+        if (arguments.length > 0 && arguments[0].equals("--version")) {
+            System.out.println("Sluice " + Release.VERSION);
+            return;
         }
         Optional<Mode> mode = Stream.of(arguments).findFirst().flatMap(Mode::named);
         if (Stream.of(arguments).anyMatch(Set.of("-h", "--help", "help")::contains)) {

@@ -50,9 +50,11 @@ class ActionRunner {
     private final Actions actions;
     private final CallJudge judge;
     private final MeterRegistry meters;
+    private final CallSpans spans;
     private final Map<String, Timer> timers = new ConcurrentHashMap<>();
 
-    ActionRunner(Actions actions, BulkSettings settings, MeterRegistry meters) {
+    ActionRunner(Actions actions, BulkSettings settings, MeterRegistry meters, CallSpans spans) {
+        this.spans = spans;
         this.actions = actions;
         this.judge = new CallJudge(
                 new RetryPolicy(settings.firstRetryDelay(), settings.maxRetryDelay(), settings.retryAfterDeadline()),
@@ -122,7 +124,7 @@ class ActionRunner {
         });
     }
 
-    private static void perform(Call call, Action action, CompletableFuture<List<ItemResult>> answer) {
+    private void perform(Call call, Action action, CompletableFuture<List<ItemResult>> answer) {
         Instant expiresAt = call.feed.group.expiresAt();
         if (expiresAt != null && InstallationTime.now().isAfter(expiresAt)) {
             answer.complete(Collections.nCopies(
@@ -149,8 +151,9 @@ class ActionRunner {
             return;
         }
         try {
+            String parentSpan = spans.start(call.feed.group, call.job, answer);
             action.handler()
-                    .perform(new JobCall(call.feed.group, action, call.job, () -> call.countCall(true)))
+                    .perform(new JobCall(call.feed.group, action, call.job, parentSpan, () -> call.countCall(true)))
                     .thenApply(results -> oneForEachItem(results, call.job))
                     .whenComplete((results, failure) -> {
                         if (failure == null) {

@@ -15,11 +15,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** A job as its action sees it. */
-record JobCall(TaskGroup group, Action definition, Job job, Runnable onFurtherCall)
-        implements ActionCall, FurtherCalls {
+record JobCall(
+        TaskGroup group,
+        Action definition,
+        Job job,
+        @Nullable String parentSpan,
+        Runnable onFurtherCall) implements ActionCall, FurtherCalls {
     @Override
     public void noteFurtherCall() {
         onFurtherCall.run();
@@ -55,7 +60,7 @@ record JobCall(TaskGroup group, Action definition, Job job, Runnable onFurtherCa
 
     @Override
     public Optional<String> traceparent() {
-        return Optional.ofNullable(group.traceparent());
+        return Optional.ofNullable(parentSpan);
     }
 
     @Override

@@ -1,19 +1,16 @@
 package dev.sluice.bulk.rest;
 
-import dev.sluice.bulk.action.ActionCall;
+import dev.sluice.bulk.action.CallWithoutGroup;
 import dev.sluice.bulk.action.Item;
 import dev.sluice.bulk.action.SourceRequest;
 import dev.sluice.core.access.Tenant;
-import dev.sluice.core.clock.InstallationTime;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 
 /** The request for a page, as a call whose one item holds the parameters. */
-record PageCall(SourceRequest request, Duration timeout, String id, JsonNode value) implements ActionCall, Item {
+record PageCall(SourceRequest request, Duration timeout, String id, JsonNode value) implements CallWithoutGroup, Item {
     @Override
     public String action() {
         return "source";
@@ -32,26 +29,6 @@ record PageCall(SourceRequest request, Duration timeout, String id, JsonNode val
     @Override
     public Tenant tenant() {
         return request.tenant();
-    }
-
-    @Override
-    public UUID taskGroupId() {
-        return new UUID(0, 0);
-    }
-
-    @Override
-    public int round() {
-        return 1;
-    }
-
-    @Override
-    public int attempt() {
-        return 1;
-    }
-
-    @Override
-    public Instant startedAt() {
-        return InstallationTime.now();
     }
 
     @Override

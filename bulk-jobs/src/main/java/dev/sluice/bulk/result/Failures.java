@@ -45,13 +45,12 @@ class Failures {
         this.json = json;
     }
 
-    /** The 100 commonest. An error that gives only a status may be from 0.1.0, which left the reason in the response. */
+    /** The 100 commonest. */
     List<FailureKind> kinds(long groupKey, IntFunction<Optional<Long>> lineOf) {
         return jdbc
                 .sql("""
                 WITH exact AS (
-                    SELECT error_code, CASE WHEN error LIKE 'the target answered ___' THEN coalesce(response, '') ELSE error END AS reason,
-                        count(*), min(item_index) AS first
+                    SELECT error_code, error AS reason, count(*), min(item_index) AS first
                     FROM task_outcomes WHERE group_key = :key AND status = 'failed' GROUP BY 1, 2),
                 kind AS (
                     SELECT sum(count) AS count, min(first) AS first FROM exact

@@ -12,7 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** One line of the results. {@code response} and {@code item} are JSON text. {@code line} is null for a group of 0.1.0.
+/** One line of the results. {@code response} and {@code item} are JSON text. {@code line} is null where none was stored.
  *
  * @param rule which of the action's rules made it a success
  */

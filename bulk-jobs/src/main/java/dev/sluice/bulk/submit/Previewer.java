@@ -1,7 +1,7 @@
 package dev.sluice.bulk.submit;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.sluice.bulk.action.ActionCall;
+import dev.sluice.bulk.action.CallWithoutGroup;
 import dev.sluice.bulk.action.Item;
 import dev.sluice.bulk.catalog.Action;
 import dev.sluice.bulk.item.Chunker;
@@ -12,15 +12,12 @@ import dev.sluice.bulk.template.Previewable;
 import dev.sluice.bulk.template.UnusableItemException;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.budget.RequestMemory;
-import dev.sluice.core.clock.InstallationTime;
 import dev.sluice.core.problem.InputError;
 import dev.sluice.core.problem.Problem;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -47,9 +44,8 @@ final class Previewer implements ItemSink {
     private static final int MAX_CHARS_OF_ALL = 1 << 20;
     private static final int REQUESTS = 3;
     /** Stands for the id of the group that an upload would make. */
-    private static final UUID NO_GROUP = new UUID(0, 0);
-
     private final Tenant tenant;
+
     private final Action action;
     private final List<JsonNode> items = new ArrayList<>();
     private final List<Job> jobs = new ArrayList<>();
@@ -114,7 +110,7 @@ final class Previewer implements ItemSink {
         }
     }
 
-    private final class FirstAttempt implements ActionCall {
+    private final class FirstAttempt implements CallWithoutGroup {
         private final Job job;
 
         FirstAttempt(Job job) {
@@ -144,26 +140,6 @@ final class Previewer implements ItemSink {
         @Override
         public Tenant tenant() {
             return tenant;
-        }
-
-        @Override
-        public UUID taskGroupId() {
-            return NO_GROUP;
-        }
-
-        @Override
-        public int round() {
-            return 1;
-        }
-
-        @Override
-        public int attempt() {
-            return 1;
-        }
-
-        @Override
-        public Instant startedAt() {
-            return InstallationTime.now();
         }
 
         @Override

@@ -6,6 +6,7 @@ import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.bulk.group.GroupLabels;
 import dev.sluice.bulk.group.Priority;
 import dev.sluice.bulk.group.TaskGroup;
+import dev.sluice.bulk.group.Traceparent;
 import dev.sluice.bulk.load.SourceReaders;
 import dev.sluice.bulk.read.ItemReader;
 import dev.sluice.bulk.read.ReadOptions;
@@ -19,6 +20,7 @@ import dev.sluice.core.input.Upload;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
+import io.micrometer.tracing.Tracer;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.tags.Tag;
@@ -30,7 +32,6 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springdoc.core.annotations.ParameterObject;
 import org.springframework.http.HttpStatus;
@@ -51,8 +52,6 @@ class SubmissionController {
 
     private static final String PAUSE_AT =
             "A count of failed items, or a share of all items such as 10%, at which the group pauses itself";
-    private static final Pattern TRACEPARENT =
-            Pattern.compile("(?!ff)[0-9a-f]{2}-(?!0{32})[0-9a-f]{32}-(?!0{16})[0-9a-f]{16}-[0-9a-f]{2}");
 
     private static final long SMALL_BODY = 16 * 1024;
 
@@ -61,9 +60,16 @@ class SubmissionController {
     private final BulkSettings settings;
     private final Appends appends;
     private final SourceReaders sources;
+    private final Optional<Tracer> tracer;
 
     SubmissionController(
-            Submissions submissions, Actions actions, BulkSettings settings, Appends appends, SourceReaders sources) {
+            Submissions submissions,
+            Actions actions,
+            BulkSettings settings,
+            Appends appends,
+            SourceReaders sources,
+            Optional<Tracer> tracer) {
+        this.tracer = tracer;
         this.sources = sources;
         this.submissions = submissions;
         this.actions = actions;
@@ -111,8 +117,7 @@ class SubmissionController {
                 reading,
                 GroupLabels.check("Idempotency-Key", idempotencyKey),
                 failureLimit(pauseAtFailures),
-                // The standard has a malformed one ignored.
-                traceparent != null && TRACEPARENT.matcher(traceparent).matches() ? traceparent : null,
+                Traceparent.ofRequest(traceparent, tracer),
                 null,
                 checked.expireAfter() == null ? null : start.plus(checked.expireAfter()),
                 tentative,

@@ -1,7 +1,6 @@
 package dev.sluice.iot.edge;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.sluice.core.config.Release;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.iot.edge.spool.Backlog;
 import dev.sluice.iot.edge.uplink.EdgeState;
@@ -58,7 +57,7 @@ final class Contact {
     }
 
     Pulse beat(String node, boolean joining, boolean offering) {
-        String version = requireNonNullElse(Contact.class.getPackage().getImplementationVersion(), "unknown");
+        String version = Release.VERSION;
         var state = new EdgeState(
                 identity.id(), host, version, backlog.values(), backlog.dropped() + refused.get(), clock.wallOffset());
         long sent = clock.steadyNow();

@@ -3,6 +3,7 @@ package dev.sluice.app.access;
 import dev.sluice.core.access.Caller;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
+import dev.sluice.core.config.Release;
 import dev.sluice.core.database.DatabaseWatch;
 import dev.sluice.core.redis.RedisWatch;
 import dev.sluice.core.role.ConditionalOnRole;
@@ -45,7 +46,8 @@ class SessionController {
             Map<String, String> labels,
             String csrfToken,
             @Nullable Person person,
-            List<String> down) {}
+            List<String> down,
+            String version) {}
 
     record Ways(@Nullable String byName) {}
 
@@ -119,7 +121,8 @@ class SessionController {
                 caller.labels(),
                 Sessions.csrfToken(token),
                 callers.personOf(token).orElse(null),
-                down);
+                down,
+                Release.VERSION);
     }
 
     private static String cookie(String token, Duration lifetime, HttpServletRequest request) {

@@ -15,7 +15,7 @@ public enum Mode {
     EDGE;
 
     public static final String USAGE = """
-            Usage: sluice MODE [--setting=value ...]
+            Usage: sluice MODE [--setting=value ...], or sluice --version
               demo   local, with simulated devices and sample work
               local  starts its own PostgreSQL and Redis, and keeps data in SLUICE_DATA_DIR
               serve  uses SPRING_DATASOURCE_URL, SPRING_DATA_REDIS_*, SLUICE_ADMIN_KEY and SLUICE_SECRET_KEY

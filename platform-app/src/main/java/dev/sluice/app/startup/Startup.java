@@ -45,7 +45,7 @@ public final class Startup implements ApplicationListener<ApplicationEnvironment
         }
         SluiceSettings settings = SluiceSettings.from(environment);
         checkPort(Binder.get(environment).bindOrCreate("server", ServerProperties.class));
-        Map<String, Object> derived = new HashMap<>();
+        Map<String, Object> derived = new HashMap<>(TraceSwitch.settings(environment));
         environment.getPropertySources().addFirst(new MapPropertySource("startup", derived));
         if (mode == Mode.SERVE) {
             if (settings.roles().contains(Role.API)) {

@@ -34,7 +34,7 @@ public interface ActionCall {
         return Map.of();
     }
 
-    /** The W3C {@code traceparent} header that the group was submitted with. */
+    /** The W3C {@code traceparent} header to pass on: the submission's, or this call's own where traces are exported. */
     default Optional<String> traceparent() {
         return Optional.empty();
     }

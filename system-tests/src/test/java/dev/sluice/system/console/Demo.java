@@ -28,9 +28,16 @@ final class Demo {
                 throw new UncheckedIOException(e);
             }
             // Killed, it could not stop the servers that it started.
-            Scratch.closeAtExit(shared::terminate);
+            Scratch.closeAtExit(Demo::stopShared);
         }
         return shared;
+    }
+
+    static synchronized void stopShared() {
+        if (shared != null) {
+            shared.terminate();
+            shared = null;
+        }
     }
 
     static ConsolePage adminConsole() {

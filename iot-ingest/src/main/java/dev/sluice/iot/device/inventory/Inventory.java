@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.core.access.Caller;
-import dev.sluice.core.access.Labels;
 import dev.sluice.core.access.Scope;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.Tenants;
@@ -13,7 +12,6 @@ import dev.sluice.core.problem.Names;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
-import dev.sluice.core.secret.Redactor;
 import dev.sluice.core.secret.SecretBox;
 import dev.sluice.iot.device.Device;
 import dev.sluice.iot.device.DeviceDefinition;
@@ -31,11 +29,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.stereotype.Service;
@@ -91,7 +87,7 @@ public class Inventory {
         settings.keySet().removeAll(DeviceView.REPORTED);
         Object sharedWith = settings.remove("sharedWith");
         devices.lockDevicesOf(caller.tenant().id());
-        spreadTags(settings, devices.find(caller.tenant(), name));
+        GivenTags.spread(settings, devices.find(caller.tenant(), name));
         Saved saved = save(caller, name, settings);
         if (saved.created()) {
             devices.checkCount(caller.tenant());
@@ -100,21 +96,6 @@ public class Inventory {
             share(caller, saved.device(), requireNonNullElse(sharedWith, List.of()));
         }
         return views.of(caller, saved.device());
-    }
-
-    /** A body without {@code labels} or {@code parameters} keeps them, since access and readings rest on them. */
-    private static void spreadTags(Map<String, @Nullable Object> body, Optional<Device> before) {
-        for (DeviceTags kind : DeviceTags.values()) {
-            Object given = body.containsKey(kind.field)
-                    ? body.remove(kind.field)
-                    : before.map(old -> kind.in(old.definition().settings())).orElse(Map.of());
-            if (given instanceof Map<?, ?> tags) {
-                tags.forEach((name, value) -> body.put(
-                        kind.settingOf(String.valueOf(name)), Labels.checkValue(kind.field + "." + name, value)));
-            } else if (given != null) {
-                throw Problem.invalid(kind.field, "must be names with their values.");
-            }
-        }
     }
 
     /** Its points keep their ids, and so their history. */
@@ -180,12 +161,13 @@ public class Inventory {
                 .filter(old -> old.protocol().equals(plain.get("protocol")))
                 .ifPresent(old -> addKept(old, plain));
         Fields fields = Fields.of(plain);
-        if (drivers.find(fields.text("protocol", "")).isPresent() && !changesOnlyLabels(before, settings)) {
+        boolean onlyLabels = GivenTags.changesOnlyLabels(before, settings);
+        if (drivers.find(fields.text("protocol", "")).isPresent() && !onlyLabels) {
             caller.requireAdmin(NAMING_AN_ADDRESS);
         }
-        DeviceDefinition definition =
-                withStoredSecrets(before.map(Device::definition), withTags(form.read(fields), settings), plain);
-        if (!changesOnlyLabels(before, settings)) {
+        DeviceDefinition definition = HiddenSecrets.restore(
+                before.map(Device::definition), GivenTags.addTo(form.read(fields), settings), plain);
+        if (!onlyLabels) {
             before.ifPresent(old -> checkChange(caller, old, definition));
         }
         if (before.isPresent() && before.get().definition().equals(definition)) {
@@ -199,32 +181,6 @@ public class Inventory {
         return new Saved(device, before.isEmpty(), true);
     }
 
-    private static DeviceDefinition withTags(DeviceDefinition plain, Map<String, ? extends @Nullable Object> settings) {
-        DeviceDefinition device = plain;
-        for (DeviceTags kind : DeviceTags.values()) {
-            for (Map.Entry<String, String> tag : kind.check(kind.in(settings)).entrySet()) {
-                device = device.withSetting(tag.getKey(), tag.getValue());
-            }
-        }
-        return device;
-    }
-
-    /** That names no address, so it needs no admin. */
-    private static boolean changesOnlyLabels(
-            Optional<Device> before, Map<String, ? extends @Nullable Object> settings) {
-        return before.map(old -> {
-                    Map<String, Object> stored = DeviceForm.shown(old.definition());
-                    stored.put("protocol", old.definition().protocol());
-                    stored.put("enabled", old.definition().enabled());
-                    return Stream.concat(stored.keySet().stream(), settings.keySet().stream())
-                            .allMatch(name -> DeviceTags.ofSetting(name).equals(Optional.of(DeviceTags.LABELS))
-                                    || Objects.equals(
-                                            Objects.toString(stored.get(name), null),
-                                            Objects.toString(settings.get(name), null)));
-                })
-                .orElse(false);
-    }
-
     private void addKept(DeviceDefinition old, Map<String, @Nullable Object> settings) {
         Set<String> kept =
                 drivers.find(old.protocol()).map(Driver::keptSettings).orElse(Set.of());
@@ -235,32 +191,6 @@ public class Inventory {
                 }
             });
         }
-    }
-
-    /** A stored password never goes to another address or user, and a stored key fits only its own certificate. */
-    private static DeviceDefinition withStoredSecrets(
-            Optional<DeviceDefinition> before, DeviceDefinition given, Map<String, @Nullable Object> fields) {
-        DeviceDefinition next = given;
-        if (Redactor.HIDDEN.equals(fields.get("password"))) {
-            next = next.withSetting(
-                    DeviceDefinition.SEALED_PASSWORD,
-                    before.filter(old -> Objects.equals(old.link(), given.link()))
-                            .map(old -> old.settings().get(DeviceDefinition.SEALED_PASSWORD))
-                            .orElseThrow(() -> Problem.invalid(
-                                    "password", "must be given again for a new device, address or user.")));
-        }
-        if (Redactor.HIDDEN.equals(fields.get("clientKey"))) {
-            next = next.withSetting(
-                    DeviceDefinition.SEALED_CLIENT_KEY,
-                    before.map(DeviceDefinition::settings)
-                            .filter(old -> Objects.equals(
-                                    old.get(DeviceDefinition.CLIENT_CERTIFICATE),
-                                    given.settings().get(DeviceDefinition.CLIENT_CERTIFICATE)))
-                            .map(old -> old.get(DeviceDefinition.SEALED_CLIENT_KEY))
-                            .orElseThrow(() -> Problem.invalid(
-                                    "clientKey", "must be given again for a new device or certificate.")));
-        }
-        return next;
     }
 
     @RepeatedAfterDeadlock

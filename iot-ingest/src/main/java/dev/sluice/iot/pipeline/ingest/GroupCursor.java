@@ -145,7 +145,7 @@ final class GroupCursor {
         String id = record.getId().getValue();
         long arrivedAt = requireNonNull(record.getId().getTimestamp());
         byte[] stated = record.getValue().get("source");
-        // An entry that 0.1.0 left in Redis has no source.
+        // The first stored format of an entry has no source.
         String source = stated == null ? shard.shard().sourceAt(arrivedAt) + id : new String(stated, UTF_8);
         List<ValueBatch> batches =
                 deadLetters.decode(shard.shard(), group, id, record.getValue().getOrDefault("data", new byte[0]));

@@ -3,7 +3,7 @@
 -- Own arguments: the life, and the time before which it holds everything.
 local groups = groups_of(stream)
 
--- Up to 0.2.0 each stage had a group of its own. The recorder starts from the oldest entry.
+-- Migrates a stream that was stored with a group for each stage. The recorder starts from the oldest entry.
 if groups.archive then
   redis.call('HSET', counters, 'repeats', millis(needed_from(stream, groups.archive)))
   for _, stage in ipairs({'mirror', 'history', 'alarms', 'archive'}) do redis.call('XGROUP', 'DESTROY', stream, stage) end
