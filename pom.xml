@@ -32,6 +32,8 @@
     <!-- The newest Error Prone that runs on JDK 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <nullaway.version>0.14.4</nullaway.version>
+    <!-- Tests end before the optimising compiler pays off. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <milo.version>1.1.6</milo.version>
     <swagger.version>2.2.55</swagger.version>
     <error-prone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:StringSplitter:OFF -XepOpt:NullAway:AnnotatedPackages=dev.sluice</error-prone.args>

@@ -107,6 +107,9 @@
     <!-- Faults on real processes, and checks against other people's protocol stacks, in place of the usual tests. -->
     <profile>
       <id>drills</id>
+      <properties>
+        <test.forks>2</test.forks>
+      </properties>
       <!-- Only so that these are built first. Their classes stay off the class path. -->
       <dependencies>
         <dependency>
@@ -129,6 +132,9 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
+              <systemPropertyVariables>
+                <sluice.unpacked>true</sluice.unpacked>
+              </systemPropertyVariables>
               <includes>
                 <include>**/*Drill.java</include>
                 <include>**/*Interop.java</include>

@@ -43,8 +43,9 @@ final class Commands {
     static InputStream bundled(String resource) {
         InputStream stream = Commands.class.getResourceAsStream(resource);
         if (stream == null) {
-            throw new LocalServiceException("This jar holds no " + resource.substring(1)
-                    + ". Install PostgreSQL and Redis, or build Sluice on this machine.");
+            throw new LocalServiceException(
+                    "This jar holds no " + resource.substring(1)
+                            + ". Install PostgreSQL and Redis, run serve with servers of your own, or build the jar on this machine without -DwithoutServers.");
         }
         return stream;
     }

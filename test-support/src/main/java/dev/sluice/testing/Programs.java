@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 
 /** Programs besides Java and Maven that some tests need. */
 public final class Programs {
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
     private Programs() {}
 
     /** The first of {@code names} that is on the PATH. */

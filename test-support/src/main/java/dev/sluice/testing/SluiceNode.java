@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +26,7 @@ public final class SluiceNode implements AutoCloseable {
     public static final String ADMIN_KEY = "test-admin-key-0123456789";
 
     public static final String SECRET_KEY = "A".repeat(43) + "=";
+    private static final Path JAR = Path.of(System.getProperty("sluice.jar", "target/sluice.jar"));
     private static final Duration PATIENCE = Duration.ofMinutes(4);
 
     private final String mode;
@@ -37,7 +37,7 @@ public final class SluiceNode implements AutoCloseable {
     private final List<String> jvmOptions =
             new ArrayList<>(List.of("-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
     private final List<String> arguments = new ArrayList<>();
-    private Path jar = Path.of(System.getProperty("sluice.jar", "target/sluice.jar"));
+    private Path jar = JAR;
     private @Nullable Process process;
 
     public SluiceNode(String mode) {
@@ -92,10 +92,10 @@ public final class SluiceNode implements AutoCloseable {
 
     /** Starts it without waiting, so that several can start at once. */
     public SluiceNode launch() {
-        List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        List<String> command = new ArrayList<>(List.of(Programs.JAVA));
         command.addAll(jvmOptions);
-        Collections.addAll(command, "-jar", jar.toAbsolutePath().toString(), mode);
+        command.addAll(jarOptions());
+        command.add(mode);
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(dataDir.toFile())
@@ -113,6 +113,15 @@ public final class SluiceNode implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         return this;
+    }
+
+    /** Only the packed jar has the launcher that loads plug-ins. */
+    private List<String> jarOptions() {
+        boolean loadsPlugIns = jvmOptions.stream().anyMatch(option -> option.startsWith("-Dloader.path"));
+        boolean unpacked = Boolean.getBoolean("sluice.unpacked") && jar.equals(JAR) && !loadsPlugIns;
+        return unpacked
+                ? UnpackedJar.options(jar)
+                : List.of("-jar", jar.toAbsolutePath().toString());
     }
 
     public SluiceNode awaitReady() {

@@ -17,13 +17,17 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 class StuckGroupGauges {
     record Row(String tenant, String action, long selfPaused, long waitingSeconds) {}
 
-    /** A group that waits for its hours, its start time or more items waits as it was told to, and one under a rate limit advances. */
+    /**
+     * A group that waits for its hours, its start time or more items waits as it was told to. One under a limit advances, and
+     * so does the line behind it.
+     */
     private static final String QUERY = """
             SELECT t.name AS tenant, action, count(*) FILTER (WHERE status = 'paused' AND pause_reason IS NOT NULL) AS self_paused,
-                coalesce(extract(epoch FROM now() - min(greatest(due_at, g.created_at)) FILTER (WHERE
-                    waits_for IS NOT NULL OR status = 'running' AND key IN (
-                        SELECT group_key FROM task_slices WHERE partition IS NOT NULL
-                            AND waiting_reason IN ('target-down', 'no-worker', 'resource-paused', 'retry-after', 'quota')))), 0)::bigint AS waiting_seconds
+                CASE WHEN bool_or(key IN (SELECT group_key FROM task_slices WHERE partition IS NOT NULL
+                        AND coalesce(waiting_reason IN ('rate-limit', 'concurrency-limit'), true))) THEN 0
+                    ELSE coalesce(extract(epoch FROM now() - min(greatest(due_at, g.created_at))
+                        FILTER (WHERE waits_for IS NOT NULL OR executing AND status = 'running')), 0)
+                END::bigint AS waiting_seconds
             FROM task_groups g JOIN tenants t ON t.id = tenant_id WHERE finished_at IS NULL GROUP BY 1, 2""";
 
     @Bean

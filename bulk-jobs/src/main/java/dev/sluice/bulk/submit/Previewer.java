@@ -43,7 +43,7 @@ final class Previewer implements ItemSink {
     private static final int ITEMS = 20;
     private static final int MAX_CHARS_OF_ALL = 1 << 20;
     private static final int REQUESTS = 3;
-    /** Stands for the id of the group that an upload would make. */
+
     private final Tenant tenant;
 
     private final Action action;

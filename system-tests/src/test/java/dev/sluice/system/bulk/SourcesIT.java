@@ -41,9 +41,10 @@ class SourcesIT {
                         + " AS SELECT n AS id, true AS open, n % 2 AS kind FROM generate_series(1, 24000) n")
                 .update();
         target.behave(call -> {
-            database.sql("UPDATE " + table + " SET open = false WHERE id < 4000 AND ? = 1")
-                    .param(call.json().at("/item/id").asInt())
-                    .update();
+            if (call.json().at("/item/id").asInt() == 1) {
+                database.sql("UPDATE " + table + " SET open = false WHERE id < 4000")
+                        .update();
+            }
             return HttpTarget.Answer.of(200);
         });
         sql("SELECT id, :tenant AS who FROM " + table + " WHERE open AND kind = :kind;", "id")

@@ -19,11 +19,15 @@ class StuckGroupsIT {
             Bulk held = Bulk.to(target, Map.of());
             Bulk asTold = Bulk.to(target, Map.of());
             refused.limit(Map.of("maxConcurrency", 1));
+            Bulk paced = Bulk.to(target, Map.of());
+            paced.limit(Map.of("ratePerSecond", 1));
             held.limit(Map.of("paused", true));
             String later = "&startAt=" + Instant.now().plus(Duration.ofHours(1));
             List<Group> groups = List.of(
                     asTold.submit(1, later),
                     asTold.submit(1, later),
+                    paced.submit(500),
+                    paced.submit(500),
                     held.submit(1),
                     refused.submit(50, "&pauseAtFailures=1"));
             groups.get(0).control("pause");
@@ -32,6 +36,7 @@ class StuckGroupsIT {
 
             assertThat(gauge("waiting_age_seconds", refused)).isZero();
             assertThat(gauge("self_paused", held)).isZero();
+            assertThat(gauge("waiting_age_seconds", paced)).isZero();
             assertThat(gauge("self_paused", asTold)).isZero();
             assertThat(gauge("waiting_age_seconds", asTold)).isZero();
             groups.forEach(Group::cancel);

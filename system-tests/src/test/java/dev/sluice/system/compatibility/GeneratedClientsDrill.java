@@ -6,7 +6,6 @@ import dev.sluice.system.Project;
 import dev.sluice.testing.HttpTarget;
 import dev.sluice.testing.Installation;
 import dev.sluice.testing.Programs;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -15,12 +14,7 @@ import org.junit.jupiter.api.Test;
 class GeneratedClientsDrill {
     @Test
     void theJavaClientRunsAGroupAndAPull() {
-        runs(
-                "java-client",
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-cp",
-                "target/classes:target/dependency/*",
-                "com.example.Main");
+        runs("java-client", Programs.JAVA, "-cp", "target/classes:target/dependency/*", "com.example.Main");
     }
 
     @Test

@@ -6,7 +6,6 @@ import dev.sluice.system.Project;
 import dev.sluice.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.dataformat.yaml.YAMLMapper;
@@ -16,10 +15,10 @@ class VersionIT {
 
     @Test
     void theJarTheChartTheChangelogAndTheFixtureNameOneVersion() throws IOException {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
         JsonNode chart = YAMLMapper.shared().readTree(Project.file("helm/Chart.yaml"));
 
-        assertThat(Programs.run(java, "-jar", System.getProperty("sluice.jar"), "--version"))
+        assertThat(Programs.run(Programs.JAVA, "-jar", System.getProperty("sluice.jar"), "--version"))
                 .isEqualTo("Sluice " + VERSION + "\n");
         assertThat(chart.get("version").asString()).isEqualTo(VERSION);
         assertThat(chart.get("appVersion").asString()).isEqualTo(VERSION);

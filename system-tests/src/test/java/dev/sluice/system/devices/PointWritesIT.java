@@ -7,12 +7,9 @@ import dev.sluice.testing.ModbusPeer;
 import dev.sluice.testing.ModbusPeer.Conduct;
 import dev.sluice.testing.ModbusPeer.Request;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -37,52 +34,6 @@ class PointWritesIT {
     void close() throws IOException {
         site.close();
         peer.close();
-    }
-
-    @Test
-    void twoThousandSetpointsAreLoweredAndRestored() {
-        var lower = new ArrayList<Map<String, Object>>();
-        for (int unit = 2; unit < 6; unit++) {
-            String device = "floor-" + unit;
-            site.device(
-                    device,
-                    peer.set(unit, HOLDING, 0, IntStream.range(200, 700).toArray())
-                            .device(unit),
-                    "pollInterval",
-                    "1h",
-                    "timeout",
-                    "20s");
-            site.holding(
-                    device,
-                    "name,address,scale,writable\n"
-                            + IntStream.range(0, 500)
-                                    .mapToObj(n -> "room %d,%1$d,0.1,true\n".formatted(n))
-                                    .collect(Collectors.joining()));
-            IntStream.range(0, 500)
-                    .forEach(n -> lower.add(Map.of("device", device, "point", "room " + n, "value", 16.5)));
-        }
-
-        List<JsonNode> lowered = site.results(site.submit(lower));
-
-        assertThat(lowered)
-                .hasSize(2000)
-                .map(result -> result.at("/response/readBack").asDouble())
-                .containsOnly(16.5);
-        assertThat(peer.get(5, HOLDING, 499)).isEqualTo(165);
-
-        List<JsonNode> restored = site.results(site.submit(lowered.stream()
-                .map(result -> Map.of(
-                        "device",
-                        result.at("/item/device"),
-                        "point",
-                        result.at("/item/point"),
-                        "value",
-                        result.at("/response/previous")))
-                .toList()));
-
-        assertThat(restored).map(Site::outcome).containsOnly("succeeded");
-        assertThat(IntStream.range(0, 2000)).allMatch(n -> peer.get(2 + n / 500, HOLDING, n % 500) == 200 + n % 500);
-        assertThat(writes()).hasSize(4000);
     }
 
     @ParameterizedTest

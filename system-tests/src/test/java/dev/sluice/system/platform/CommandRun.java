@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import dev.sluice.testing.Programs;
 import dev.sluice.testing.Scratch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,11 +17,8 @@ import java.util.concurrent.TimeUnit;
 /** One run of the jar's command line. */
 record CommandRun(Process process, Path out, Path err) {
     static CommandRun start(Path folder, Map<String, String> environment, String... arguments) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-jar",
-                System.getProperty("sluice.jar")));
+        List<String> command = new ArrayList<>(
+                List.of(Programs.JAVA, "-XX:TieredStopAtLevel=1", "-jar", System.getProperty("sluice.jar")));
         command.addAll(List.of(arguments));
         Path logs = Scratch.folder();
         var builder = new ProcessBuilder(command)

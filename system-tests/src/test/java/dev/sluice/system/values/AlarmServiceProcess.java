@@ -3,6 +3,7 @@ package dev.sluice.system.values;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.sluice.testing.Programs;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -29,7 +30,7 @@ final class AlarmServiceProcess implements AutoCloseable {
                         .toString())
                 .collect(Collectors.joining(File.pathSeparator));
         var command = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        Programs.JAVA,
                         "-XX:TieredStopAtLevel=1",
                         "-cp",
                         jackson,

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 
-class StoredDataIT {
+class StoredDataDrill {
 
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
