@@ -11,6 +11,11 @@
   <artifactId>iot-ingest</artifactId>
   <description>Points, Modbus, polling, routing, subscriptions, the mirror, history and alarms</description>
 
+  <properties>
+    <!-- The tests of drivers mostly wait, while the property tests compute. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.sluice</groupId>

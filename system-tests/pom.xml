@@ -12,7 +12,7 @@
   <description>Tests and drills of the whole system, which run the real jar</description>
 
   <properties>
-    <test.forks>4</test.forks>
+    <test.forks>3</test.forks>
     <!-- These tests take their libraries from the application. -->
     <mdep.analyze.skip>true</mdep.analyze.skip>
   </properties>
@@ -79,6 +79,7 @@
           </properties>
           <!-- Tests of the jar mostly wait, so several run at once. -->
           <forkCount>${test.forks}</forkCount>
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <sluice.port-ranges>${test.forks}</sluice.port-ranges>
             <sluice.port-range>${surefire.forkNumber}</sluice.port-range>

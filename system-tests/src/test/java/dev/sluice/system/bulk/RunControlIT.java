@@ -56,7 +56,10 @@ class RunControlIT {
     @ValueSource(strings = {"100", "0.5%25"})
     void aBadRunPausesItselfAndEachResumeAllowsAsManyFailuresAgain(String limit) {
         target.behave(call -> Answer.of(400));
-        Group group = Bulk.to(customer, target.url(), Map.of()).submit(20_000, "&pauseAtFailures=" + limit);
+        Bulk bulk = Bulk.to(customer, target.url(), Map.of());
+        // Calls in flight add to the failures, and earlier tests may have grown the pools.
+        bulk.limit(Map.of("maxConcurrency", 64));
+        Group group = bulk.submit(20_000, "&pauseAtFailures=" + limit);
         group.await("status", "paused");
         group.settledExecutions();
         int first = group.count("failed");

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ApplyCommandIT {
+class ApplyCommandDrill {
     private static final String SITE = """
             templates:
               meter:

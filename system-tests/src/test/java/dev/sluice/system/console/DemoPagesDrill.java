@@ -9,7 +9,7 @@ import org.junit.platform.suite.api.Suite;
 @Suite
 @SelectPackages("dev.sluice.system.console")
 @IncludeClassNamePatterns(".*PageChecks")
-class DemoPagesIT {
+class DemoPagesDrill {
     @AfterSuite
     static void stopTheDemo() {
         Demo.stopShared();
