@@ -43,6 +43,10 @@ final class ApplyCommand extends ClientCommand implements Runnable {
         Client client = Client.fromEnvironment(tenant);
         var file = new SettingsFile(
                 yaml, client.isAdmin() && tenant == null ? Kind.OF_THE_INSTALLATION : Kind.OF_A_TENANT);
+        if (prune && file.partial) {
+            throw new Failure(
+                    "The file is marked partial, so --prune would delete settings that it only leaves out. Nothing was changed. Apply it without --prune.");
+        }
         List<Change> changes = file.entries.stream()
                 .map(entry -> new Change(entry, yaml, client))
                 .toList();

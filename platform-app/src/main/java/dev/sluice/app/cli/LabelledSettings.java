@@ -38,7 +38,6 @@ final class LabelledSettings {
         }
     }
 
-    /** A section that is left empty goes, so that {@code apply --prune} doesn't take it for a wish. */
     void narrow(ObjectNode sections) {
         for (Kind kind : Kind.OF_A_TENANT) {
             if (sections.get(kind.section) instanceof ObjectNode section) {
@@ -48,6 +47,7 @@ final class LabelledSettings {
                 }
             }
         }
+        sections.put(SettingsFile.PARTIAL, true);
     }
 
     private boolean belongs(Kind kind, String entry, JsonNode settings) {

@@ -22,13 +22,22 @@ final class SettingsFile {
     /** What {@code --prune} may delete from: a section that the file has. */
     record Section(@Nullable Address parent, Kind kind) {}
 
+    /** Set in a file whose sections leave out settings that are meant to stay. */
+    static final String PARTIAL = "partial";
+
     final SettingsYaml yaml;
+    final boolean partial;
     final List<Entry> entries = new ArrayList<>();
     final List<Section> sections = new ArrayList<>();
 
     SettingsFile(SettingsYaml yaml, List<Kind> kinds) {
         this.yaml = yaml;
         ObjectNode root = fieldsAt(JsonPointer.empty());
+        JsonNode mark = root.remove(PARTIAL);
+        if (mark != null && !mark.isBoolean()) {
+            throw yaml.fault(JsonPointer.empty().appendProperty(PARTIAL), "partial must be true or false.");
+        }
+        this.partial = mark != null && mark.asBoolean();
         if (root.isEmpty()) {
             throw yaml.fault(JsonPointer.empty(), "the file holds no settings.");
         }

@@ -91,8 +91,13 @@ class ApplyCommandDrill {
 
         assertThat(one).contains("a-total", "b-main", "hall").doesNotContain("other");
         assertThat(apply(customer, one).exitsWith(0).output()).isEqualTo("Nothing to change.\n");
-        assertThat(apply(customer, one, "--prune").exitsWith(1).errors()).contains("devices/other", "--delete-history");
         assertThat(apply(customer, one, "--prune", "--delete-history")
+                        .exitsWith(1)
+                        .errors())
+                .contains("marked partial");
+        String all = one.replace("partial: true", "");
+        assertThat(apply(customer, all, "--prune").exitsWith(1).errors()).contains("devices/other", "--delete-history");
+        assertThat(apply(customer, all, "--prune", "--delete-history")
                         .exitsWith(0)
                         .output())
                 .contains("- devices/other");
