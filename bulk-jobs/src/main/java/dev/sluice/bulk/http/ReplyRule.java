@@ -13,8 +13,7 @@ import tools.jackson.databind.JsonNode;
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ReplyRule(
-        @Schema(oneOf = {Integer.class, Integer[].class}) @Nullable
-        JsonNode status,
+        @Nullable JsonNode status,
 
         @Schema(type = "object") @Nullable JsonNode when,
         @Nullable Then then,

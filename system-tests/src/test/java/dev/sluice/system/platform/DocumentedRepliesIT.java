@@ -80,6 +80,15 @@ class DocumentedRepliesIT {
         }
     }
 
+    @Test
+    void everyTypeIsOneThatOpenApiKnows() {
+        assertThat(components.get("schemas").findValues("type"))
+                .filteredOn(JsonNode::isString)
+                .extracting(JsonNode::asString)
+                .isNotEmpty()
+                .isSubsetOf("object", "array", "string", "integer", "number", "boolean", "null");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"{}", "{\"accepted\": null}", "{\"accepted\": \"1\"}", "{\"accepted\": 1, \"more\": 1}"})
     void aReplyThatDiffersIsNoticed(String reply) {

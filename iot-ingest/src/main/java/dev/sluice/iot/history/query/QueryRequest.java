@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.sluice.core.problem.Problem;
 import dev.sluice.core.wire.Times;
 import dev.sluice.iot.device.catalog.PointPattern;
-import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,11 +23,9 @@ import org.jspecify.annotations.Nullable;
 public record QueryRequest(
         @Nullable List<PointPattern> points,
 
-        @Schema(oneOf = {String.class, Long.class}) @Nullable
-        Object from,
+        @Nullable Object from,
 
-        @Schema(oneOf = {String.class, Long.class}) @Nullable
-        Object to,
+        @Nullable Object to,
 
         @Nullable String bucket,
         @Nullable String timeZone,
