@@ -71,7 +71,8 @@ class RedisLossDrill {
         assertThat(behind.figure("backlog")).isEqualTo(10_000);
         assertThat(numbers(behind.consume(10_000))).containsExactlyInAnyOrderElementsOf(range(0, 10_000));
         assertThat(behind.figure("backlog") + behind.figure("dropped")).isZero();
-        assertThat(site.alarms()).hasSize(1);
+        // Restored values may come after newer ones, and late values are judged 3 s later.
+        eventually().untilAsserted(() -> assertThat(site.alarms()).hasSize(1));
         assertThat(numbers(site.latest("meter"))).containsExactly(9999L);
     }
 
