@@ -17,14 +17,14 @@ const MOST_AHEAD = 30_000;
 const PUBACK_BYTES = 4;
 
 export function mqtt() {
-  return withBroker((port, subscriptions) =>
+  return withBroker((port) =>
     withSluice({ heap: '1g' }, (sluice) =>
       withSite(sluice, async (site) => {
         await site.tenant.call('PUT', '/device-templates/sensor', { protocol: 'mqtt' });
         await site.tenant.call('PUT', '/device-templates/sensor/points', range(POINTS).map((index) => ({ name: pointName(index), topic: `${index}` })));
         const devices = range(DEVICES).map((index) => ({ name: `device-${index}`, host: '127.0.0.1', port, topicPrefix: `site/${index}/` }));
         await site.asAdmin('POST', '/device-imports?template=sensor', devices);
-        await until(() => subscriptions() >= DEVICES * POINTS);
+        await until(async () => (await site.tenant.call('GET', `/devices?status=online&limit=${DEVICES}`)).items.length === DEVICES);
         const socket = connect(port, '127.0.0.1');
         socket.write(packet(0x10, [field('MQTT'), Buffer.from([4, 2, 0, 0]), field('publisher')]));
         await once(socket, 'data');
@@ -70,13 +70,11 @@ async function flood(site, socket, millis) {
 
 async function withBroker(work) {
   const [port, folder] = [await freePort(), mkdtempSync(join(tmpdir(), 'sluice-broker'))];
-  const settings = [`listener ${port} 127.0.0.1`, 'allow_anonymous true', `max_queued_messages ${2 * MOST_AHEAD}`, 'set_tcp_nodelay true', 'log_type subscribe'];
+  const settings = [`listener ${port} 127.0.0.1`, 'allow_anonymous true', `max_queued_messages ${2 * MOST_AHEAD}`, 'set_tcp_nodelay true'];
   writeFileSync(join(folder, 'conf'), `${settings.join('\n')}\n`);
-  const broker = spawn('mosquitto', ['-c', join(folder, 'conf')], { stdio: ['ignore', 'ignore', 'pipe'] });
-  let lines = 0;
-  broker.stderr.on('data', (chunk) => (lines += chunk.toString().split('\n').length - 1));
+  const broker = spawn('mosquitto', ['-c', join(folder, 'conf')], { stdio: 'ignore' });
   try {
-    return await work(port, () => lines);
+    return await work(port);
   } finally {
     broker.kill();
     rmSync(folder, { recursive: true });
