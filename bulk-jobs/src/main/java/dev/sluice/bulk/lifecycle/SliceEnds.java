@@ -31,6 +31,17 @@ public class SliceEnds {
 
     private static final Logger log = LoggerFactory.getLogger(SliceEnds.class);
 
+    /** With {@code IS NULL}, the planner may scan the index of open groups, which a burst fills before statistics show it. */
+    static final String ADD_OUTCOMES = """
+            UPDATE task_groups g SET (succeeded, failed, executing, status, finished_at) = (
+              SELECT g.succeeded + more.succeeded, g.failed + more.failed, runs,
+                     CASE WHEN NOT complete THEN g.status WHEN g.cancelled > 0 THEN 'cancelled' ELSE 'completed' END, CASE WHEN complete THEN now() END
+              FROM (SELECT EXISTS (SELECT FROM task_slices WHERE group_key = g.key AND partition IS NOT NULL) AS runs OFFSET 0) s,
+              LATERAL (SELECT NOT runs AND NOT g.open AND g.status <> 'cancelled'
+                              AND g.succeeded + more.succeeded + g.failed + more.failed + g.cancelled = g.total AS complete) c)
+            FROM unnest(?::bigint[], ?::int[], ?::int[]) more (key, succeeded, failed)
+            WHERE g.key = more.key AND num_nulls(g.finished_at) = 1""";
+
     private final TaskGroups groups;
     private final Slices slices;
     private final ExecutionLedger ledger;
@@ -104,15 +115,7 @@ public class SliceEnds {
     /** Groups that had ended before are left out. */
     private List<TaskGroup> update(Map<Long, Tally> ended) {
         return groups.changedBy(
-                """
-                UPDATE task_groups g SET (succeeded, failed, executing, status, finished_at) = (
-                  SELECT g.succeeded + more.succeeded, g.failed + more.failed, runs,
-                         CASE WHEN NOT complete THEN g.status WHEN g.cancelled > 0 THEN 'cancelled' ELSE 'completed' END, CASE WHEN complete THEN now() END
-                  FROM (SELECT EXISTS (SELECT FROM task_slices WHERE group_key = g.key AND partition IS NOT NULL) AS runs OFFSET 0) s,
-                  LATERAL (SELECT NOT runs AND NOT g.open AND g.status <> 'cancelled'
-                                  AND g.succeeded + more.succeeded + g.failed + more.failed + g.cancelled = g.total AS complete) c)
-                FROM unnest(?::bigint[], ?::int[], ?::int[]) more (key, succeeded, failed)
-                WHERE g.key = more.key AND g.finished_at IS NULL""",
+                ADD_OUTCOMES,
                 ended.keySet().stream().mapToLong(Long::longValue).toArray(),
                 ended.values().stream().mapToInt(Tally::succeeded).toArray(),
                 ended.values().stream().mapToInt(Tally::failed).toArray());

@@ -34,6 +34,15 @@ public class SliceStarts {
             UPDATE task_groups g SET executing = true, status = 'running', started_at = coalesce(started_at, now())
             WHERE\s""";
 
+    /** With a plain {@code =}, the planner may scan the index of lines, which a burst fills before statistics show it. */
+    static final String TAKE_SMALL = """
+            WITH chosen AS (
+                SELECT key, total, partition FROM task_groups WHERE key = ANY (?::bigint[]) AND waits_for IS NOT DISTINCT FROM ? ORDER BY key FOR NO KEY UPDATE),
+            sliced AS (
+                INSERT INTO task_slices SELECT key, 0, total, partition, now() FROM chosen
+                ON CONFLICT (group_key, first_index) DO UPDATE SET (partition, started_at) = (excluded.partition, now()))
+            """ + START + "key IN (SELECT key FROM chosen)";
+
     private final FencedTransactions fenced;
     private final TaskGroups groups;
     private final Slices slices;
@@ -88,19 +97,8 @@ public class SliceStarts {
      */
     public List<TaskGroup> takeSmall(Lease lease, Collection<Long> keys) {
         int partition = Partitionings.partitionOf(lease);
-        // Adding 0 keeps the planner off the index of lines, which may be long.
-        return fenced.get(
-                lease,
-                () -> groups.changedBy(
-                        """
-                WITH chosen AS (
-                    SELECT key, total, partition FROM task_groups WHERE key = ANY (?::bigint[]) AND waits_for + 0 = ? ORDER BY key FOR NO KEY UPDATE),
-                sliced AS (
-                    INSERT INTO task_slices SELECT key, 0, total, partition, now() FROM chosen
-                    ON CONFLICT (group_key, first_index) DO UPDATE SET (partition, started_at) = (excluded.partition, now()))
-                """ + START + "key IN (SELECT key FROM chosen)",
-                        keys.stream().mapToLong(Long::longValue).toArray(),
-                        partition));
+        long[] chosen = keys.stream().mapToLong(Long::longValue).toArray();
+        return fenced.get(lease, () -> groups.changedBy(TAKE_SMALL, chosen, partition));
     }
 
     /**
