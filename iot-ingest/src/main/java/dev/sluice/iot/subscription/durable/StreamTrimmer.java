@@ -1,5 +1,7 @@
 package dev.sluice.iot.subscription.durable;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.redis.RedisMemory;
@@ -32,6 +34,8 @@ import org.springframework.stereotype.Component;
 @Component
 @ConditionalOnRole(Role.PIPELINE)
 class StreamTrimmer {
+    static final long UNKNOWN_GROUP = -1;
+
     private static final RedisScript<?> TRIM = SubscriptionScripts.script("losses", "trim");
 
     /** A stream that grows is trimmed each second, and a quiet one this often. */
@@ -130,24 +134,33 @@ class StreamTrimmer {
         long freed = 0;
         Lua.Row reply;
         do {
-            reply = scripts.run(
-                    TRIM,
-                    subscription.id(),
-                    subscription.groups().keySet(),
-                    List.of(
-                            Math.max(
-                                    0,
-                                    retention.redisMillis()
-                                            - subscription.retention().toMillis()),
-                            subscription.maxBacklog(),
-                            bytes - freed,
-                            WireNames.of(reach),
-                            isCrowded(subscription.tenant().id()) ? 1 : 0));
+            reply = run(subscription, bytes - freed, reach, "cached");
+            if (reply.number(0) == UNKNOWN_GROUP) {
+                Subscription fresh = subscriptions.fresh().byId(subscription.id());
+                reply = run(requireNonNullElse(fresh, subscription), bytes - freed, reach, "fresh");
+            }
             freed += reply.number(1);
             deletions.add("entries of subscriptions' streams", reply.number(3));
         } while (reply.number(0) == 1);
         sizes.put(subscription.id(), reply.number(2));
         return freed;
+    }
+
+    private Lua.Row run(Subscription subscription, long bytes, Reach reach, String groups) {
+        return scripts.run(
+                TRIM,
+                subscription.id(),
+                subscription.groups().keySet(),
+                List.of(
+                        Math.max(
+                                0,
+                                retention.redisMillis()
+                                        - subscription.retention().toMillis()),
+                        subscription.maxBacklog(),
+                        bytes,
+                        WireNames.of(reach),
+                        isCrowded(subscription.tenant().id()) ? 1 : 0,
+                        groups));
     }
 
     private boolean isCrowded(TenantId tenant) {

@@ -2,13 +2,20 @@
 -- A group that still needs the latter gets it from the archive, unless it is past the retention too.
 -- To free bytes it goes further, but only through what the archive has.
 -- Own arguments: the time before which entries have expired, maxBacklog, the bytes to free, how far that may reach,
--- and 1 if the tenant is at its quota.
+-- 1 if the tenant is at its quota, and whether the list of groups is 'cached' or 'fresh'.
 -- Returns 1 if there is more to trim, the bytes freed, the bytes that the subscription takes, and how
--- many expired entries it removed.
+-- many expired entries it removed. Returns -1 alone if a cached list lacks one of the stream's groups.
 local expired_before, max_backlog = tonumber(ARGV[2]), tonumber(ARGV[3])
 local to_free, reach, freed = tonumber(ARGV[4]), ARGV[5], 0
 if counter(counters, 'crowded') ~= tonumber(ARGV[6]) then redis.call('HSET', counters, 'crowded', ARGV[6]) end
 local positions = groups_of(stream)
+
+-- A group that was made a moment ago would never learn what it is owed.
+local listed = {}
+for _, group in ipairs(configured) do listed[group.name] = true end
+for name in pairs(positions) do
+  if not listed[name] and ARGV[7] == 'cached' then return {-1} end
+end
 
 local floor = string.format('%.0f-0', expired_before)
 for _, group in ipairs(configured) do

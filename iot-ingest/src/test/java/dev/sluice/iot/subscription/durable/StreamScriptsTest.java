@@ -17,6 +17,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.connection.stream.ReadOffset;
 import org.springframework.data.redis.core.script.RedisScript;
 
 /** The scripts that append, save and trim, on a real Redis. */
@@ -65,6 +66,21 @@ class StreamScriptsTest {
         assertThat(bytesAfterTrimmingTo(1)).isBetween(1000L, 2000L);
     }
 
+    @Test
+    void aTrimLeavesTheStreamWholeForAGroupThatItsCallerHasYetToHearOf() {
+        append("0:1:a", 1L);
+        append("0:2:b", 2L);
+        String stream = ID.key(stage, "stream");
+        lua.redis().opsForStream().createGroup(stream, ReadOffset.from("0"), "new");
+
+        assertThat(trim(1, "cached").number(0)).isEqualTo(StreamTrimmer.UNKNOWN_GROUP);
+        assertThat(lua.redis().opsForStream().size(stream)).isEqualTo(2);
+
+        // Still unknown, so a reader made it in Redis, and it holds nothing back.
+        trim(1, "fresh");
+        assertThat(lua.redis().opsForStream().size(stream)).isOne();
+    }
+
     private byte[] append(String source, Object... values) {
         List<ValueBatch> batches = List.of(Samples.batch(
                 1, Stream.of(values).map(value -> Samples.good(5, value)).toList()));
@@ -83,8 +99,11 @@ class StreamScriptsTest {
     }
 
     private long bytesAfterTrimmingTo(int maxBacklog) {
-        return run(SubscriptionScripts.script("losses", "trim"), List.of(0, maxBacklog, 0, "unneeded", 0))
-                .number(2);
+        return trim(maxBacklog, "cached").number(2);
+    }
+
+    private Lua.Row trim(int maxBacklog, String groups) {
+        return run(SubscriptionScripts.script("losses", "trim"), List.of(0, maxBacklog, 0, "unneeded", 0, groups));
     }
 
     private Lua.Row run(RedisScript<?> script, List<?> arguments) {
