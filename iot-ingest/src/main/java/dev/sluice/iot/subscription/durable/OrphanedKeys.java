@@ -34,15 +34,20 @@ class OrphanedKeys {
     private final JdbcClient jdbc;
     private final TransactionTemplate transaction;
     private final StringRedisTemplate redis;
-
+    private final CommittedGroups groups;
     private final KeyPrefix stage;
     private long sweptLife;
 
-    OrphanedKeys(JdbcClient jdbc, TransactionTemplate transaction, StringRedisTemplate redis, KeyPrefix stage) {
+    OrphanedKeys(
+            JdbcClient jdbc,
+            TransactionTemplate transaction,
+            StringRedisTemplate redis,
+            CommittedGroups groups,
+            KeyPrefix stage) {
         this.jdbc = jdbc;
         this.transaction = transaction;
         this.redis = redis;
-
+        this.groups = groups;
         this.stage = stage;
     }
 
@@ -74,11 +79,8 @@ class OrphanedKeys {
         boolean exists = jdbc.sql("SELECT FROM point_subscriptions WHERE id = ? FOR NO KEY UPDATE")
                 .param(id.value())
                 .query(ResultSet::next);
-        List<String> groups = jdbc.sql("SELECT name FROM subscription_groups WHERE subscription_id = ?")
-                .param(id.value())
-                .query((row, n) -> row.getString(1))
-                .list();
-        List<String> escaped = groups.stream().map(KeyPrefix::escape).toList();
+        List<String> escaped =
+                groups.namesOf(id).stream().map(KeyPrefix::escape).toList();
         List<String> orphans = keys.stream()
                 .filter(key -> !exists || (key.group(2) != null && !escaped.contains(key.group(2))))
                 .map(Matcher::group)

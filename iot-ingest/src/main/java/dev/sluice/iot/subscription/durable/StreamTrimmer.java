@@ -1,7 +1,5 @@
 package dev.sluice.iot.subscription.durable;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.loop.Loop;
 import dev.sluice.core.redis.RedisMemory;
@@ -16,6 +14,7 @@ import dev.sluice.iot.subscription.SubscriptionId;
 import dev.sluice.iot.subscription.SubscriptionIndex;
 import dev.sluice.iot.subscription.Subscriptions;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -53,6 +52,7 @@ class StreamTrimmer {
 
     private final SubscriptionScripts scripts;
     private final Subscriptions subscriptions;
+    private final CommittedGroups committed;
     private final RedisQuota quota;
     private final RedisMemory redis;
     private final RetentionClock retention;
@@ -65,12 +65,14 @@ class StreamTrimmer {
     StreamTrimmer(
             SubscriptionScripts scripts,
             Subscriptions subscriptions,
+            CommittedGroups committed,
             RedisQuota quota,
             RedisMemory redis,
             RetentionClock retention,
             DeletionLog deletions) {
         this.scripts = scripts;
         this.subscriptions = subscriptions;
+        this.committed = committed;
         this.quota = quota;
         this.redis = redis;
         this.retention = retention;
@@ -134,10 +136,10 @@ class StreamTrimmer {
         long freed = 0;
         Lua.Row reply;
         do {
-            reply = run(subscription, bytes - freed, reach, "cached");
-            if (reply.number(0) == UNKNOWN_GROUP) {
-                Subscription fresh = subscriptions.fresh().byId(subscription.id());
-                reply = run(requireNonNullElse(fresh, subscription), bytes - freed, reach, "fresh");
+            reply = trimOnce(subscription, bytes - freed, reach).orElse(null);
+            if (reply == null) {
+                grew(subscription.id());
+                return freed;
             }
             freed += reply.number(1);
             deletions.add("entries of subscriptions' streams", reply.number(3));
@@ -146,11 +148,20 @@ class StreamTrimmer {
         return freed;
     }
 
-    private Lua.Row run(Subscription subscription, long bytes, Reach reach, String groups) {
+    /** Empty if Redis has a group that may be one of the subscription's, and PostgreSQL can't tell yet. */
+    private Optional<Lua.Row> trimOnce(Subscription subscription, long bytes, Reach reach) {
+        Lua.Row reply = run(subscription, bytes, reach, subscription.groups().keySet(), "cached");
+        return reply.number(0) == UNKNOWN_GROUP
+                ? committed.with(subscription.id(), groups -> run(subscription, bytes, reach, groups, "fresh"))
+                : Optional.of(reply);
+    }
+
+    private Lua.Row run(
+            Subscription subscription, long bytes, Reach reach, Collection<String> groups, String freshness) {
         return scripts.run(
                 TRIM,
                 subscription.id(),
-                subscription.groups().keySet(),
+                groups,
                 List.of(
                         Math.max(
                                 0,
@@ -160,7 +171,7 @@ class StreamTrimmer {
                         bytes,
                         WireNames.of(reach),
                         isCrowded(subscription.tenant().id()) ? 1 : 0,
-                        groups));
+                        freshness));
     }
 
     private boolean isCrowded(TenantId tenant) {
