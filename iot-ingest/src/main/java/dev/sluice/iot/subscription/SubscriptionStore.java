@@ -106,7 +106,7 @@ public class SubscriptionStore {
             throw Problem.conflict("Subscription " + Problem.quote(subscription.name())
                     + " is realtime, so it keeps nothing for a group. Set its deliveryReliability to durable or both.");
         }
-        List<String> existing = groupsOf(subscription.id());
+        List<String> existing = groupsOf(jdbc, subscription.id());
         boolean isNew = !existing.contains(group.name());
         if (isNew && existing.size() >= MAX_GROUPS) {
             throw Problem.conflict("A subscription has at most " + MAX_GROUPS + " groups. Delete one first.");
@@ -149,14 +149,15 @@ public class SubscriptionStore {
     }
 
     private void refuseIfInUse(SubscriptionId id, String change) {
-        List<String> groups = groupsOf(id);
+        List<String> groups = groupsOf(jdbc, id);
         if (!groups.isEmpty()) {
             throw Problem.conflict("A subscription with consumer groups cannot be " + change + ". Delete them first: "
                     + String.join(", ", groups) + ".");
         }
     }
 
-    private List<String> groupsOf(SubscriptionId id) {
+    /** Static, since pipeline nodes ask too and have no store. */
+    public static List<String> groupsOf(JdbcClient jdbc, SubscriptionId id) {
         return jdbc.sql("SELECT name FROM subscription_groups WHERE subscription_id = ? ORDER BY name")
                 .param(id.value())
                 .query((row, n) -> row.getString(1))

@@ -49,12 +49,12 @@ class ArchiveIT {
     void aBurstOfSeveralMegabytesIsArchivedWholeInRowsOfAboutOne() {
         site.push(numbered("meter", "p", 0, 60_000));
         site.awaitDrained();
-        eventually().until(() -> servers.onRedis(redis -> redis.xlen(streamKey())) <= 2);
+        eventually().until(() -> servers.onRedis(redis -> redis.xlen(site.streamKey("all"))) <= 2);
 
         assertThat(servers.jdbc()
                         .sql(
                                 "SELECT max(end_offset - start_offset) FROM subscription_archive WHERE subscription_id = ?")
-                        .param(Long.valueOf(streamKey().replaceAll("\\D", "")))
+                        .param(Long.valueOf(site.streamKey("all").replaceAll("\\D", "")))
                         .query(Long.class)
                         .single())
                 .isLessThanOrEqualTo(13_000);
@@ -104,7 +104,7 @@ class ArchiveIT {
         eventually()
                 .until(() -> servers.jdbc()
                                 .sql("SELECT min(start_offset) FROM subscription_archive WHERE subscription_id = ?")
-                                .param(Long.valueOf(streamKey().replaceAll("\\D", "")))
+                                .param(Long.valueOf(site.streamKey("all").replaceAll("\\D", "")))
                                 .query(Long.class)
                                 .single()
                         == 100);
@@ -115,10 +115,6 @@ class ArchiveIT {
             site.push(numbered("meter", "p", from, from + 10));
         }
         site.awaitDrained();
-        eventually().until(() -> servers.onRedis(redis -> redis.xlen(streamKey())) == 2);
-    }
-
-    private String streamKey() {
-        return site.api().get("/subscriptions/all").json().required("streamKey").asString();
+        eventually().until(() -> servers.onRedis(redis -> redis.xlen(site.streamKey("all"))) == 2);
     }
 }

@@ -186,11 +186,7 @@ class DurableIT {
         ConsumerGroup group = site.group("all", "g", "ackTimeout", "10m");
         site.push("meter", "p", 1, 1);
         JsonNode delivery = group.take("a");
-        String stream = site.api()
-                .get("/subscriptions/all")
-                .json()
-                .required("streamKey")
-                .asString();
+        String stream = site.streamKey("all");
         Installation.shared()
                 .servers()
                 .onRedis(redis -> redis.xclaim(
@@ -233,16 +229,8 @@ class DurableIT {
         site.subscribe("all", "durable", "retention", "1s");
         site.subscribe("unread", "durable", "retention", "1s");
         ConsumerGroup away = site.group("all", "away");
-        String stream = site.api()
-                .get("/subscriptions/all")
-                .json()
-                .required("streamKey")
-                .asString();
-        String unread = site.api()
-                .get("/subscriptions/unread")
-                .json()
-                .required("streamKey")
-                .asString();
+        String stream = site.streamKey("all");
+        String unread = site.streamKey("unread");
         Servers servers = Installation.shared().servers();
         servers.onRedis(redis -> redis.xgroupDestroy(stream, "away"));
         site.push(numbered("meter", "p", 0, 5));
@@ -301,11 +289,7 @@ class DurableIT {
         site.push(numbered("meter", "p", 0, 2));
         site.push(numbered("meter", "p", 2, 5));
         group.awaitFigure("backlog", 5);
-        String stream = site.api()
-                .get("/subscriptions/all")
-                .json()
-                .required("streamKey")
-                .asString();
+        String stream = site.streamKey("all");
 
         @SuppressWarnings("unchecked")
         var entries = Installation.shared()

@@ -153,11 +153,7 @@ class InterruptedSaveDrill {
     /** Returns the key of its stream. */
     private String subscribeTo(String name, String point) {
         site.subscribe(name, "durable", "retention", "1s", "points", List.of(Map.of("device", "*", "point", point)));
-        return site.api()
-                .get("/subscriptions/" + name)
-                .json()
-                .required("streamKey")
-                .asString();
+        return site.streamKey(name);
     }
 
     private static long idOf(String stream) {

@@ -66,7 +66,7 @@ class RedisLossDrill {
         site.awaitHistory("meter", "n", range(0, 10_000));
         site.awaitDrained();
         // A delivery that is trimmed while it is pending comes again, with or without a wipe.
-        String stream = streamKey();
+        String stream = site.streamKey("all");
         eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 30);
         assertThat(behind.figure("backlog")).isEqualTo(10_000);
         assertThat(numbers(behind.consume(10_000))).containsExactlyInAnyOrderElementsOf(range(0, 10_000));
@@ -173,7 +173,7 @@ class RedisLossDrill {
     void aDirectReaderFindsItsStreamAndItsPlaceAgain() {
         site.subscribe("all", "durable");
         site.group("all", "direct");
-        String stream = streamKey();
+        String stream = site.streamKey("all");
         site.push(numbered("meter", "n", 0, 2));
         site.awaitDrained();
         String first = readDirectly(stream).get(0).getId();
@@ -196,7 +196,7 @@ class RedisLossDrill {
         List<ConsumerGroup> groups =
                 names.stream().map(name -> site.group(name, "g")).toList();
         // A key of the wrong type makes every append to this subscription fail.
-        String sources = streamKey().replace("/stream", "/sources");
+        String sources = site.streamKey("all").replace("/stream", "/sources");
         servers.onRedis(redis -> redis.set(sources, "broken"));
 
         site.push(numbered("meter", "n", 0, 5));
@@ -237,7 +237,7 @@ class RedisLossDrill {
         site.push("meter", "n", 0, 0);
         site.awaitDrained();
         site.subscribe("all", "durable");
-        String stream = streamKey();
+        String stream = site.streamKey("all");
         servers.postgres().crash();
         try {
             site.push("meter", "n", 1, 1);
@@ -253,11 +253,7 @@ class RedisLossDrill {
     }
 
     private String subscriptionId() {
-        return streamKey().replaceAll("\\D", "");
-    }
-
-    private String streamKey() {
-        return site.api().get("/subscriptions/all").json().required("streamKey").asString();
+        return site.streamKey("all").replaceAll("\\D", "");
     }
 
     @SuppressWarnings("unchecked")

@@ -100,6 +100,13 @@ record Site(Customer customer, Api api) {
                 .ok();
     }
 
+    String streamKey(String subscription) {
+        return api.get("/subscriptions/" + subscription)
+                .json()
+                .required("streamKey")
+                .asString();
+    }
+
     ConsumerGroup group(String subscription, String name, Object... settings) {
         var group = new ConsumerGroup(api, "/subscriptions/" + subscription + "/groups/" + name);
         api.put(group.path(), body(Map.of("startFrom", "earliest"), settings)).ok();

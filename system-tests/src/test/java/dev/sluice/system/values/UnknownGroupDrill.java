@@ -86,11 +86,7 @@ class UnknownGroupDrill {
 
     private String subscribe(String name) {
         site.subscribe(name, "durable", "maxBacklog", 100);
-        return site.api()
-                .get("/subscriptions/" + name)
-                .json()
-                .required("streamKey")
-                .asString();
+        return site.streamKey(name);
     }
 
     private void pushUntilTrimmed(String stream, int from) {

@@ -3,6 +3,7 @@ package dev.sluice.iot.subscription.durable;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.subscription.SubscriptionId;
+import dev.sluice.iot.subscription.SubscriptionStore;
 import java.sql.ResultSet;
 import java.util.List;
 import java.util.Optional;
@@ -28,17 +29,12 @@ class CommittedGroups {
 
     /** No group can be made while {@code work} runs. Empty, at once, if one is being made or PostgreSQL is away. */
     <T> Optional<T> with(SubscriptionId id, Function<List<String>, T> work) {
-        return scripts.unlessAway(() -> transaction.execute(
-                        status -> tryLock(id) ? Optional.of(work.apply(namesOf(id))) : Optional.<T>empty()))
+        return scripts.unlessAway(() -> transaction.execute(status -> ifLocked(id, work)))
                 .flatMap(Function.identity());
     }
 
-    /** The caller holds a lock on the subscription's row. */
-    List<String> namesOf(SubscriptionId id) {
-        return jdbc.sql("SELECT name FROM subscription_groups WHERE subscription_id = ?")
-                .param(id.value())
-                .query((row, n) -> row.getString(1))
-                .list();
+    private <T> Optional<T> ifLocked(SubscriptionId id, Function<List<String>, T> work) {
+        return tryLock(id) ? Optional.of(work.apply(SubscriptionStore.groupsOf(jdbc, id))) : Optional.empty();
     }
 
     /** The weakest lock, which a checkpoint doesn't wait for. The timeout frees it if this node freezes. */

@@ -5,6 +5,7 @@ import dev.sluice.core.redis.KeyPrefix;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.subscription.SubscriptionId;
+import dev.sluice.iot.subscription.SubscriptionStore;
 import java.sql.ResultSet;
 import java.time.Duration;
 import java.util.List;
@@ -34,20 +35,13 @@ class OrphanedKeys {
     private final JdbcClient jdbc;
     private final TransactionTemplate transaction;
     private final StringRedisTemplate redis;
-    private final CommittedGroups groups;
     private final KeyPrefix stage;
     private long sweptLife;
 
-    OrphanedKeys(
-            JdbcClient jdbc,
-            TransactionTemplate transaction,
-            StringRedisTemplate redis,
-            CommittedGroups groups,
-            KeyPrefix stage) {
+    OrphanedKeys(JdbcClient jdbc, TransactionTemplate transaction, StringRedisTemplate redis, KeyPrefix stage) {
         this.jdbc = jdbc;
         this.transaction = transaction;
         this.redis = redis;
-        this.groups = groups;
         this.stage = stage;
     }
 
@@ -79,8 +73,8 @@ class OrphanedKeys {
         boolean exists = jdbc.sql("SELECT FROM point_subscriptions WHERE id = ? FOR NO KEY UPDATE")
                 .param(id.value())
                 .query(ResultSet::next);
-        List<String> escaped =
-                groups.namesOf(id).stream().map(KeyPrefix::escape).toList();
+        List<String> groups = SubscriptionStore.groupsOf(jdbc, id);
+        List<String> escaped = groups.stream().map(KeyPrefix::escape).toList();
         List<String> orphans = keys.stream()
                 .filter(key -> !exists || (key.group(2) != null && !escaped.contains(key.group(2))))
                 .map(Matcher::group)

@@ -4,6 +4,7 @@ import dev.sluice.core.loop.Loop;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import dev.sluice.iot.subscription.SubscriptionId;
+import dev.sluice.iot.subscription.SubscriptionStore;
 import java.time.Duration;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
@@ -24,12 +25,7 @@ class StreamRemover {
                     .list();
             for (SubscriptionId id : deleted) {
                 // Only an erased tenant's subscription still has groups.
-                scripts.remove(
-                        id,
-                        jdbc.sql("SELECT name FROM subscription_groups WHERE subscription_id = ?")
-                                .param(id.value())
-                                .query((row, n) -> row.getString(1))
-                                .list());
+                scripts.remove(id, SubscriptionStore.groupsOf(jdbc, id));
                 jdbc.sql("DELETE FROM subscription_groups WHERE subscription_id = ?")
                         .param(id.value())
                         .update();
