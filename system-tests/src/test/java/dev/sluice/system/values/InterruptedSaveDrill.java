@@ -75,8 +75,27 @@ class InterruptedSaveDrill {
     }
 
     @Test
+    void aTrimDuringASaveLeavesNoHoleInTheArchive() throws SQLException {
+        // While its journal rows remain, no row of the archive expires and a wipe offers every entry again.
+        try (Connection mirror = servers.hold("LOCK TABLE point_values IN SHARE MODE")) {
+            duringSaveOfBurst(() -> {
+                group.consume(BURST);
+                eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 0);
+            });
+            eventually().until(() -> archived("coalesce(sum(end_offset - start_offset), 0)") == BURST - 1);
+            eventually().until(() -> savedStreamStart() == BURST);
+
+            servers.onRedis(redis -> redis.flushall());
+            mirror.rollback();
+        }
+
+        awaitEmptyJournal();
+        assertThat(group.figure("backlog") + group.figure("dropped")).isZero();
+    }
+
+    @Test
     void entriesThatAreTrimmedDuringASaveAreNotClaimedByTheArchive() throws SQLException {
-        duringSaveOfBurst(() -> {
+        duringSaveOfBurst(this::dropCopies, () -> {
             group.consume(BURST);
             eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 0);
             route(BURST, BURST + 1000);
@@ -84,7 +103,7 @@ class InterruptedSaveDrill {
         site.awaitDrained();
         assertThat(archived("coalesce(max(end_offset - start_offset), 0)")).isLessThanOrEqualTo(13_000);
 
-        servers.onRedis(redis -> redis.flushall());
+        wipeAfterAHole();
 
         assertThat(numbers(group.consume(1000))).isEqualTo(range(BURST, BURST + 1000));
         assertThat(group.figure("backlog") + group.figure("dropped")).isZero();
@@ -93,7 +112,7 @@ class InterruptedSaveDrill {
     @Test
     void aSaveThatMeetsAHoleKeepsWhatFollowsIt() throws SQLException {
         var taken = new ArrayList<JsonNode>();
-        duringSaveOfBurst(() -> {
+        duringSaveOfBurst(this::dropCopies, () -> {
             while (taken.size() < 80) {
                 taken.add(group.take("a"));
             }
@@ -105,7 +124,7 @@ class InterruptedSaveDrill {
                 .as("no row spans the hole")
                 .isLessThanOrEqualTo(13_000);
 
-        servers.onRedis(redis -> redis.flushall());
+        wipeAfterAHole();
 
         int read = valuesOf(taken).size();
         assertThat(numbers(group.consume(BURST - read))).isEqualTo(range(read, BURST));
@@ -132,11 +151,16 @@ class InterruptedSaveDrill {
         assertThat(numbers(group.consume(BURST))).isEqualTo(range(0, BURST));
     }
 
-    /** Runs {@code change} while one save, which began with the whole burst unsaved, waits to write its first row. */
     private void duringSaveOfBurst(Runnable change) throws SQLException {
+        duringSaveOfBurst(() -> {}, change);
+    }
+
+    /** Runs {@code change} while one save, which began with the whole burst unsaved, waits to write its first row. */
+    private void duringSaveOfBurst(Runnable beforeSave, Runnable change) throws SQLException {
         try (Connection saves = holdSaves(stream);
                 Connection rows = servers.hold("LOCK TABLE subscription_archive IN SHARE MODE")) {
             route(1, BURST);
+            beforeSave.run();
             saves.rollback();
             eventually()
                     .until(() -> servers.jdbc()
@@ -154,6 +178,26 @@ class InterruptedSaveDrill {
     private String subscribeTo(String name, String point) {
         site.subscribe(name, "durable", "retention", "1s", "points", List.of(Map.of("device", "*", "point", point)));
         return site.streamKey(name);
+    }
+
+    /** Without them, as after an upgrade, a save reads the stream itself, and a trim leaves a hole. */
+    private void dropCopies() {
+        servers.onRedis(redis -> redis.del(stream.replace("/stream", "/unarchived")));
+    }
+
+    /** The archive lacks a hole's sources, so any journal rows of those would be delivered again. */
+    private static void wipeAfterAHole() {
+        awaitEmptyJournal();
+        servers.onRedis(redis -> redis.flushall());
+    }
+
+    private long savedStreamStart() {
+        return servers.figure(
+                "SELECT stream_start FROM subscription_checkpoints WHERE subscription_id = " + idOf(stream));
+    }
+
+    private static void awaitEmptyJournal() {
+        eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
     }
 
     private static long idOf(String stream) {

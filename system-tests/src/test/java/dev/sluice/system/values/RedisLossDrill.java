@@ -124,6 +124,37 @@ class RedisLossDrill {
     }
 
     @Test
+    void whatLeavesTheStreamBeforeItIsSavedIsArchivedAndNotRepeatedAfterAWipe() throws SQLException {
+        site.subscribe("all", "durable", "maxBacklog", 100);
+        ConsumerGroup group = site.group("all", "g");
+        String stream = site.streamKey("all");
+        String streamStart =
+                "SELECT max(stream_start) FROM subscription_checkpoints WHERE subscription_id = " + subscriptionId();
+        try (Connection mirror = servers.hold("LOCK TABLE point_values IN SHARE MODE");
+                Connection saves = servers.hold(
+                        "SELECT FROM point_subscriptions WHERE id = " + subscriptionId() + " FOR NO KEY UPDATE")) {
+            site.push(numbered("meter", "n", 0, 500));
+            group.consume(500);
+            site.push(numbered("meter", "n", 500, 1000));
+            group.consume(500);
+            site.push("meter", "n", 1000, 1000);
+            group.consume(1);
+            eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 1);
+            saves.rollback();
+            eventually().ignoreExceptions().until(() -> servers.figure(streamStart) == 1000);
+
+            flush();
+            mirror.rollback();
+        }
+
+        site.push("meter", "n", 1001, 1001);
+        eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
+        assertThat(group.figure("backlog")).isEqualTo(1);
+        ConsumerGroup later = site.group("all", "later", "startFrom", "earliest");
+        assertThat(numbers(later.consume(1002))).isEqualTo(range(0, 1002));
+    }
+
+    @Test
     void valuesThatNoStageHadSeenComeBackFromTheJournal() {
         site.subscribe("all", "durable");
         ConsumerGroup group = site.group("all", "g");

@@ -13,8 +13,6 @@ local function has_lost_data()
   return sequence > 0 and redis.call('HGET', counters, 'token') ~= head.token
 end
 
-
-
 local function digest()
   local positions, parts = groups_of(stream), {counter(counters, 'values'), redis.call('XLEN', stream)}
   for _, group in ipairs(configured) do

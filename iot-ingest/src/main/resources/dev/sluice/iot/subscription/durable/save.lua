@@ -28,13 +28,15 @@ local function entries_after(key, id)
   return entries, id
 end
 
--- The packed copies are much smaller, but begin too late after an upgrade, or when PostgreSQL has gone back in time.
+-- The packed copies are much smaller and outlast a trim, but begin too late after an upgrade, or when PostgreSQL has
+-- gone back in time.
 local first, first_packed = entry_from(stream, successor(head.last)), entry_from(unarchived, successor(head.last))
-local copied = first and first == first_packed and unarchived or stream
+local begin_too_late = not first_packed or (first and is_before(first, first_packed))
+local copied = begin_too_late and stream or unarchived
 
 local entries, letters, cursors = nil, {}, {}
 entries, head.last = entries_after(copied, head.last)
-if budget <= 0 then head.last = redis.call('XREVRANGE', stream, '+', '-', 'COUNT', 1)[1][1] end
+if budget <= 0 then head.last = redis.call('XREVRANGE', copied, '+', '-', 'COUNT', 1)[1][1] end
 
 budget = LETTER_BYTES
 for _, group in ipairs(configured) do

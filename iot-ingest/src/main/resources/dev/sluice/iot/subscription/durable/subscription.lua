@@ -68,8 +68,6 @@ local function add_replay(group, id, entry)
   redis.call('HINCRBY', group.ledger, 'replayedValues', entry.count)
 end
 
-
-
 -- Whether the tenant is at its quota of Redis, so that no more copies of entries may be made.
 local function is_crowded()
   return counter(counters, 'crowded') == 1

@@ -1,6 +1,7 @@
 -- Trims a subscription's stream: what is past the retention and needed by no group, then what exceeds maxBacklog.
 -- A group that still needs the latter gets it from the archive, unless it is past the retention too.
--- To free bytes it goes further, but only through what the archive has.
+-- To free bytes it goes further, but only through what the archive has. Packed copies stay until the archive has them,
+-- since a restore learns there which sources the subscription has had.
 -- Own arguments: the time before which entries have expired, maxBacklog, the bytes to free, how far that may reach,
 -- 1 if the tenant is at its quota, and whether the list of groups is 'cached' or 'fresh'.
 -- Returns 1 if there is more to trim, the bytes freed, the bytes that the subscription takes, and how
@@ -90,8 +91,11 @@ local function trim_first()
 end
 
 -- An entry from before 0.3.0 has no position, and its values count at their usual size.
-local function bytes_taken(first)
+local function bytes_taken()
   local bytes = 100 * redis.call('ZCARD', sources)
+  local _, first = entry_from(stream, '-')
+  local _, copy = entry_from(unarchived, '-')
+  if copy and copy.position then bytes = bytes + counter(counters, 'copiedBytes') - copy.position end
   if first then bytes = bytes + (first.position and counter(counters, 'bytes') - first.position or 120 * (appended - first.offset)) end
   for _, group in ipairs(configured) do bytes = bytes + counter(group.ledger, 'letterBytes') + counter(group.ledger, 'fedBytes') end
   return bytes
@@ -100,6 +104,4 @@ end
 local trimmed = 0
 while trimmed < 200 and trim_first() do trimmed = trimmed + 1 end
 for group, ranges in pairs(owed) do set_owed(group, ranges) end
-local first_id, first = entry_from(stream, '-')
-if first_id then redis.call('XTRIM', unarchived, 'MINID', first_id) else redis.call('DEL', unarchived) end
-return {trimmed == 200 and 1 or 0, freed, bytes_taken(first), removed}
+return {trimmed == 200 and 1 or 0, freed, bytes_taken(), removed}

@@ -15,6 +15,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.springframework.data.domain.Range;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.connection.stream.ReadOffset;
@@ -58,9 +59,21 @@ class StreamScriptsTest {
     }
 
     @Test
+    void aTrimmedEntryIsStillSavedAndItsCopyCountsUntilThen() {
+        byte[] first = append("0:1:a", "x".repeat(50_000));
+        byte[] second = append("0:2:b", 2L);
+
+        assertThat(bytesAfterTrimmingTo(1)).isBetween(50_000L, 52_000L);
+        assertThat(lua.redis().opsForStream().size(ID.key(stage, "stream"))).isOne();
+        assertThat(archiveAll()).map(StreamEntry::values).containsExactly(first, second);
+        assertThat(bytesAfterTrimmingTo(1)).isLessThan(1000L);
+    }
+
+    @Test
     void theBytesThatAStreamTakesFollowItsEntries() {
         append("0:1:a", "x".repeat(50_000));
         append("0:2:b", "x".repeat(1000));
+        archiveAll();
 
         assertThat(bytesAfterTrimmingTo(2)).isBetween(51_000L, 53_000L);
         assertThat(bytesAfterTrimmingTo(1)).isBetween(1000L, 2000L);
@@ -96,6 +109,20 @@ class StreamScriptsTest {
                 SubscriptionScripts.script("checkpoint", "save"),
                 Stream.concat(Stream.of(Checkpoint.FIRST_HEAD, "100", "token", ""), Stream.of(sources))
                         .toList()));
+    }
+
+    /** Saves, confirms the save, and returns its entries. */
+    private List<StreamEntry> archiveAll() {
+        SavedPage page = save();
+        List<StreamEntry> entries = lua
+                .redis()
+                .<String, byte[]>opsForStream()
+                .range(page.keyOfEntries(), Range.closed("0", page.lastId()))
+                .stream()
+                .map(StreamEntry::of)
+                .toList();
+        run(SubscriptionScripts.script("checkpoint", "check"), List.of(page.head()));
+        return entries;
     }
 
     private long bytesAfterTrimmingTo(int maxBacklog) {
