@@ -1,6 +1,7 @@
 package dev.sluice.bulk.catalog;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.bulk.credentials.Credentials;
 import dev.sluice.bulk.credentials.StoredGrants;
@@ -45,6 +46,14 @@ public class Sources {
         return build(
                 found,
                 found.credentialsOf() == null ? Map.of() : stored.credentials(found.credentialsOf(), tenant.id()));
+    }
+
+    /** The name of a source that loads this resource. */
+    public Optional<String> anyOn(String resourceKey) {
+        return stored.startingWith(PREFIX).stream()
+                .filter(one -> resourceKey.equals(requireNonNullElse(one.resourceKey(), nameOf(one))))
+                .map(Sources::nameOf)
+                .findFirst();
     }
 
     List<UsableSource> usable(Optional<Tenant> tenant) {

@@ -2,13 +2,11 @@ package dev.sluice.bulk.limit;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.core.access.Tenant;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.access.Tenants;
 import dev.sluice.core.page.Page;
 import dev.sluice.core.page.PageRequest;
-import dev.sluice.core.problem.Problem;
 import dev.sluice.core.role.ConditionalOnRole;
 import dev.sluice.core.role.Role;
 import io.swagger.v3.oas.annotations.Operation;
@@ -38,14 +36,12 @@ class PauseController {
 
     private final TargetPauses pauses;
     private final Tenants tenants;
-    private final Actions actions;
-    private final Resources resources;
+    private final ResourceUsers users;
 
-    PauseController(TargetPauses pauses, Tenants tenants, Actions actions, Resources resources) {
+    PauseController(TargetPauses pauses, Tenants tenants, ResourceUsers users) {
         this.pauses = pauses;
         this.tenants = tenants;
-        this.actions = actions;
-        this.resources = resources;
+        this.users = users;
     }
 
     @Operation(summary = "List the pauses that targets have asked for")
@@ -65,11 +61,7 @@ class PauseController {
     @Operation(summary = "End the pauses that a resource's target has asked for, or that of one tenant")
     @PostMapping("/resources/{resourceKey}/release")
     Released release(@PathVariable String resourceKey, @RequestParam(required = false) @Nullable String tenant) {
-        boolean loaded =
-                actions.fresh().stream().anyMatch(action -> action.resourceKey().equals(resourceKey));
-        if (!loaded && !resources.fresh().containsKey(resourceKey)) {
-            throw Problem.notFound("resource", resourceKey);
-        }
+        users.known(resourceKey);
         Predicate<LimitScope> which = tenant == null
                 ? scope -> scope.resourceKey().equals(resourceKey)
                 : LimitScope.ofTenants(resourceKey, tenants.require(tenant).id())::equals;

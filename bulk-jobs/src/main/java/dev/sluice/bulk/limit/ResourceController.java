@@ -1,7 +1,5 @@
 package dev.sluice.bulk.limit;
 
-import dev.sluice.bulk.catalog.Action;
-import dev.sluice.bulk.catalog.Actions;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.access.Tenants;
 import dev.sluice.core.page.Page;
@@ -36,12 +34,12 @@ class ResourceController {
     record TenantLimits(String tenant, Resource.PerTenant limits) {}
 
     private final Resources resources;
-    private final Actions actions;
+    private final ResourceUsers users;
     private final Tenants tenants;
 
-    ResourceController(Resources resources, Actions actions, Tenants tenants) {
+    ResourceController(Resources resources, ResourceUsers users, Tenants tenants) {
         this.resources = resources;
-        this.actions = actions;
+        this.users = users;
         this.tenants = tenants;
     }
 
@@ -63,13 +61,13 @@ class ResourceController {
     @Operation(summary = "Start no more calls to a resource until it is resumed")
     @PostMapping("/{resourceKey}/pause")
     Resource pauseResource(@PathVariable String resourceKey) {
-        return resources.change(known(resourceKey), stored -> stored.withPaused(true));
+        return resources.change(users.known(resourceKey), stored -> stored.withPaused(true));
     }
 
     @Operation(summary = "Resume a paused resource")
     @PostMapping("/{resourceKey}/resume")
     Resource resumeResource(@PathVariable String resourceKey) {
-        return resources.change(known(resourceKey), stored -> stored.withPaused(false));
+        return resources.change(users.known(resourceKey), stored -> stored.withPaused(false));
     }
 
     @Operation(summary = "Read a resource's limits")
@@ -85,17 +83,14 @@ class ResourceController {
         return page.slice(resources.fresh().values(), Resource::resourceKey);
     }
 
-    @Operation(summary = "Delete a resource that no registered action loads")
+    @Operation(summary = "Delete a resource that no registered action or source loads")
     @DeleteMapping("/{resourceKey}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void delete(@PathVariable String resourceKey) {
         Resource resource = get(resourceKey);
-        for (Action action : actions.fresh()) {
-            if (!action.builtIn() && action.resourceKey().equals(resourceKey)) {
-                throw Problem.conflict("The action " + Problem.quote(action.name())
-                        + " loads this resource. To lift the limits, PUT {} instead.");
-            }
-        }
+        users.anyRegistered(resourceKey).ifPresent(user -> {
+            throw Problem.conflict(user + " loads this resource. To lift the limits, PUT {} instead.");
+        });
         resources.delete(resource.resourceKey());
     }
 
@@ -104,7 +99,7 @@ class ResourceController {
     Resource.PerTenant putTenantLimits(
             @PathVariable String resourceKey, @PathVariable String tenant, @RequestBody Resource.PerTenant limits) {
         limits.check("");
-        resources.setOwn(known(resourceKey), tenants.require(tenant).id(), limits);
+        resources.setOwn(users.known(resourceKey), tenants.require(tenant).id(), limits);
         return limits;
     }
 
@@ -133,12 +128,5 @@ class ResourceController {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void deleteTenantLimits(@PathVariable String resourceKey, @PathVariable String tenant) {
         resources.setOwn(get(resourceKey).resourceKey(), tenants.require(tenant).id(), null);
-    }
-
-    /** Pausing a misspelt name must not look as if it had stopped anything. */
-    private String known(String resourceKey) {
-        boolean loaded =
-                actions.fresh().stream().anyMatch(action -> action.resourceKey().equals(resourceKey));
-        return loaded ? resourceKey : get(resourceKey).resourceKey();
     }
 }

@@ -5,6 +5,7 @@ import dev.sluice.bulk.action.ItemResult;
 import dev.sluice.core.access.TenantId;
 import dev.sluice.core.loop.Loop;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,9 +56,11 @@ public final class SingleCalls implements AutoCloseable {
     }
 
     /** A pause that the target asks for holds for all who call it. */
-    public void noteFailure(ItemResult result) {
+    public void noteFailure(ItemResult result, Duration longestPause) {
         if (result.kind() == ItemResult.Kind.DEFERRED) {
-            ofTenant.signals().askedToPause(result.retryAfter().toMillis());
+            ofTenant.signals()
+                    .askedToPause(Collections.min(List.of(result.retryAfter(), longestPause))
+                            .toMillis());
         }
     }
 

@@ -231,7 +231,10 @@ final class LoadRun implements Runnable {
             return outcome;
         }
         with.loads().release(claim, outcome.rest(), outcome.failures());
-        with.loads().noteError(claim, outcome.error());
+        // The last error stands until a page is stored.
+        if (outcome.error() != null) {
+            with.loads().noteError(claim, outcome.error());
+        }
         if (outcome.ending() == Ending.LOAD_FAILED) {
             with.control().pauseItself(group.key(), WaitingReason.LOAD_FAILED);
         }

@@ -6,6 +6,8 @@ import dev.sluice.bulk.source.SourceFailure;
 import dev.sluice.core.problem.Outages;
 import dev.sluice.core.problem.Problem;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
@@ -27,8 +29,13 @@ record LoadStop(Ending ending, @Nullable String error, Duration rest, int failur
         String error = StringUtils.truncate(String.valueOf(result.error()).replace('\0', ' '), MOST_ERROR_CHARS);
         return switch (result.kind()) {
             case WITHDRAWN -> of(Ending.LOAD_WAITS, failures);
+            // The resource's pause holds it for the rest of the time, and an admin can end that.
             case DEFERRED ->
-                new LoadStop(Ending.LOAD_WAITS, error, result.retryAfter().plusSeconds(1), failures);
+                new LoadStop(
+                        Ending.LOAD_WAITS,
+                        error,
+                        Collections.min(List.of(result.retryAfter().plusSeconds(1), WHEN_TOLD_TO_WAIT)),
+                        failures);
             case THROTTLED -> new LoadStop(Ending.LOAD_WAITS, error, WHEN_TOLD_TO_WAIT, failures);
             case FAILED, UNAUTHORIZED -> new LoadStop(Ending.LOAD_FAILED, error, Duration.ZERO, 0);
             default ->

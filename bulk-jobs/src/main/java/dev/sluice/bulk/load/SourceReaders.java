@@ -1,5 +1,6 @@
 package dev.sluice.bulk.load;
 
+import dev.sluice.bulk.BulkSettings;
 import dev.sluice.bulk.SteadyClock;
 import dev.sluice.bulk.action.ItemResult;
 import dev.sluice.bulk.catalog.RegisteredSource;
@@ -33,14 +34,16 @@ public class SourceReaders {
     private final Sources sources;
     private final Permits permits;
     private final Resources resources;
+    private final Duration longestPause;
 
     /** Each holds a thread, a page and perhaps a connection to the source's database. */
     private final Semaphore previews = new Semaphore(PREVIEWS_AT_ONCE);
 
-    SourceReaders(Sources sources, Permits permits, Resources resources) {
+    SourceReaders(Sources sources, Permits permits, Resources resources, BulkSettings settings) {
         this.sources = sources;
         this.permits = permits;
         this.resources = resources;
+        this.longestPause = settings.retryAfterDeadline();
     }
 
     /** Throws a {@link Problem}. */
@@ -82,7 +85,7 @@ public class SourceReaders {
                             .orElseThrow(() -> new SourceFailure(
                                     ItemResult.withdrawn().withError("its limits allow no request now")));
                 } catch (SourceFailure e) {
-                    calls.noteFailure(e.result());
+                    calls.noteFailure(e.result(), longestPause);
                     throw e;
                 }
             }
