@@ -1,6 +1,7 @@
 import { figure, literal, span, stateOf } from '../format.js';
-import { html } from '../lib.js';
+import { html, useMemo } from '../lib.js';
 import { Chart } from '../ui/chart.js';
+import { theme } from '../ui/theme.js';
 
 const TONES = ['accent', 'second', 'good', 'warn', 'bad', 'muted'];
 const MOST_ALARMS = 20;
@@ -55,8 +56,13 @@ function Alarms({ place, board }) {
   return html`<ul class="rows" tabindex="0">${alarms.slice(0, MOST_ALARMS).map(line)}${alarms.length > MOST_ALARMS && html`<li>and more</li>`}</ul>`;
 }
 
+/** An event comes each second and new figures each minute. Preact skips a part that is the same object as before. */
 function Figures({ tile, place, points, board }) {
   const chart = board.charts[place];
+  return useMemo(() => plotted(tile, points, chart), [tile, chart, theme()]);
+}
+
+function plotted(tile, points, chart) {
   if (!chart) return html`<p class="muted" aria-busy="true">Loading…</p>`;
   const bars = tile.type === 'use';
   const rows = chart.at.map((at, row) => ({ at, ...chart.series.map(({ figures }) => figures[row]) }));

@@ -3,15 +3,22 @@ import { html, uPlot, useEffect, useRef } from '../lib.js';
 import { colour } from './theme.js';
 
 const DAY = 86_400;
-const clock = (seconds, format) => new Date(seconds * 1000).toLocaleString('en-GB', format);
+
+/** Making a format costs far more than using it. */
+function clock(options) {
+  let made;
+  return (seconds) => (made ??= new Intl.DateTimeFormat('en-GB', options)).format(seconds * 1000);
+}
+const asMonth = clock({ month: 'short', year: 'numeric' });
+const asDay = clock({ day: 'numeric', month: 'short' });
+const asMinute = clock({ day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' });
+const asSecond = clock({ timeStyle: 'medium' });
+const asMoment = clock({ dateStyle: 'medium', timeStyle: 'medium' });
 
 function timeTicks(plot, ticks, axis, space, step) {
-  if (step >= 28 * DAY) return ticks.map((tick) => clock(tick, { month: 'short', year: 'numeric' }));
-  if (step >= DAY) return ticks.map((tick) => clock(tick, { day: 'numeric', month: 'short' }));
-  const long = ticks.at(-1) - ticks[0] > DAY / 2;
-  return ticks.map((tick) =>
-    clock(tick, long ? { day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit' } : { timeStyle: 'medium' }),
-  );
+  if (step >= 28 * DAY) return ticks.map(asMonth);
+  if (step >= DAY) return ticks.map(asDay);
+  return ticks.map(ticks.at(-1) - ticks[0] > DAY / 2 ? asMinute : asSecond);
 }
 
 /** With as many digits as it takes to tell the ticks apart. */
@@ -19,7 +26,8 @@ function numberTicks(plot, ticks, axis, space, step) {
   const largest = Math.max(...ticks.map(Math.abs), step);
   const digits = Math.min(15, Math.floor(Math.log10(largest)) - Math.floor(Math.log10(step)) + 2);
   const notation = largest >= 1e15 ? 'scientific' : step >= 1000 && digits <= 4 ? 'compact' : 'standard';
-  return ticks.map((tick) => (tick + 0).toLocaleString('en-US', { notation, maximumSignificantDigits: digits }));
+  const { format } = new Intl.NumberFormat('en-US', { notation, maximumSignificantDigits: digits });
+  return ticks.map((tick) => format(tick + 0));
 }
 
 /** A series' share of each bucket, beside the others'. */
@@ -76,7 +84,7 @@ function options({ series, height, fromZero, bars }, width, latest) {
       })),
     ],
     series: [
-      { label: 'Time', value: (plot, seconds) => (seconds ? clock(seconds, { dateStyle: 'medium', timeStyle: 'medium' }) : '–') },
+      { label: 'Time', value: (plot, seconds) => (seconds ? asMoment(seconds) : '–') },
       ...series.map(({ label, tone = 'accent', right, fill, unit }, index) => ({
         label,
         scale: scaleOf({ right, unit }),
@@ -97,21 +105,35 @@ function options({ series, height, fromZero, bars }, width, latest) {
  */
 export function Chart({ rows, series, range, bars, height = 170, fromZero = true }) {
   const box = useRef();
-  const plot = useRef();
   const latest = useRef();
-  latest.current = { range };
   const numberOf = (value) => (value == null ? null : Number(value.rawJSON ?? value));
   const data = [rows.map(({ at }) => Date.parse(at) / 1000), ...series.map(({ field }) => rows.map((row) => numberOf(row[field])))];
+  latest.current = { range, data };
   useEffect(() => {
     const element = box.current;
-    plot.current = element.plot = new uPlot(options({ series, height, fromZero, bars }, element.clientWidth, latest), data, element);
-    const resizing = new ResizeObserver(() => plot.current.setSize({ width: element.clientWidth, height }));
-    resizing.observe(element);
+    const resizing = new ResizeObserver(() => {
+      if (element.clientWidth !== element.plot.width) element.plot.setSize({ width: element.clientWidth, height });
+    });
+    function draw(width) {
+      element.plot ??= new uPlot(options({ series, height, fromZero, bars }, width, latest), latest.current.data, element);
+      resizing.observe(element);
+    }
+    // Most charts of a large board are far below the screen.
+    const nearing = new IntersectionObserver(
+      (sightings) => sightings.filter((one) => one.isIntersecting).forEach((one) => draw(Math.round(one.boundingClientRect.width))),
+      { rootMargin: '100%' },
+    );
+    const printing = () => draw(element.clientWidth);
+    nearing.observe(element);
+    addEventListener('beforeprint', printing);
     return () => {
+      removeEventListener('beforeprint', printing);
+      nearing.disconnect();
       resizing.disconnect();
-      plot.current.destroy();
+      element.plot?.destroy();
+      delete element.plot;
     };
   }, [JSON.stringify(series), bars]);
-  useEffect(() => plot.current.setData(data));
-  return html`<div class="chart" ref=${box} role="img" aria-label="Chart of ${series.map(({ label }) => label).join(' and ')}"></div>`;
+  useEffect(() => box.current.plot?.setData(data));
+  return html`<div class="chart" style=${{ minHeight: height }} ref=${box} role="img" aria-label="Chart of ${series.map(({ label }) => label).join(' and ')}"></div>`;
 }

@@ -10,6 +10,8 @@ export function toggleTheme() {
   apply();
 }
 
+export const theme = () => root.dataset.theme;
+
 export const colour = (name) => getComputedStyle(root).getPropertyValue(`--${name}`);
 
 systemIsDark.addEventListener('change', apply);

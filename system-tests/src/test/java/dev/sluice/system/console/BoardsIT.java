@@ -2,6 +2,7 @@ package dev.sluice.system.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
@@ -9,6 +10,7 @@ import dev.sluice.testing.Installation;
 import dev.sluice.testing.Relay;
 import java.io.IOException;
 import java.net.URI;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -71,6 +73,35 @@ class BoardsIT {
 
             wall.sees("has been revoked");
             assertThat(wall.card("Fan").count()).isZero();
+        }
+    }
+
+    @Test
+    void aChartIsDrawnOnceItNearsTheScreenOrThePageIsPrinted() {
+        Api api = Installation.shared().newCustomer().api();
+        api.put("/devices/meter", Map.of("protocol", "push")).ok();
+        api.post("/values", List.of(Map.of("device", "meter", "point", "load", "value", 1)))
+                .ok();
+        var trend = Map.of("type", "trend", "points", List.of(Map.of("device", "meter", "point", "load")));
+        api.put("/boards/long", Map.of("tiles", Collections.nCopies(100, trend)))
+                .ok();
+        URI link = URI.create(api.post("/boards/long/links", Map.of("name", "Hall"))
+                .ok()
+                .json()
+                .get("url")
+                .asString());
+        try (var wall = new ConsolePage(api.address())) {
+            wall.page.navigate(api.address() + link.getPath() + "#" + link.getFragment());
+            Locator charts = wall.page.locator(".chart");
+
+            charts.first().locator("canvas").waitFor();
+            assertThat(charts.last().locator("canvas").count()).isZero();
+
+            charts.last().scrollIntoViewIfNeeded();
+            charts.last().locator("canvas").waitFor();
+
+            wall.page.pdf();
+            assertThat(charts.locator("canvas").count()).isEqualTo(100);
         }
     }
 }
