@@ -81,8 +81,8 @@
           <forkCount>${test.forks}</forkCount>
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
-            <sluice.port-ranges>${test.forks}</sluice.port-ranges>
-            <sluice.port-range>${surefire.forkNumber}</sluice.port-range>
+            <!-- Without the sign, Maven takes the placeholder for one of its own and leaves it empty. -->
+            <sluice.port-range>+${surefire.forkNumber}</sluice.port-range>
             <sluice.jar>${project.basedir}/../platform-app/target/sluice.jar</sluice.jar>
             <sluice.version>${project.version}</sluice.version>
             <sluice.root>${project.basedir}/..</sluice.root>

@@ -10,11 +10,10 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Ports {
     private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
 
-    /** Test runs that share a machine each take a part of the range, numbered from 1. */
-    private static final int PARTS = Integer.getInteger("sluice.port-ranges", 1);
+    private static final int SIZE = 2000;
 
-    private static final int SIZE = 12_000 / PARTS;
-    private static final int FIRST = 20_000 + SIZE * (Integer.getInteger("sluice.port-range", 1) - 1);
+    /** Test runs that share a machine each take a range of their own, numbered from 1. Sluice itself has the range 0. */
+    private static final int FIRST = 20_000 + SIZE * Integer.getInteger("sluice.port-range", 0);
 
     private Ports() {}
 
@@ -24,7 +23,8 @@ public final class Ports {
                 .ints(1000, FIRST, FIRST + SIZE)
                 .filter(port -> HANDED_OUT.add(port) && isFree(port))
                 .findFirst()
-                .orElseThrow(() -> new LocalServiceException("No loopback port is free between 20000 and 32000."));
+                .orElseThrow(() -> new LocalServiceException(
+                        "No loopback port is free between " + FIRST + " and " + (FIRST + SIZE) + "."));
     }
 
     static boolean isFree(int port) {
