@@ -10,6 +10,7 @@ import dev.sluice.testing.Relay;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -168,6 +169,30 @@ class OpcUaIT {
             speed.setValue(new DataValue(new Variant(3)));
             site.awaitLatest("plc", Map.of("speed", "3"));
         }
+    }
+
+    @Test
+    void aPrivateKeyIsRefusedInTheCertificatesField() {
+        var device = new HashMap<>(plc(0, null).start().device());
+        device.put("clientCertificate", "-----BEGIN CERTIFICATE-----\nAA==\n-----BEGIN PRIVATE KEY-----\nc2VjcmV0");
+
+        assertThat(site.admin().put("/devices/plc", device).expect(400).body())
+                .contains("must hold no private key")
+                .doesNotContain("c2VjcmV0");
+    }
+
+    @Test
+    void aNodeThatIsDeletedGoesBadAndIsReadAgainOnceItIsMadeAnew() {
+        UaVariableNode speed = plc(0, null).add("speed", 1, null);
+        site.device("plc", plc.start().device(), "pollInterval", "100ms");
+        list("speed");
+        site.awaitLatest("plc", Map.of("speed", "1"));
+
+        speed.delete();
+        site.awaitLatest("plc", Map.of("speed", "bad"));
+        plc.add("speed", 2, null);
+
+        site.awaitLatest("plc", Map.of("speed", "2"));
     }
 
     @Test

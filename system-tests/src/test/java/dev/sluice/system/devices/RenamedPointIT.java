@@ -66,6 +66,21 @@ class RenamedPointIT {
     }
 
     @Test
+    void aNameThatWouldTakeItOutOfATotalIsRefused() {
+        api.put("/devices/plant", Map.of("protocol", "calculated")).ok();
+        api.put("/devices/plant/points", List.of(Map.of("name", "total", "expression", "sum('boil*', 'heat*')")))
+                .ok();
+        String point = "/devices/boiler/points?point=heat";
+
+        assertThat(api.send("PATCH", point, "application/json", Map.of("name", "flow"))
+                        .expect(409)
+                        .detail())
+                .contains("would leave the point out");
+        assertThat(api.get("/alarm-rules/hot").body()).contains("\"heat\"");
+        api.send("PATCH", point, "application/json", Map.of("name", "heat-out")).ok();
+    }
+
+    @Test
     void aChangeThatLeavesARuleWatchingNothingAsksFirst() {
         Api asking = site.admin().withHeader("Sluice-Ask-First", "true");
         String list = "/devices/boiler/points?addressing=wire&table=holding&type=int16";

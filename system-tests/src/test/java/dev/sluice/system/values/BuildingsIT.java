@@ -249,45 +249,45 @@ class BuildingsIT {
                 .param(place)
                 .update();
         try (Pager pager = Pager.of(site)) {
-            api.put(
-                            "/reports/" + place,
-                            Map.of(
-                                    "query",
-                                    Map.of("points", points("*", "e"), "aggregates", List.of("increase")),
-                                    "period",
-                                    "previous-month",
-                                    "cron",
-                                    "0 0 29 2 *",
-                                    "timeZone",
-                                    "UTC",
-                                    "action",
-                                    pager.action(),
-                                    "item",
-                                    Map.of("to", "owner")))
-                    .ok();
+            String path = "/reports/" + place;
+            Map<String, Object> report = Map.of(
+                    "query",
+                    Map.of("points", points("*", "e"), "aggregates", List.of("increase")),
+                    "period",
+                    "previous-month",
+                    "cron",
+                    "0 0 29 2 *",
+                    "timeZone",
+                    "UTC",
+                    "action",
+                    pager.action(),
+                    "item",
+                    Map.of("to", "owner"));
+            api.put(path, report).ok();
             makeDue.run();
-            eventually()
-                    .until(() -> api.get("/reports/" + place)
-                            .body()
-                            .contains("It waits for the backlog of the site " + place));
+            eventually().until(() -> api.get(path).body().contains("It waits for the backlog of the site " + place));
             assertThat(pager.messages("owner")).isEmpty();
+            JsonNode dueAt = api.get(path).json().get("nextAt");
+            api.put(path, body(report, "cron", "30 12 29 2 *")).ok();
+            assertThat(api.get(path).json().get("nextAt"))
+                    .as("still due after an edit")
+                    .isEqualTo(dueAt);
 
             jdbc.sql("UPDATE edges SET backlog = 3, drained_at = now() WHERE site = ?")
                     .param(place)
                     .update();
             makeDue.run();
             JsonNode message = pager.await("owner", 1);
+            // The month ends later there, and has been sent all the same.
+            api.put(path, body(report, "cron", "0 12 29 2 *", "timeZone", "America/New_York"))
+                    .ok();
             makeDue.run();
             eventually()
-                    .until(() -> api.get("/reports/" + place)
-                            .json()
-                            .get("nextAt")
-                            .asString()
-                            .contains("-02-29"));
+                    .until(() -> api.get(path).json().get("nextAt").asString().contains("-02-29"));
 
             assertThat(message.get("text").asString()).contains("with figures in doubt", "far/e: ", "incomplete");
             assertThat(message.at("/attachment/base64").binaryValue()).startsWith('P', 'K');
-            assertThat(api.get("/reports/" + place).json().get("runs")).hasSize(1);
+            assertThat(api.get(path).json().get("runs")).hasSize(1);
         } finally {
             site.customer().admin().delete("/devices/far");
             jdbc.sql("DELETE FROM edges WHERE site = ?").param(place).update();
