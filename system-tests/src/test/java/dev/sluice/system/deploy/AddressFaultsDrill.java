@@ -13,6 +13,7 @@ import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
@@ -82,8 +83,12 @@ class AddressFaultsDrill {
             });
             postgres.moveTo(successor.port());
 
+            Instant deadline = Instant.now().plus(RECOVERY);
             workload.assertResumesWithin(RECOVERY);
-            node.anonymous().get("/actuator/health/readiness").expect(200);
+            // Readiness shows the last probe, which may be older than the recovery.
+            await().atMost(Duration.between(Instant.now(), deadline))
+                    .untilAsserted(() ->
+                            node.anonymous().get("/actuator/health/readiness").expect(200));
             workload.assertNothingLost();
         }
     }

@@ -1,5 +1,6 @@
 package dev.sluice.system.deploy;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.sluice.local.Ports;
@@ -73,10 +74,12 @@ final class RedisFarm implements AutoCloseable {
         ask(master, "client", "kill", "type", "replica");
     }
 
+    /** Either question may fail, since a sentinel closes the clients of a server that it makes a replica. */
     void awaitReplicating(int replica) {
-        ask(replica, "config", "set", "masterauth", ROOT_PASSWORD);
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> ask(replica, "info", "replication").contains("master_link_status:up"));
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+            ask(replica, "config", "set", "masterauth", ROOT_PASSWORD);
+            assertThat(ask(replica, "info", "replication")).contains("master_link_status:up");
+        });
     }
 
     String ask(int port, String... command) {
