@@ -69,11 +69,15 @@ class SourceTypes {
         return new RegisteredSource(
                 name,
                 typeOf(given, secrets),
-                Names.check("resourceKey", requireNonNullElse(given.resourceKey(), name)),
+                Names.check("resourceKey", resourceKeyOf(name, given)),
                 ActionTypes.upTo(100, "maxAttempts", requireNonNullElse(given.maxAttempts(), 8)),
                 Boolean.TRUE.equals(given.loadFirst()),
                 requireNonNullElse(Registration.present(given.settings()), JsonNodeFactory.instance.objectNode()),
                 secrets);
+    }
+
+    static String resourceKeyOf(String name, Registration given) {
+        return requireNonNullElse(given.resourceKey(), name);
     }
 
     private SourceType typeOf(Registration given, Action.Secrets secrets) {

@@ -1,7 +1,6 @@
 package dev.sluice.bulk.catalog;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.sluice.bulk.credentials.Credentials;
 import dev.sluice.bulk.credentials.StoredGrants;
@@ -51,7 +50,7 @@ public class Sources {
     /** The name of a source that loads this resource. */
     public Optional<String> anyOn(String resourceKey) {
         return stored.startingWith(PREFIX).stream()
-                .filter(one -> resourceKey.equals(requireNonNullElse(one.resourceKey(), nameOf(one))))
+                .filter(one -> resourceKey.equals(SourceTypes.resourceKeyOf(nameOf(one), one)))
                 .map(Sources::nameOf)
                 .findFirst();
     }

@@ -89,7 +89,7 @@ class InterruptedSaveDrill {
             mirror.rollback();
         }
 
-        awaitEmptyJournal();
+        Site.awaitEmptyJournal(servers);
         assertThat(group.figure("backlog") + group.figure("dropped")).isZero();
     }
 
@@ -187,17 +187,13 @@ class InterruptedSaveDrill {
 
     /** The archive lacks a hole's sources, so any journal rows of those would be delivered again. */
     private static void wipeAfterAHole() {
-        awaitEmptyJournal();
+        Site.awaitEmptyJournal(servers);
         servers.onRedis(redis -> redis.flushall());
     }
 
     private long savedStreamStart() {
         return servers.figure(
                 "SELECT stream_start FROM subscription_checkpoints WHERE subscription_id = " + idOf(stream));
-    }
-
-    private static void awaitEmptyJournal() {
-        eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
     }
 
     private static long idOf(String stream) {

@@ -95,7 +95,7 @@ class RedisLossDrill {
         }
 
         site.push("meter", "n", 1000, 1000);
-        eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
+        Site.awaitEmptyJournal(servers);
         assertThat(away.figure("backlog")).isEqualTo(1001);
         assertThat(numbers(away.consume(1001))).containsExactlyInAnyOrderElementsOf(range(0, 1001));
     }
@@ -119,7 +119,7 @@ class RedisLossDrill {
         }
 
         site.push("meter", "n", 500, 500);
-        eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
+        Site.awaitEmptyJournal(servers);
         assertThat(group.figure("backlog")).isEqualTo(1);
     }
 
@@ -148,7 +148,7 @@ class RedisLossDrill {
         }
 
         site.push("meter", "n", 1001, 1001);
-        eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
+        Site.awaitEmptyJournal(servers);
         assertThat(group.figure("backlog")).isEqualTo(1);
         ConsumerGroup later = site.group("all", "later", "startFrom", "earliest");
         assertThat(numbers(later.consume(1002))).isEqualTo(range(0, 1002));

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Installation;
+import dev.sluice.testing.Servers;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -149,6 +150,10 @@ record Site(Customer customer, Api api) {
                                     == 0
                             || stage.required("oldestAgeMs").longValue() < waited);
         });
+    }
+
+    static void awaitEmptyJournal(Servers servers) {
+        eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
     }
 
     /** Summed over the shards. */

@@ -8,8 +8,7 @@ for i = 5, #ARGV, 6 do
   if redis.call('ZADD', sources, 0, source) == 1 then
     local offset = redis.call('HINCRBY', counters, 'values', count) - count
     local id = add_entry(stream, '*', {offset = offset, count = count, from = from, to = to, values = values, source = source})
-    local size = size_of({values = packed})
-    local position = redis.call('HINCRBY', counters, 'copiedBytes', size) - size
+    local position = take_position('copiedBytes', {values = packed})
     local copy = redis.pcall('XADD', unarchived, id, 'offset', offset, 'count', count, 'from', from, 'to', to, 'packed', packed,
       'source', source, 'bytes', #values, 'position', position)
     -- Copies with a hole would hide it from the archive, which without any reads the stream itself.

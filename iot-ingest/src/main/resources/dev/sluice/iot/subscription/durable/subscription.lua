@@ -54,9 +54,14 @@ local function weigh(group, field, entry, sign)
   redis.call('HSET', group.ledger, field, math.max(counter(group.ledger, field) + sign * size_of(entry), 0))
 end
 
--- Adds an entry to the stream or its draft. Its `position` is the size of all that came before it.
+-- Counts an entry in a running total, and returns its position: the size of all that came before it.
+local function take_position(total, entry)
+  return redis.call('HINCRBY', counters, total, size_of(entry)) - size_of(entry)
+end
+
+-- Adds an entry to the stream or its draft.
 local function add_entry(key, id, entry)
-  local position = redis.call('HINCRBY', counters, 'bytes', size_of(entry)) - size_of(entry)
+  local position = take_position('bytes', entry)
   return redis.call('XADD', key, id, 'version', 1, 'offset', entry.offset, 'count', entry.count, 'from', entry.from, 'to', entry.to,
     'values', entry.values, 'source', entry.source or '', 'position', position)
 end
