@@ -6,6 +6,7 @@ import static dev.sluice.system.values.Site.numbered;
 import static dev.sluice.system.values.Site.numbers;
 import static dev.sluice.system.values.Site.range;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;
@@ -131,8 +132,7 @@ class RedisLossDrill {
         String streamStart =
                 "SELECT max(stream_start) FROM subscription_checkpoints WHERE subscription_id = " + subscriptionId();
         try (Connection mirror = servers.hold("LOCK TABLE point_values IN SHARE MODE");
-                Connection saves = servers.hold(
-                        "SELECT FROM point_subscriptions WHERE id = " + subscriptionId() + " FOR NO KEY UPDATE")) {
+                Connection saves = holdSaves()) {
             site.push(numbered("meter", "n", 0, 500));
             group.consume(500);
             site.push(numbered("meter", "n", 500, 1000));
@@ -202,22 +202,29 @@ class RedisLossDrill {
 
     @Test
     void aDirectReaderFindsItsStreamAndItsPlaceAgain() {
-        site.subscribe("all", "durable");
-        site.group("all", "direct");
-        String stream = site.streamKey("all");
-        site.push(numbered("meter", "n", 0, 2));
-        site.awaitDrained();
-        String first = readDirectly(stream).get(0).getId();
-        servers.onRedis(redis -> redis.xack(stream, "direct", first));
-        site.push(numbered("meter", "n", 2, 5));
-        site.awaitDrained();
+        String stream = streamWithTheFirstOfTwoEntriesAcknowledged();
 
         flush();
 
-        eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 2);
-        assertThat(readDirectly(stream))
-                .map(entry -> entry.getBody().get("offset"))
-                .containsExactly("2");
+        assertThat(offsetsOnceTheGroupIsBack(stream)).containsExactly("2");
+    }
+
+    @Test
+    void aDirectReaderWaitsWhileTheJournalRefillsAStreamThatIsNotYetRestored() throws SQLException {
+        String stream;
+        try (Connection mirror = servers.hold("LOCK TABLE point_values IN SHARE MODE")) {
+            stream = streamWithTheFirstOfTwoEntriesAcknowledged();
+            try (Connection restores = holdSaves()) {
+                flush();
+
+                eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 2);
+                assertThatThrownBy(() -> readDirectly(stream)).hasMessageStartingWith("NOGROUP");
+                restores.rollback();
+            }
+            mirror.rollback();
+        }
+
+        assertThat(offsetsOnceTheGroupIsBack(stream)).containsExactly("2");
     }
 
     @Test
@@ -285,6 +292,36 @@ class RedisLossDrill {
 
     private String subscriptionId() {
         return site.streamKey("all").replaceAll("\\D", "");
+    }
+
+    private Connection holdSaves() throws SQLException {
+        return servers.hold("SELECT FROM point_subscriptions WHERE id = " + subscriptionId() + " FOR NO KEY UPDATE");
+    }
+
+    private String streamWithTheFirstOfTwoEntriesAcknowledged() {
+        site.subscribe("all", "durable");
+        site.group("all", "direct");
+        String stream = site.streamKey("all");
+        site.push(numbered("meter", "n", 0, 2));
+        eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 1);
+        String first = readDirectly(stream).get(0).getId();
+        servers.onRedis(redis -> redis.xack(stream, "direct", first));
+        site.push(numbered("meter", "n", 2, 5));
+        String saved =
+                "SELECT max((head::jsonb ->> 'values')::bigint) FROM subscription_checkpoints WHERE subscription_id = "
+                        + subscriptionId();
+        eventually().ignoreExceptions().until(() -> servers.figure(saved) == 5);
+        return stream;
+    }
+
+    /** Waits through NOGROUP, as the manual tells a reader to, and takes the first answer. */
+    private static List<String> offsetsOnceTheGroupIsBack(String stream) {
+        return eventually()
+                .ignoreExceptionsMatching(e -> String.valueOf(e.getMessage()).startsWith("NOGROUP"))
+                .until(() -> readDirectly(stream), entries -> true)
+                .stream()
+                .map(entry -> entry.getBody().get("offset"))
+                .toList();
     }
 
     @SuppressWarnings("unchecked")
