@@ -63,6 +63,9 @@ public final class Connections extends AbstractDataSource {
         reserved.setPoolName(name);
         reserved.setExceptionOverride(disk());
         reserved.setMaximumPoolSize(1);
+        // It connects when asked. Retrying by itself, it would rest for up to 5 s after the server is back.
+        reserved.setMinimumIdle(0);
+        reserved.setIdleTimeout(0);
         reserved.setConnectionTimeout(wait.toMillis());
         reserved.setValidationTimeout(1000);
         reserved.setInitializationFailTimeout(-1);
