@@ -22,6 +22,12 @@ final class EdgeClock implements CentreClock {
     private static final long SAVE_MEASURED_EVERY = Duration.ofMinutes(10).toMillis();
     private static final int BOOTS_KEPT = 1000;
 
+    /** Less than the shortest poll interval, so that a step back reorders no readings. */
+    private static final long STEP_BACK = 5;
+
+    /** An offset that is further ahead is corrected at once. */
+    private static final long MOST_EASED_BACK = 1000;
+
     /** The machine's clocks. {@code uptime} is in milliseconds, and never jumps. */
     record Machine(String bootId, LongSupplier wall, LongSupplier uptime) {}
 
@@ -79,9 +85,13 @@ final class EdgeClock implements CentreClock {
         if (known != null && known >= least - WallTimes.TOLERANCE && known <= most + WallTimes.TOLERANCE) {
             return;
         }
+        if (known != null && known > most && known <= most + MOST_EASED_BACK) {
+            boot = boot.measured(known - STEP_BACK);
+            return;
+        }
         long ifWallIsRight = machine.wall().getAsLong() - steadyNow();
-        boot = boot.measured(
-                ifWallIsRight >= least - 2 && ifWallIsRight <= most + 2 ? ifWallIsRight : (least + most) / 2);
+        // Not the middle: connecting can take most of the time, and values dated ahead would hide the next ones.
+        boot = boot.measured(ifWallIsRight >= least - 2 && ifWallIsRight <= most + 2 ? ifWallIsRight : least);
         earlier = Boot.dated(all()).subList(0, earlier.size());
         save();
     }

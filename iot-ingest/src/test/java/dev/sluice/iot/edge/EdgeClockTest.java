@@ -2,6 +2,7 @@ package dev.sluice.iot.edge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sluice.iot.value.WallTimes;
 import dev.sluice.testing.Scratch;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class EdgeClockTest {
     private static final long HOUR = 3_600_000;
+    private static final long SHORTEST_POLL_INTERVAL = 10;
 
     @TempDir
     Path folder;
@@ -37,6 +39,16 @@ class EdgeClockTest {
 
     private void meet(EdgeClock clock) {
         clock.measure(clock.steadyNow(), now, clock.steadyNow());
+    }
+
+    private void beat(EdgeClock clock, long outward, long back) {
+        long sent = clock.steadyNow();
+        now += outward + back;
+        clock.measure(sent, now - back, clock.steadyNow());
+    }
+
+    private long aheadBy(EdgeClock clock) {
+        return clock.timeOf(now + wallError).orElseThrow() - now;
     }
 
     private record Taken(long boot, long steady, long truly) {
@@ -67,6 +79,35 @@ class EdgeClockTest {
             assertThat(one.errorBy(clock)).isZero();
         }
         assertThat(clock.wallOffset()).isEqualTo(wallError);
+    }
+
+    @Property(tries = 50, seed = "23")
+    void readingsKeepTheirOrderThroughASlowFirstHeartbeatAndDrift(@ForAll Random random) {
+        folder = Scratch.folder();
+        EdgeClock clock = powerOn(random.nextBoolean() ? random.nextLong(-900, 900) : HOUR);
+        beat(clock, random.nextLong(5000), random.nextLong(100));
+        long drift = random.nextLong(-2, 3);
+        for (int beats = 0; beats < 400; beats++) {
+            now += 1000;
+            bootedAt -= drift;
+            wallError += drift;
+            long ahead = aheadBy(clock);
+
+            beat(clock, random.nextLong(50), random.nextLong(50));
+
+            assertThat(ahead - aheadBy(clock)).isLessThan(SHORTEST_POLL_INTERVAL);
+        }
+        assertThat(Math.abs(aheadBy(clock))).isLessThan(WallTimes.TOLERANCE + 100);
+    }
+
+    @Test
+    void aCentreWhoseClockIsSetBackIsFollowedAtOnce() {
+        EdgeClock clock = powerOn(0);
+        meet(clock);
+
+        clock.measure(clock.steadyNow(), now - HOUR, clock.steadyNow());
+
+        assertThat(clock.timeOf(now)).hasValue(now - HOUR);
     }
 
     @Test
