@@ -12,6 +12,8 @@ import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -24,6 +26,9 @@ import org.springframework.util.FileSystemUtils;
 
 /** Equipment ends on the newest write through freezes, restores and erasures. */
 class WriteSafetyDrill {
+
+    private static final String ASKING_FOR_LEAVE =
+            "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%point_writes%'";
 
     @AutoClose
     private final Servers servers = Servers.startLocal();
@@ -73,9 +78,9 @@ class WriteSafetyDrill {
                                     Thermostat.write(16)))
                     .ok();
             servers.jdbc()
-                    .sql("UPDATE schedules SET next_at = now() + interval '6 seconds'")
+                    .sql("UPDATE schedules SET next_at = now() + interval '11 seconds'")
                     .update();
-            String lower = thermostat.submit(17, Instant.now().plusSeconds(7));
+            String lower = thermostat.submit(17, Instant.now().plusSeconds(12));
             String tomorrow = thermostat.submit(18, Instant.now().plus(Duration.ofDays(1)));
             Dump dump = Dump.of(servers);
             assertThat(thermostat.outcome(lower)).isEqualTo("succeeded");
@@ -121,7 +126,7 @@ class WriteSafetyDrill {
                     .query(String.class)
                     .single());
             Path snapshot = Scratch.folder().resolve("data");
-            Instant due = Instant.now().plusSeconds(3);
+            Instant due = Instant.now().plusSeconds(10);
             String lower = thermostat.submit(17, due);
             servers.postgres().stop();
             Programs.run("cp", "-a", data.toString(), snapshot.toString());
@@ -144,7 +149,7 @@ class WriteSafetyDrill {
         try (SluiceNode local = new SluiceNode("local").start();
                 Thermostat thermostat = new Thermostat(new Site(Customer.create(local.admin())))) {
             Path backup = Scratch.folder().resolve("backup");
-            String lower = thermostat.submit(17, Instant.now().plusSeconds(8));
+            String lower = thermostat.submit(17, Instant.now().plusSeconds(15));
             local.terminate();
             Programs.run("cp", "-a", local.dataDir().toString(), backup.toString());
             local.start();
@@ -177,6 +182,34 @@ class WriteSafetyDrill {
             assertThat(admin.all("/admin/audit?q=point-write"))
                     .allMatch(entry -> entry.get("detail").isEmpty());
             assertThat(admin.all("/admin/audit?q=point-write&tenant=" + name)).hasSize(10);
+        }
+    }
+
+    @Test
+    void leaveToWriteThatComesTooLateIsGivenBack() throws IOException, SQLException {
+        Site site = new Site(Customer.create(node.start().admin()));
+        try (ModbusPeer peer = ModbusPeer.tcp().set(1, ModbusPeer.HOLDING, 0, 20)) {
+            // Leave that was kept would block the point for four timeouts, and the write would expire.
+            site.device("room", peer.device(1), "timeout", "30s");
+            site.holding("room", "name,address,writable\nsetpoint,0,true\n");
+            site.awaitStatus("room", "online");
+            String group;
+            try (Connection marks = servers.hold("LOCK TABLE point_write_marks IN SHARE MODE")) {
+                group = site.submit(List.of(Map.of(
+                        "device",
+                        "room",
+                        "point",
+                        "setpoint",
+                        "value",
+                        17,
+                        "expiresAt",
+                        Instant.now().plusSeconds(60).toString())));
+                Site.patiently().until(() -> servers.figure(ASKING_FOR_LEAVE) >= 2);
+                marks.rollback();
+            }
+
+            assertThat(Site.outcome(site.results(group).get(0))).isEqualTo("succeeded");
+            assertThat(peer.requests()).filteredOn(ModbusPeer.Request::isWrite).hasSize(1);
         }
     }
 

@@ -111,12 +111,15 @@ class WriteProcedure {
         Reading previous = readBefore(device, point);
         Duration replyTime = device.device().definition().timeout().multipliedBy(2);
         long askedAt = System.nanoTime();
-        Verdict verdict = inTime(() -> writes.advance(
-                claimOf(lease),
-                write.id(),
-                json.writeValueAsString(previous.value()),
-                MARK_TIME.plus(replyTime),
-                replyTime));
+        Verdict verdict = inTime(
+                lease,
+                write,
+                () -> writes.advance(
+                        claimOf(lease),
+                        write.id(),
+                        json.writeValueAsString(previous.value()),
+                        MARK_TIME.plus(replyTime),
+                        replyTime));
         if (verdict.kind() != Verdict.Kind.GO) {
             return Attempt.untried(verdict.kind() == Verdict.Kind.SUPERSEDED ? WriteOutcome.superseded() : null);
         }
@@ -184,10 +187,22 @@ class WriteProcedure {
         }
     }
 
-    private Verdict inTime(Supplier<Verdict> advance) {
-        return CompletableFuture.supplyAsync(advance, marking)
+    private Verdict inTime(Lease lease, Write write, Supplier<Verdict> advance) {
+        CompletableFuture<Verdict> asked = CompletableFuture.supplyAsync(advance, marking);
+        Verdict verdict = asked.copy()
                 .completeOnTimeout(Verdict.NOT_NOW, MARK_TIME.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
+        if (verdict.kind() != Verdict.Kind.GO) {
+            var unused = asked.thenAcceptAsync(late -> giveBack(lease, write, late), marking);
+        }
+        return verdict;
+    }
+
+    /** The write still counts as perhaps sent, since another attempt may have sent it meanwhile. */
+    private void giveBack(Lease lease, Write write, Verdict unusedVerdict) {
+        if (unusedVerdict.kind() == Verdict.Kind.GO) {
+            writes.settle(claimOf(lease), write.id(), unusedVerdict.mark(), false);
+        }
     }
 
     private static @Nullable WriteOutcome outcomeOf(DeviceException failure) {
