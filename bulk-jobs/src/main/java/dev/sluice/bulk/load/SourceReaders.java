@@ -66,6 +66,8 @@ public class SourceReaders {
 
     /** A read fails as withdrawn if {@code givesUp} says so while it waits for the limits. */
     PageReader limited(RegisteredSource source, Tenant tenant, JsonNode params, BooleanSupplier givesUp) {
+        // A limit or a pause that was just set on another node must hold for the first page too.
+        resources.fresh();
         PageReader reader = explained(source, () -> source.reader(tenant, params));
         var calls = new SingleCalls(
                 permits, resources, source.resourceKey(), tenant.id(), source.hasOwnCredentials(tenant.id()));

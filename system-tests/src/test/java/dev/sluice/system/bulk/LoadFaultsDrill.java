@@ -1,6 +1,7 @@
 package dev.sluice.system.bulk;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.sluice.system.Project;
 import dev.sluice.testing.Customer;
@@ -11,6 +12,7 @@ import dev.sluice.testing.SluiceNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -57,7 +59,7 @@ class LoadFaultsDrill {
             List<Group> groups = Stream.of("query", "file")
                     .map(source -> {
                         api.admin()
-                                .put("/admin/resources/" + source, Map.of("ratePerSecond", 1))
+                                .put("/admin/resources/" + source, Map.of("ratePerSecond", 0.25))
                                 .ok();
                         return bulk.accepted(
                                 bulk.api().post("/task-groups?action=" + bulk.action() + "&source=" + source));
@@ -72,6 +74,10 @@ class LoadFaultsDrill {
             worker.terminate();
             worker.awaitExit();
             assertThat(groups).allMatch(group -> group.read().get("open").asBoolean());
+            Stream.of("query", "file")
+                    .forEach(source -> api.admin()
+                            .put("/admin/resources/" + source, Map.of())
+                            .ok());
             worker.start();
 
             for (Group group : groups) {
@@ -82,6 +88,28 @@ class LoadFaultsDrill {
                 assertThat(group.settledExecutions()).contains("FAILED", "COMPLETED");
             }
             Bulk.eventually(() -> servers.figure("SELECT count(*) FROM task_loads") == 0);
+        }
+    }
+
+    @Test
+    void aLoadOnAnotherNodeReadsNothingOfASourceThatWasPausedJustBefore() {
+        try (Servers servers = Servers.start();
+                var target = new HttpTarget();
+                SluiceNode worker = SluiceNode.serving(servers).roles("worker").launch();
+                SluiceNode api = SluiceNode.serving(servers).roles("api").start()) {
+            worker.awaitReady();
+            Bulk bulk = Bulk.to(Customer.create(api.admin()), target.url(), Map.of());
+            api.admin()
+                    .put("/admin/sources/query", SourcesIT.querying(servers, "*", "SELECT 1 AS n", "n"))
+                    .ok();
+            for (int round = 0; round < 5; round++) {
+                api.admin().post("/admin/resources/query/pause").ok();
+                Group group = bulk.accepted(bulk.api().post("/task-groups?action=" + bulk.action() + "&source=query"));
+
+                await().during(Duration.ofMillis(500)).until(() -> group.count("total") == 0);
+                api.admin().post("/admin/resources/query/resume").ok();
+                group.awaitAllSucceeded();
+            }
         }
     }
 }
