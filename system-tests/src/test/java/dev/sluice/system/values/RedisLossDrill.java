@@ -18,7 +18,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -225,6 +227,30 @@ class RedisLossDrill {
         }
 
         assertThat(offsetsOnceTheGroupIsBack(stream)).containsExactly("2");
+    }
+
+    @Test
+    void theLatestValueIsNeverMissingWhileItsHashIsLostAndRefilled() {
+        site.push("meter", "n", 5, 5);
+        site.awaitDrained();
+        List<String> hashes = eventually()
+                .until(
+                        () -> servers.onRedis(redis -> redis.keys("*/latest").stream()
+                                .filter(key -> redis.hexists(key, "complete"))
+                                .toList()),
+                        keys -> keys.size() == 4);
+
+        var reads = CompletableFuture.supplyAsync(() ->
+                Stream.generate(() -> numbers(site.latest("meter"))).limit(300).toList());
+        servers.onRedis(redis -> {
+            while (!reads.isDone()) {
+                hashes.forEach(key -> redis.rename(key, key + "-away"));
+                hashes.forEach(key -> redis.rename(key + "-away", key));
+            }
+            return null;
+        });
+
+        assertThat(reads.join()).containsOnly(List.of(5L));
     }
 
     @Test

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.context.event.EventListener;
 import org.springframework.data.redis.core.HashOperations;
 import org.springframework.data.redis.core.script.RedisScript;
@@ -34,6 +35,8 @@ public class LatestHash {
     private static final String REFILLING = "refilling";
     /** Keeps each call short, and within the arguments that Lua can unpack. */
     private static final int POINTS_PER_CALL = 1000;
+
+    record Held(Map<PointId, Sample> samples, boolean complete) {}
 
     private final Lua lua;
     private final KeyPrefix stage;
@@ -62,11 +65,15 @@ public class LatestHash {
         calls.forEach(Lua.Call::reply);
     }
 
-    Map<PointId, Sample> read(Shard shard, List<PointId> points) {
+    /** The mark is read with the values, since the hash may be lost or refilled between two commands. */
+    Held read(Shard shard, List<PointId> points) {
         var samples = new HashMap<PointId, Sample>();
+        boolean complete = true;
         for (List<PointId> chunk : chunks(points)) {
-            List<byte[]> held = hash().multiGet(
-                            key(shard), chunk.stream().map(LatestHash::field).toList());
+            List<String> fields = Stream.concat(chunk.stream().map(LatestHash::field), Stream.of(COMPLETE))
+                    .toList();
+            List<byte[]> held = hash().multiGet(key(shard), fields);
+            complete &= held.get(chunk.size()) != null;
             for (int i = 0; i < chunk.size(); i++) {
                 if (held.get(i) != null) {
                     var in = new ByteSource(held.get(i));
@@ -75,7 +82,7 @@ public class LatestHash {
                 }
             }
         }
-        return samples;
+        return new Held(samples, complete);
     }
 
     List<PointId> points(Shard shard) {

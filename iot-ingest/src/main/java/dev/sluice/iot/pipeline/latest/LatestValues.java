@@ -47,8 +47,9 @@ public class LatestValues {
         boolean redisAnswered = true;
         try {
             byShard.forEach((shard, ids) -> {
-                samples.putAll(hash.read(shard, ids));
-                if (!hash.isComplete(shard)) {
+                LatestHash.Held held = hash.read(shard, ids);
+                samples.putAll(held.samples());
+                if (!held.complete()) {
                     unsure.addAll(ids);
                 }
             });
