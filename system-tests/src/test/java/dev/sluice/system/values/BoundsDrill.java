@@ -112,4 +112,26 @@ class BoundsDrill {
                 .isGreaterThanOrEqualTo(subscriptions);
         assertThat(statements.count("INSERT INTO subscription_checkpoints")).isBetween(1L, subscriptions / 10L);
     }
+
+    @Test
+    void manySubscriptionsThatRedisLostShareThemToo() throws SQLException {
+        int subscriptions = 200;
+        IntStream.range(0, subscriptions).forEach(n -> site.subscribe("s" + n, "durable"));
+        site.awaitDrained();
+        String archived = "SELECT count(*) FROM subscription_archive";
+        long before = servers.figure(archived);
+        try (Connection saves = servers.hold("LOCK TABLE point_subscriptions IN EXCLUSIVE MODE")) {
+            site.push("meter", "p", 1, 1);
+            eventually()
+                    .until(() -> site.stageFigure("router", "backlog") + site.stageFigure("router", "pending") == 0);
+            servers.onRedis(redis -> redis.del(redis.keys("*/subscriptions/*").toArray(String[]::new)));
+            statements.reset();
+            saves.rollback();
+        }
+
+        site.awaitDrained();
+
+        assertThat(servers.figure(archived) - before).isEqualTo(subscriptions);
+        assertThat(statements.count("INSERT INTO subscription_checkpoints")).isBetween(1L, subscriptions / 4L);
+    }
 }

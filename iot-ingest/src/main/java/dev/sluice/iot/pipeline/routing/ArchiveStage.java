@@ -18,6 +18,7 @@ import dev.sluice.iot.subscription.durable.StreamWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -88,35 +89,42 @@ class ArchiveStage implements ValueStore {
 
     /** It empties the list. */
     private void save(List<Selection> selections, Pass pass, Shard shard, Lease lease) {
-        Map<SubscriptionId, Set<String>> missing = checkpoints.save(
-                selections.stream()
-                        .collect(Collectors.toMap(
-                                selection -> selection.subscription().id(), Selection::sources)),
-                shard.sourceAt(pass.settledBefore()));
-        for (Selection selection : selections) {
-            Set<String> sources = missing.getOrDefault(selection.subscription().id(), Set.of());
-            if (!sources.isEmpty()) {
-                appendAgain(selection, progress.unfinished(shard, sources), shard, lease);
-            }
+        Map<SubscriptionId, Set<String>> missing =
+                checkpoints.save(sourcesOf(selections), shard.sourceAt(pass.settledBefore()));
+        List<Selection> owed = selections.stream()
+                .flatMap(selection -> owedOf(selection, missing, shard).stream())
+                .toList();
+        if (!owed.isEmpty()) {
+            appendAgain(owed, shard, lease);
         }
         selections.clear();
     }
 
-    private void appendAgain(Selection selection, Set<String> sources, Shard shard, Lease lease) {
+    private Optional<Selection> owedOf(Selection selection, Map<SubscriptionId, Set<String>> missing, Shard shard) {
         Subscription subscription = selection.subscription();
-        Selection owed = selection.only(
-                entry -> sources.contains(entry.source()) && entry.arrivedAt() > subscription.changedAt());
-        if (owed.parts().isEmpty()) {
-            return;
-        }
+        return Optional.ofNullable(missing.get(subscription.id()))
+                .filter(sources -> !sources.isEmpty())
+                .map(sources -> progress.unfinished(shard, sources))
+                .map(sources -> selection.only(
+                        entry -> sources.contains(entry.source()) && entry.arrivedAt() > subscription.changedAt()))
+                .filter(owed -> !owed.parts().isEmpty());
+    }
+
+    private void appendAgain(List<Selection> owed, Shard shard, Lease lease) {
         writer.appendAll(
-                List.of(new StreamWriter.Append(subscription.id(), owed.entries()))
+                owed.stream()
+                        .map(selection ->
+                                new StreamWriter.Append(selection.subscription().id(), selection.entries()))
                         .iterator(),
                 shard,
                 lease);
-        if (!checkpoints.save(Map.of(subscription.id(), owed.sources()), "").values().stream()
-                .allMatch(Set::isEmpty)) {
+        if (!checkpoints.save(sourcesOf(owed), "").values().stream().allMatch(Set::isEmpty)) {
             throw Checkpoints.lostMeanwhile();
         }
+    }
+
+    private static Map<SubscriptionId, List<String>> sourcesOf(List<Selection> selections) {
+        return selections.stream()
+                .collect(Collectors.toMap(selection -> selection.subscription().id(), Selection::sources));
     }
 }
