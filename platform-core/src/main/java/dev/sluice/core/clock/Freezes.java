@@ -25,6 +25,14 @@ public class Freezes {
     private volatile long shortEndedAt = tickedAt;
     private volatile long longEndedAt = tickedAt;
 
+    /** A reading of {@link System#nanoTime} that counts as after a freeze that has only just ended. */
+    public long now() {
+        if (isOverdue(SHORT)) {
+            tick();
+        }
+        return System.nanoTime();
+    }
+
     /** Whether it has stood still for 2 seconds or more since this reading of {@link System#nanoTime}. */
     public boolean any(long since) {
         return isOverdue(SHORT) || shortEndedAt - since > 0;
@@ -41,7 +49,7 @@ public class Freezes {
         return loop;
     }
 
-    private void tick() {
+    private synchronized void tick() {
         long now = System.nanoTime();
         if (isOverdue(SHORT)) {
             shortEndedAt = now;

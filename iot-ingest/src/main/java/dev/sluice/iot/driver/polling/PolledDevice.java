@@ -153,7 +153,7 @@ public final class PolledDevice {
 
     void poll(boolean sharesLink, PollMeters meters) {
         awaitNewMillisecond();
-        long start = System.nanoTime();
+        long start = freezes.now();
         boolean steady = health != null && failures == 0 && !urgent;
         urgent = false;
         List<Cadence> wanted = steady
