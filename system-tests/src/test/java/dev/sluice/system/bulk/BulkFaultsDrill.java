@@ -79,6 +79,7 @@ class BulkFaultsDrill {
             return records.answer(call);
         });
         bulk.register(target.url(), Map.of("orderBy", "record")).ok();
+        bulk.limit(Map.of("ratePerSecond", 100));
         Group group = bulk.send(OrderedTarget.items(700));
         group.awaitProgress(200);
         cluster.servers.onRedis(redis -> redis.flushall());
@@ -86,6 +87,7 @@ class BulkFaultsDrill {
         cluster.ownerOf(group).kill();
 
         assertThat(group.count("pending")).isPositive();
+        bulk.limit(Map.of());
         group.awaitAllSucceeded();
         assertThat(records.outOfTurn).isEmpty();
     }
@@ -278,6 +280,10 @@ class BulkFaultsDrill {
     private Group running() {
         Group group = bulk.submit(ITEMS);
         group.awaitProgress(200);
+        // The faults strike the owner of its own partition, which need not be the first to take a slice.
+        String ownSlices = "SELECT count(*) FROM task_slices s JOIN task_groups g ON g.key = s.group_key"
+                + " WHERE s.partition = g.partition AND g.id = '" + group.id() + "'";
+        Bulk.eventually(() -> cluster.servers.figure(ownSlices) > 0);
         return group;
     }
 

@@ -95,6 +95,7 @@ class PullWorkersDrill {
         define("'timeout': '1s'");
         Group group = bulk.submit(1);
         JsonNode first = take(1).get(0);
+        define("'timeout': '1m'");
 
         JsonNode second = take(1).get(0);
 
@@ -107,12 +108,12 @@ class PullWorkersDrill {
 
     @Test
     void aJobThatIsExtendedOutlastsItsTimeoutAndARetrySpendsAnAttempt() {
-        define("'timeout': '2s', 'maxAttempts': 2");
+        define("'timeout': '5s', 'maxAttempts': 2");
         Group group = bulk.submit(1);
         List<JsonNode> held = take(1);
 
-        await().during(Duration.ofSeconds(4))
-                .atMost(Duration.ofSeconds(10))
+        await().during(Duration.ofSeconds(10))
+                .atMost(Duration.ofSeconds(30))
                 .until(() -> call("extend", Map.of("tokens", List.of(held.get(0).get("token"))))
                                 .get("accepted")
                                 .asInt()

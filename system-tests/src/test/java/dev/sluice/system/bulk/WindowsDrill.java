@@ -47,7 +47,7 @@ class WindowsDrill {
 
     @Test
     void callsStopWhenAWindowClosesAndStartWhenOneOpens() {
-        Instant turn = Instant.now().plusSeconds(65).truncatedTo(ChronoUnit.MINUTES);
+        Instant turn = Instant.now().plusSeconds(80).truncatedTo(ChronoUnit.MINUTES);
         bulk.limit(Map.of("ratePerSecond", 50));
         Group closing = bulk.submit(10_000, window(turn.minusSeconds(3600), turn));
         Group opening = bulk.submit(3, window(turn, turn.plusSeconds(3600)));

@@ -134,6 +134,8 @@ class EdgeDrill {
 
     @Test
     void withAWrongClockItLosesAndRepeatsNothingThroughLostRepliesACutAndARestart() throws Exception {
+        // A read that timed out would take a number with it.
+        site.device("meter", peer.device(1), "site", PLACE, "pollInterval", INTERVAL + "ms", "timeout", "20s");
         site.api()
                 .put(
                         "/subscriptions/all",

@@ -159,6 +159,7 @@ class PollerDrill {
     void writesStopAndTheirResultsMatchTheRegistersThoughTheWorkerHasDied(String verb, String others) {
         Setpoints group = new Setpoints(site, peer);
         group.answer(10);
+        Site.patiently().until(() -> servers.figure("SELECT count(*) FROM point_writes WHERE status = 'pending'") > 30);
         rest.kill();
         group.answer(30);
 
