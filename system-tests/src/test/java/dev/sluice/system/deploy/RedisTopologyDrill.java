@@ -67,7 +67,6 @@ class RedisTopologyDrill {
             workload.flow();
             farm.signal(master, "STOP");
 
-            awaitPromoted(replica);
             workload.assertResumesWithin(RECOVERY);
             workload.assertNothingLost();
             assertThat(farm.ask(replica, "role")).startsWith("master");
@@ -106,18 +105,11 @@ class RedisTopologyDrill {
             workload.flow();
             farm.signal(second, "STOP");
 
-            awaitPromoted(first);
             workload.assertResumesWithin(RECOVERY);
             workload.assertNothingLost();
             assertThat(farm.ask(first, "role")).startsWith("master");
             assertThat(node.output()).doesNotContain("NOPERM");
         }
-    }
-
-    /** Recovery counts from a new master's answering. An election that Redis must repeat takes as long by itself. */
-    private void awaitPromoted(int replica) {
-        await().atMost(PATIENCE)
-                .untilAsserted(() -> assertThat(farm.ask(replica, "role")).startsWith("master"));
     }
 
     private void awaitWatching(List<Integer> sentinels, int master) {

@@ -68,8 +68,7 @@ class InterruptedSaveDrill {
     void aWipeDuringASaveLosesNothing() throws SQLException {
         duringSaveOfBurst(() -> servers.onRedis(redis -> redis.flushall()));
 
-        // What is routed before the restore is appended again, after later values.
-        assertThat(numbers(group.consume(BURST)).stream().sorted().toList()).isEqualTo(range(0, BURST));
+        assertThat(numbers(group.consume(BURST))).isEqualTo(range(0, BURST));
         site.awaitDrained();
         assertThat(archived("max(end_offset)")).as("offsets, with no hole").isEqualTo(BURST);
         assertThat(group.figure("backlog") + group.figure("dropped")).isZero();

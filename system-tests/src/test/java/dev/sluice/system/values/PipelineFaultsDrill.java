@@ -14,7 +14,6 @@ import dev.sluice.testing.Events;
 import dev.sluice.testing.Response;
 import dev.sluice.testing.Servers;
 import dev.sluice.testing.SluiceNode;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -326,7 +325,6 @@ class PipelineFaultsDrill {
         site.awaitDrained();
         int pushes = 1000;
 
-        Instant start = Instant.now();
         statements.reset();
         IntStream.rangeClosed(1, pushes).forEach(n -> site.push("meter", "n", n, n));
         group.consume(pushes);
@@ -334,11 +332,8 @@ class PipelineFaultsDrill {
 
         assertThat(statements.count("INSERT INTO history_staged")).isBetween(1L, pushes / 4L);
         assertThat(statements.count("INSERT INTO point_values")).isBetween(1L, pushes / 10L);
-        // Checkpoints and other loops read these tables about six times a second, however many values come.
         assertThat(statements.count("point_subscriptions|alarm_rules|FROM devices|api_keys"))
-                .isLessThan(Math.max(
-                        pushes / 10L, 8 * Duration.between(start, Instant.now()).toSeconds()))
-                .isLessThan(pushes);
+                .isLessThan(pushes / 10L);
         assertThat(statements.count("alarm_watches")).isZero();
     }
 }
