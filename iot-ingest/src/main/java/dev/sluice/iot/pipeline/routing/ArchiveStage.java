@@ -18,7 +18,6 @@ import dev.sluice.iot.subscription.durable.StreamWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -91,23 +90,29 @@ class ArchiveStage implements ValueStore {
     private void save(List<Selection> selections, Pass pass, Shard shard, Lease lease) {
         Map<SubscriptionId, Set<String>> missing =
                 checkpoints.save(sourcesOf(selections), shard.sourceAt(pass.settledBefore()));
-        List<Selection> owed = selections.stream()
-                .flatMap(selection -> owedOf(selection, missing, shard).stream())
-                .toList();
+        List<Selection> owed = owedOf(selections, missing, shard);
         if (!owed.isEmpty()) {
             appendAgain(owed, shard, lease);
         }
         selections.clear();
     }
 
-    private Optional<Selection> owedOf(Selection selection, Map<SubscriptionId, Set<String>> missing, Shard shard) {
-        Subscription subscription = selection.subscription();
-        return Optional.ofNullable(missing.get(subscription.id()))
-                .filter(sources -> !sources.isEmpty())
-                .map(sources -> progress.unfinished(shard, sources))
-                .map(sources -> selection.only(
-                        entry -> sources.contains(entry.source()) && entry.arrivedAt() > subscription.changedAt()))
-                .filter(owed -> !owed.parts().isEmpty());
+    private List<Selection> owedOf(List<Selection> selections, Map<SubscriptionId, Set<String>> missing, Shard shard) {
+        Set<String> missedByAny = missing.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
+        if (missedByAny.isEmpty()) {
+            return List.of();
+        }
+        Set<String> unfinished = progress.unfinished(shard, missedByAny);
+        return selections.stream()
+                .map(selection -> {
+                    Subscription subscription = selection.subscription();
+                    Set<String> missed = missing.getOrDefault(subscription.id(), Set.of());
+                    return selection.only(entry -> missed.contains(entry.source())
+                            && unfinished.contains(entry.source())
+                            && entry.arrivedAt() > subscription.changedAt());
+                })
+                .filter(owed -> !owed.parts().isEmpty())
+                .toList();
     }
 
     private void appendAgain(List<Selection> owed, Shard shard, Lease lease) {
