@@ -135,8 +135,8 @@ class InterruptedSaveDrill {
     void aSubscriptionThatIsLostBeforeOneSaveOfSeveralPassesGetsEveryValue() throws SQLException {
         String gateStream = subscribeTo("gate", "gate");
         site.awaitDrained();
-        try (Connection saves = holdSaves(stream);
-                Connection gate = holdSaves(gateStream)) {
+        try (Connection saves = Site.holdSaves(servers, stream);
+                Connection gate = Site.holdSaves(servers, gateStream)) {
             site.push("meter", "gate", 0, 0);
             eventually().until(() -> site.stageFigure("archive", "pending") == 1);
             route(1, BURST);
@@ -157,7 +157,7 @@ class InterruptedSaveDrill {
 
     /** Runs {@code change} while one save, which began with the whole burst unsaved, waits to write its first row. */
     private void duringSaveOfBurst(Runnable beforeSave, Runnable change) throws SQLException {
-        try (Connection saves = holdSaves(stream);
+        try (Connection saves = Site.holdSaves(servers, stream);
                 Connection rows = servers.hold("LOCK TABLE subscription_archive IN SHARE MODE")) {
             route(1, BURST);
             beforeSave.run();
@@ -192,16 +192,8 @@ class InterruptedSaveDrill {
     }
 
     private long savedStreamStart() {
-        return servers.figure(
-                "SELECT stream_start FROM subscription_checkpoints WHERE subscription_id = " + idOf(stream));
-    }
-
-    private static long idOf(String stream) {
-        return Long.parseLong(stream.replaceAll("\\D", ""));
-    }
-
-    private static Connection holdSaves(String stream) throws SQLException {
-        return servers.hold("SELECT FROM point_subscriptions WHERE id = " + idOf(stream) + " FOR NO KEY UPDATE");
+        return servers.figure("SELECT stream_start FROM subscription_checkpoints WHERE subscription_id = "
+                + Site.subscriptionIdOf(stream));
     }
 
     private void route(int from, int to) {
@@ -213,7 +205,7 @@ class InterruptedSaveDrill {
     private long archived(String figure) {
         return servers.jdbc()
                 .sql("SELECT " + figure + " FROM subscription_archive WHERE subscription_id = ? AND start_offset > 0")
-                .param(idOf(stream))
+                .param(Site.subscriptionIdOf(stream))
                 .query(Long.class)
                 .single();
     }

@@ -257,11 +257,7 @@ class PipelineFaultsDrill {
         assertThat(numbers(group.consume(11))).containsAll(range(10, 20)).hasSize(11);
         site.awaitHistory("meter", "n", range(0, 20));
         eventually().until(() -> site.alarms().size() == 1);
-        eventually()
-                .until(() -> servers.onRedis(redis -> redis.keys("*/latest").stream()
-                                .filter(key -> redis.hexists(key, "complete"))
-                                .count())
-                        == 4);
+        Site.awaitCompleteLatestHashes(servers);
         assertThat(numbers(site.latest("meter"))).containsExactly(19L, 5L);
     }
 

@@ -134,7 +134,7 @@ class RedisLossDrill {
         String streamStart =
                 "SELECT max(stream_start) FROM subscription_checkpoints WHERE subscription_id = " + subscriptionId();
         try (Connection mirror = servers.hold("LOCK TABLE point_values IN SHARE MODE");
-                Connection saves = holdSaves()) {
+                Connection saves = Site.holdSaves(servers, stream)) {
             site.push(numbered("meter", "n", 0, 500));
             group.consume(500);
             site.push(numbered("meter", "n", 500, 1000));
@@ -216,7 +216,7 @@ class RedisLossDrill {
         String stream;
         try (Connection mirror = servers.hold("LOCK TABLE point_values IN SHARE MODE")) {
             stream = streamWithTheFirstOfTwoEntriesAcknowledged();
-            try (Connection restores = holdSaves()) {
+            try (Connection restores = Site.holdSaves(servers, stream)) {
                 flush();
 
                 eventually().until(() -> servers.onRedis(redis -> redis.xlen(stream)) == 2);
@@ -233,12 +233,7 @@ class RedisLossDrill {
     void theLatestValueIsNeverMissingWhileItsHashIsLostAndRefilled() {
         site.push("meter", "n", 5, 5);
         site.awaitDrained();
-        List<String> hashes = eventually()
-                .until(
-                        () -> servers.onRedis(redis -> redis.keys("*/latest").stream()
-                                .filter(key -> redis.hexists(key, "complete"))
-                                .toList()),
-                        keys -> keys.size() == 4);
+        List<String> hashes = Site.awaitCompleteLatestHashes(servers);
 
         var reads = CompletableFuture.supplyAsync(() ->
                 Stream.generate(() -> numbers(site.latest("meter"))).limit(300).toList());
@@ -316,12 +311,8 @@ class RedisLossDrill {
                         () -> assertThat(numbers(site.history("meter", "n"))).containsExactly(0L, 1L));
     }
 
-    private String subscriptionId() {
-        return site.streamKey("all").replaceAll("\\D", "");
-    }
-
-    private Connection holdSaves() throws SQLException {
-        return servers.hold("SELECT FROM point_subscriptions WHERE id = " + subscriptionId() + " FOR NO KEY UPDATE");
+    private long subscriptionId() {
+        return Site.subscriptionIdOf(site.streamKey("all"));
     }
 
     private String streamWithTheFirstOfTwoEntriesAcknowledged() {

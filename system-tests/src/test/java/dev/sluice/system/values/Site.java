@@ -7,6 +7,8 @@ import dev.sluice.testing.Api;
 import dev.sluice.testing.Customer;
 import dev.sluice.testing.Installation;
 import dev.sluice.testing.Servers;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -154,6 +156,26 @@ record Site(Customer customer, Api api) {
 
     static void awaitEmptyJournal(Servers servers) {
         eventually().until(() -> servers.figure("SELECT count(*) FROM ingest_journal") == 0);
+    }
+
+    /** Returns the keys of the four shards' hashes. */
+    static List<String> awaitCompleteLatestHashes(Servers servers) {
+        return eventually()
+                .until(
+                        () -> servers.onRedis(redis -> redis.keys("*/latest").stream()
+                                .filter(key -> redis.hexists(key, "complete"))
+                                .toList()),
+                        keys -> keys.size() == 4);
+    }
+
+    /** Keeps a subscription from being saved or restored, until the connection is rolled back. */
+    static Connection holdSaves(Servers servers, String stream) throws SQLException {
+        return servers.hold(
+                "SELECT FROM point_subscriptions WHERE id = " + subscriptionIdOf(stream) + " FOR NO KEY UPDATE");
+    }
+
+    static long subscriptionIdOf(String stream) {
+        return Long.parseLong(stream.replaceAll("\\D", ""));
     }
 
     /** Summed over the shards. */
